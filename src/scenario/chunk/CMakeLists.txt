@@ -1,0 +1,1 @@
+rf_add_library(riffle_plan SOURCES plan.c)
