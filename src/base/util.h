@@ -1,0 +1,20 @@
+// Small macros and text helpers that every layer needs.
+#ifndef RIFFLE_BASE_UTIL_H
+#define RIFFLE_BASE_UTIL_H
+
+#include <stddef.h>
+
+#define RF_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define RF_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define RF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+// Copies as much as fits and always ends the text. It calls nothing that a sanitizer intercepts.
+static inline void rf_copy_text(char *to, size_t size, const char *from) {
+  size_t length = 0;
+  for (; length + 1 < size && from[length] != '\0'; length++) to[length] = from[length];
+  to[length] = '\0';
+}
+
+#define RF_SET_TEXT(array, from) rf_copy_text(array, sizeof(array), from)
+
+#endif

@@ -1,0 +1,146 @@
+// The fast back end: every thread is a stack on the caller's own thread.
+#include <errno.h>
+#include <sys/mman.h>
+
+#include "sched/backend/fiber_switch.h"
+#include "sched/core.h"
+#include "sched/sanitizer.h"
+
+#if RF_HAVE_FIBERS
+
+enum {
+  STACK_BYTES = 8 << 20,  // a real thread's default; untouched pages cost nothing
+  GUARD_BYTES = 64 << 10,
+  TSAN_NO_SYNC = 1,  // without it a switch orders the two fibers, which hides every race
+};
+
+// The C++ runtime's record of exceptions in flight, which is thread-local.
+typedef struct {
+  void *caught;
+  unsigned uncaught;
+} exception_state;
+RF_WEAK exception_state *__cxa_get_globals(void);
+
+// A fiber serves the thread with its id in one run after another: making one is slow under TSan.
+typedef struct {
+  void *stack_pointer;
+  const void *stack;
+  size_t stack_bytes;
+  void *tsan;
+  char started, ended;  // only their addresses matter: TSan orders creation and join by them
+} fiber;
+
+static fiber fibers[RF_MAX_THREADS];
+static fiber host;
+static int *host_errno;
+static exception_state *host_exceptions;
+
+static void switch_sanitized(fiber *from, fiber *to) {
+  if (rf_has_tsan()) {
+    __tsan_switch_to_fiber(to->tsan, TSAN_NO_SYNC);
+    rf_fiber_switch(&from->stack_pointer, to->stack_pointer);
+    return;
+  }
+  void *fake_stack = NULL;
+  __sanitizer_start_switch_fiber(&fake_stack, to->stack, to->stack_bytes);
+  rf_fiber_switch(&from->stack_pointer, to->stack_pointer);
+  __sanitizer_finish_switch_fiber(fake_stack, NULL, NULL);
+}
+
+static inline void switch_to(fiber *from, fiber *to) {
+  int saved_errno = *host_errno;
+  exception_state saved_exceptions = *host_exceptions;
+  if (rf_has_tsan() || rf_has_asan()) {
+    switch_sanitized(from, to);
+  } else {
+    rf_fiber_switch(&from->stack_pointer, to->stack_pointer);
+  }
+  *host_errno = saved_errno;
+  *host_exceptions = saved_exceptions;
+}
+
+static void fiber_main(void *argument) {
+  fiber *self = argument;
+  if (rf_has_asan()) {
+    bool from_host = self == &fibers[0];
+    __sanitizer_finish_switch_fiber(NULL, from_host ? &host.stack : NULL,
+                                    from_host ? &host.stack_bytes : NULL);
+  }
+  for (rf_thread *thread = &rf_sched.threads[self - fibers];;) {
+    *host_errno = 0;
+    *host_exceptions = (exception_state){0};
+    rf_tsan_acquire(&self->started);
+    thread->result = thread->main(thread->argument);
+    rf_tsan_release(&self->ended);
+    rf_thread_finish(thread);
+  }
+}
+
+static int make_fiber(fiber *made) {
+  char *memory = mmap(NULL, GUARD_BYTES + STACK_BYTES, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (memory == MAP_FAILED || mprotect(memory, GUARD_BYTES, PROT_NONE) != 0) return EAGAIN;
+  made->stack = memory + GUARD_BYTES;
+  made->stack_bytes = STACK_BYTES;
+  // Staggered, so that the stacks' busy ends do not all fall in the same cache sets.
+  size_t stagger = (size_t)(made - fibers) * 704 % 4096;
+  char *top = memory + GUARD_BYTES + STACK_BYTES - stagger;
+  made->stack_pointer = rf_fiber_prepare(top, fiber_main, made);
+  if (rf_has_tsan()) made->tsan = __tsan_create_fiber(0);
+  return 0;
+}
+
+static int create(rf_thread *thread, const pthread_attr_t *attributes) {
+  size_t wanted_bytes = 0;
+  if (attributes != NULL) pthread_attr_getstacksize(attributes, &wanted_bytes);
+  if (wanted_bytes > STACK_BYTES) rf_abandon(RF_RUN_NEEDS_THREADS, "a stack of over 8 MB");
+  fiber *used = &fibers[thread->id];
+  if (used->stack == NULL && make_fiber(used) != 0) return EAGAIN;
+  thread->handle = (pthread_t)thread;
+  rf_tsan_release(&used->started);
+  return 0;
+}
+
+static void transfer(rf_thread *from, rf_thread *to) {
+  rf_self = to;
+  switch_to(&fibers[from->id], &fibers[to->id]);
+}
+
+static void join(rf_thread *thread) {
+  rf_tsan_acquire(&fibers[thread->id].ended);
+}
+
+static void leave(rf_thread *from) {
+  rf_self = NULL;
+  switch_to(&fibers[from->id], &host);
+}
+
+static void adopt_host(void) {
+  static exception_state no_cxx_runtime;
+  host_errno = &errno;
+  host_exceptions = __cxa_get_globals != NULL ? __cxa_get_globals() : &no_cxx_runtime;
+  if (!rf_has_tsan()) return;
+  host.tsan = __tsan_get_current_fiber();
+  AnnotateBenignRaceSized(NULL, 0, host_errno, sizeof *host_errno, "saved at each switch");
+}
+
+static void run(rf_thread *first) {
+  if (host_errno != &errno) adopt_host();
+  rf_self = first;
+  switch_to(&host, &fibers[first->id]);
+  uint32_t thread_count = rf_sched.config.log->thread_count;
+  if (rf_sched.end == RF_RUN_FINISHED) {
+    for (uint32_t id = 0; id < thread_count; id++) join(&rf_sched.threads[id]);
+  } else {
+    for (uint32_t id = 0; id < thread_count; id++) fibers[id] = (fiber){0};  // stopped half way
+  }
+}
+
+static void name(rf_thread *thread, const char *text) {
+  if (rf_has_tsan() && rf_sched.config.trace) __tsan_set_fiber_name(fibers[thread->id].tsan, text);
+}
+
+const rf_backend rf_fiber_backend = {
+    .run = run, .create = create, .transfer = transfer, .join = join, .leave = leave, .name = name};
+
+#endif

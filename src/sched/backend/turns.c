@@ -1,0 +1,134 @@
+// The faithful back end: real threads, of which one runs at a time. The hand-off is a raw futex in
+// uninstrumented code, so TSan still sees the subject's races.
+#include <limits.h>
+#include <sched.h>
+
+#include "sched/core.h"
+#include "sched/real.h"
+#include "sched/sanitizer.h"
+
+RF_DECLARE_REAL(pthread_create);
+RF_DECLARE_REAL(pthread_join);
+RF_DECLARE_REAL(pthread_setname_np);
+RF_DECLARE_REAL(pthread_setspecific);
+
+typedef struct {
+  uint32_t turn;
+  unsigned destructor_rounds;
+  pthread_t native;
+  bool needs_join;
+} seat;
+
+static seat seats[RF_MAX_THREADS];
+static seat host;
+static pthread_key_t exit_key;
+
+static void give_turn(seat *to) {
+  __atomic_store_n(&to->turn, 1, __ATOMIC_RELEASE);
+  rf_futex_wake(&to->turn);
+}
+
+static void await_turn(seat *self) {
+  while (__atomic_exchange_n(&self->turn, 0, __ATOMIC_ACQUIRE) == 0) rf_futex_wait(&self->turn, 0);
+}
+
+static void hand_over(rf_thread *from, seat *to) {
+  bool for_good = from->finished;
+  seat *own = &seats[from->id];
+  if (for_good) rf_self = NULL;
+  give_turn(to);
+  if (!for_good) await_turn(own);
+}
+
+// A thread ends in a key's destructor, so that pthread_exit and the subject's own thread-local
+// destructors run under the scheduler. The last round is left to the sanitizers.
+static void finish_after_destructors(void *argument) {
+  rf_thread *self = argument;
+  if (++seats[self->id].destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
+    RF_REAL(pthread_setspecific)(exit_key, self);
+  } else {
+    rf_thread_finish(self);
+  }
+}
+
+static void *thread_main(void *argument) {
+  rf_thread *self = argument;
+  RF_REAL(pthread_setspecific)(exit_key, self);
+  await_turn(&seats[self->id]);
+  rf_self = self;
+  self->result = self->main(self->argument);
+  return NULL;
+}
+
+static void join(rf_thread *thread) {
+  seat *joined = &seats[thread->id];
+  if (joined->needs_join) RF_REAL(pthread_join)(joined->native, NULL);
+  joined->needs_join = false;
+}
+
+// Every thread is really joinable, so that none is still ending when the next run starts.
+static int create(rf_thread *thread, const pthread_attr_t *attributes) {
+  static bool have_key;
+  if (!have_key) have_key = pthread_key_create(&exit_key, finish_after_destructors) == 0;
+  seat *taken = &seats[thread->id];
+  if (taken->needs_join) {
+    rf_tsan_blind_begin();
+    join(thread);
+    rf_tsan_blind_end();
+  }
+  pthread_attr_t joinable;
+  pthread_attr_init(&joinable);
+  size_t stack_bytes = 0;
+  if (attributes != NULL && pthread_attr_getstacksize(attributes, &stack_bytes) == 0) {
+    enum { SCHEDULER_STACK_BYTES = 64 << 10 };
+    pthread_attr_setstacksize(&joinable, stack_bytes + SCHEDULER_STACK_BYTES);
+  }
+  taken->turn = 0;
+  taken->destructor_rounds = 0;
+  pthread_t native;
+  int error = RF_REAL(pthread_create)(&native, &joinable, thread_main, thread);
+  pthread_attr_destroy(&joinable);
+  taken->needs_join = error == 0;
+  if (error == 0) thread->handle = taken->native = native;
+  return error;
+}
+
+static void transfer(rf_thread *from, rf_thread *to) {
+  hand_over(from, &seats[to->id]);
+}
+
+static void leave(rf_thread *from) {
+  if (rf_sched.end == RF_RUN_FINISHED) {
+    hand_over(from, &host);
+    return;
+  }
+  give_turn(&host);
+  for (uint32_t never = 0;;) rf_futex_wait(&never, 0);
+}
+
+// Hand-offs are faster on one core. The threads that `thread` starts inherit this.
+static void pin_to_this_core(pthread_t thread) {
+  int core = sched_getcpu();
+  if (core < 0) return;
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  CPU_SET((size_t)core, &cores);
+  pthread_setaffinity_np(thread, sizeof cores, &cores);
+}
+
+static void run(rf_thread *first) {
+  pin_to_this_core(first->handle);
+  give_turn(&seats[first->id]);
+  await_turn(&host);
+  if (rf_sched.end != RF_RUN_FINISHED) return;
+  for (uint32_t id = 0; id < rf_sched.config.log->thread_count; id++) join(&rf_sched.threads[id]);
+}
+
+static void name(rf_thread *thread, const char *text) {
+  char short_name[16];  // the kernel's limit
+  RF_SET_TEXT(short_name, text);
+  if (rf_sched.config.trace) RF_REAL(pthread_setname_np)(thread->handle, short_name);
+}
+
+const rf_backend rf_turns_backend = {
+    .run = run, .create = create, .transfer = transfer, .join = join, .leave = leave, .name = name};

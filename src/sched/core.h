@@ -1,0 +1,157 @@
+// The scheduler's insides, shared by the modelled primitives, the policies and the back ends.
+// Only the one running thread touches any of it, so there are no locks.
+#ifndef RIFFLE_SCHED_CORE_H
+#define RIFFLE_SCHED_CORE_H
+
+#include <pthread.h>
+
+#include "sched/sched.h"
+#include "sched/thread_set.h"
+
+#define RF_NEVER UINT64_MAX
+// Inside an interposed function: where the subject called it.
+#define RF_SITE __builtin_return_address(0)
+
+typedef struct rf_thread rf_thread;
+
+// The model of a lock, condition or anything else that is waited on. It exists only while it is
+// held, counted or waited on, so the real object is never written and needs no set-up.
+typedef struct rf_object {
+  const void *address;
+  struct rf_object *next;
+  rf_thread *owner;
+  uint32_t count;
+  rf_thread_set waiters;
+} rf_object;
+
+typedef enum { RF_WOKEN, RF_TIMED_OUT, RF_WOKEN_SPURIOUSLY } rf_wake_reason;
+
+struct rf_thread {
+  uint16_t id;
+  uint8_t op;           // what it will do, or has just done, at its current point
+  const void *address;  // to what
+  const void *site;     // called from where
+  uint32_t points;      // how many it has reached
+  uint32_t quiet;       // depth of observer sections
+  uint32_t shielded;    // depth of static initialisers: no point unless it must block
+
+  rf_object *waits_on;
+  rf_object *relock;  // the mutex to contend for once woken
+  uint64_t deadline_ns;
+  uint32_t blocked_at;  // the step, which orders waiters
+  rf_wake_reason wake_reason;
+
+  void *(*main)(void *);
+  void *argument;
+  void *result;
+  pthread_t handle;
+  bool finished;
+  bool detached;
+  bool joined;
+  uint32_t last_point_entry;  // in the trace
+};
+
+struct rf_policy {
+  void (*begin)(void);
+  // Called before the pick. It may call rf_fire_timer and rf_wake_spuriously.
+  void (*disturb)(rf_thread *self);
+  // Chooses who runs next. `candidates` is not empty.
+  unsigned (*pick)(const rf_thread_set *candidates, rf_thread *self);
+  // Chooses among two or more waiters, of which `longest` is the default.
+  unsigned (*pick_waiter)(const rf_thread_set *waiters, unsigned longest, rf_thread *self);
+  void (*end)(void);  // optional: the fair phase begins, or the run ends before it
+};
+
+typedef struct {
+  void (*run)(rf_thread *first);  // returns once `leave` is called
+  int (*create)(rf_thread *thread, const pthread_attr_t *attributes);
+  void (*transfer)(rf_thread *from, rf_thread *to);  // for good, if `from` has finished
+  void (*join)(rf_thread *thread);                   // it has finished
+  void (*leave)(rf_thread *from);                    // back to the caller of `run`
+  void (*name)(rf_thread *thread, const char *name);
+} rf_backend;
+
+typedef struct {
+  rf_thread_set enabled;
+  // Before step `quick_until`, a policy may have the core call `quick_pick` and nothing else.
+  uint32_t quick_until;
+  unsigned (*quick_pick)(const rf_thread_set *candidates, rf_thread *self);
+  const rf_backend *backend;
+  rf_sched_config config;
+
+  rf_thread_set live;
+  rf_thread_set timed;
+  rf_thread_set spurious;  // in a wait that may end for no reason
+  rf_thread_set quiet_waiters;
+  uint64_t now_ns;
+  uint64_t next_deadline_ns;  // no timer is due before this
+  uint32_t idle_jumps;
+  uint32_t spins;  // yields and spent quanta since progress or a timer
+  rf_run_end end;
+  rf_thread threads[RF_MAX_THREADS];
+} rf_scheduler;
+
+extern __attribute__((visibility("hidden"))) rf_scheduler rf_sched;
+// NULL outside a run, and on threads that the scheduler did not start.
+extern __attribute__((visibility("hidden"),
+                      tls_model("initial-exec"))) _Thread_local rf_thread *rf_self;
+
+// ---- step.c
+
+// A scheduling point. It returns when `self` is chosen again, so at once blocks a disabled thread.
+void rf_step(rf_thread *self, rf_op op, const void *address, const void *site);
+void rf_note_decision(rf_thread *self, rf_decision_kind kind, unsigned target);
+
+// ---- run.c
+
+// A new thread, enabled. A real shortage of threads abandons the run: it would not replay.
+rf_thread *rf_thread_create(void *(*main)(void *), void *argument,
+                            const pthread_attr_t *attributes);
+// A back end calls this once the thread has run the last of the subject's code.
+void rf_thread_finish(rf_thread *self);
+void rf_thread_name(rf_thread *thread, const char *name);
+__attribute__((noreturn)) void rf_abandon(rf_run_end end, const char *reason);
+void rf_misuse(rf_thread *self, const char *message);
+
+// ---- wait.c
+
+// Waits on `object` (NULL for a plain sleep) until woken or `deadline_ns`. It is one point.
+rf_wake_reason rf_block(rf_thread *self, rf_op op, rf_object *object, uint64_t deadline_ns,
+                        const void *site);
+void rf_wake(rf_thread *thread, rf_wake_reason reason);
+void rf_wake_one(rf_thread *self, rf_object *object);
+void rf_wake_all(rf_object *object);
+void rf_set_timer(rf_thread *thread, uint64_t deadline_ns);
+void rf_advance_clock(uint64_t to_ns);
+uint64_t rf_earliest_deadline(void);
+// The two disturbances. Each notes its decision.
+void rf_fire_timer(rf_thread *self, unsigned target);
+void rf_wake_spuriously(rf_thread *self, unsigned target);
+
+// ---- fair.c
+
+void rf_fair_reset(void);
+// `self` if it may go on, or else the next candidate round from it.
+unsigned rf_default_pick(const rf_thread_set *candidates, const rf_thread *self);
+unsigned rf_fair_pick(const rf_thread_set *candidates, rf_thread *self);
+void rf_fair_check_progress(rf_thread *self);
+// Time passes while threads spin, ever faster, or a spin on a sleeper would never end.
+void rf_note_spin(void);
+
+// ---- stuck.c
+
+__attribute__((noreturn)) void rf_report_deadlock(rf_thread *self);
+__attribute__((noreturn)) void rf_report_livelock(rf_thread *self, uint32_t steps, bool eventless);
+
+// ---- trace.c
+
+void rf_trace_point(rf_thread *self);
+void rf_trace_lock(rf_trace_kind kind, const void *address, const void *site);
+void rf_trace_stuck(const rf_thread *thread);
+// The thread that `thread` is waiting for, or NULL.
+const rf_thread *rf_blocker(const rf_thread *thread);
+
+extern const rf_backend rf_fiber_backend;
+extern const rf_backend rf_turns_backend;
+
+#endif

@@ -1,0 +1,93 @@
+// The fair phase: threads take turns, timers keep to the clock, and progress is demanded.
+// Cases do not list its switches, so changing how it picks changes what they replay.
+#include "sched/core.h"
+
+enum {
+  QUANTUM_STEPS = 64,
+  // A run that goes on this many times its patience is endless, events or not.
+  ENDLESS_FACTOR = 200,
+  MAX_REPRIEVES = 4,
+};
+
+static struct {
+  uint32_t patience_steps;
+  uint32_t progress_at;
+  uint32_t reprieves;
+  uint32_t quantum_ends_at;
+  uint32_t turns;
+} fair;
+
+void rf_fair_reset(void) {
+  fair.patience_steps = RF_DEFAULT_PATIENCE;
+  fair.progress_at = fair.reprieves = fair.quantum_ends_at = fair.turns = 0;
+}
+
+void rf_sched_set_patience(uint32_t steps) {
+  fair.patience_steps = steps;
+}
+
+void rf_sched_note_progress(void) {
+  fair.progress_at = rf_sched.config.log->steps;
+  fair.reprieves = 0;
+  rf_sched.spins = 0;
+}
+
+void rf_note_spin(void) {
+  if (rf_set_empty(&rf_sched.timed)) return;
+  uint32_t doublings = rf_sched.spins++ / 4;
+  uint64_t to_ns = rf_sched.now_ns + ((uint64_t)1000 << (doublings < 30 ? doublings : 30));
+  uint64_t deadline_ns = rf_earliest_deadline();
+  if (to_ns >= deadline_ns) rf_sched.spins = 0;
+  rf_advance_clock(to_ns < deadline_ns ? to_ns : deadline_ns);
+}
+
+static unsigned next_round(const rf_thread_set *candidates, const rf_thread *self) {
+  unsigned next = rf_set_next(candidates, self->id + 1U);
+  return next != RF_NO_THREAD ? next : rf_set_next(candidates, 0);
+}
+
+unsigned rf_default_pick(const rf_thread_set *candidates, const rf_thread *self) {
+  return rf_set_has(candidates, self->id) ? self->id : next_round(candidates, self);
+}
+
+// The length varies, or a looping thread might always be stopped with the same lock held.
+static void start_quantum(uint32_t step) {
+  fair.quantum_ends_at = step + QUANTUM_STEPS + fair.turns++ * 7 % 31;
+}
+
+unsigned rf_fair_pick(const rf_thread_set *candidates, rf_thread *self) {
+  uint32_t step = rf_sched.config.log->steps;
+  if (fair.turns == 0) start_quantum(step);
+  bool spent = step >= fair.quantum_ends_at;
+  unsigned next = spent ? next_round(candidates, self) : rf_default_pick(candidates, self);
+  if (next != self->id) start_quantum(step);
+  return next;
+}
+
+// A thread that has slept through the whole stall may be what the others poll for. Its timer gets
+// the chance to fire before the stall is called a livelock.
+static bool reprieve(uint32_t step) {
+  uint64_t earliest_ns = RF_NEVER;
+  RF_FOR_EACH_ID(id, &rf_sched.timed) {
+    const rf_thread *thread = &rf_sched.threads[id];
+    bool slept_through = step - thread->blocked_at > fair.patience_steps / 2;
+    if (slept_through && thread->deadline_ns < earliest_ns) earliest_ns = thread->deadline_ns;
+  }
+  if (earliest_ns == RF_NEVER || fair.reprieves == MAX_REPRIEVES) return false;
+  fair.reprieves++;
+  fair.progress_at = step;
+  rf_advance_clock(earliest_ns);
+  return true;
+}
+
+void rf_fair_check_progress(rf_thread *self) {
+  const rf_sched_log *log = rf_sched.config.log;
+  uint32_t fair_steps = log->steps - log->fair_from;
+  if (fair_steps % QUANTUM_STEPS == QUANTUM_STEPS - 1) rf_note_spin();
+  if (log->steps - fair.progress_at > fair.patience_steps && !reprieve(log->steps)) {
+    rf_report_livelock(self, fair.patience_steps, true);
+  }
+  if (fair_steps / ENDLESS_FACTOR > fair.patience_steps) {
+    rf_report_livelock(self, fair_steps, false);
+  }
+}

@@ -1,0 +1,109 @@
+// What the scheduler writes down as it goes. It lives in shared memory, so it outlasts a crash.
+#ifndef RIFFLE_SCHED_LOG_H
+#define RIFFLE_SCHED_LOG_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+  RF_MAX_THREADS = 256,  // alive at once
+  RF_NO_THREAD = 0xffff,
+  RF_MAX_DECISIONS = 1 << 20,
+  RF_MAX_TRACE = 1 << 17,
+  RF_TRACE_FRAMES = 10,
+  RF_THREAD_NAME_SIZE = 24,
+};
+
+// What a thread is doing at a scheduling point. The names are part of the case format.
+typedef enum {
+  RF_OP_START,   // it has not run yet
+  RF_OP_CREATE,  // after creating a thread
+  RF_OP_EXIT,
+  RF_OP_JOIN,
+  RF_OP_LOCK,
+  RF_OP_TRYLOCK,
+  RF_OP_UNLOCK,  // after it
+  RF_OP_WAIT,    // before a condition wait, with the mutex still held
+  RF_OP_BLOCK,   // inside that wait
+  RF_OP_SIGNAL,
+  RF_OP_BROADCAST,
+  RF_OP_ONCE,
+  RF_OP_SLEEP,
+  RF_OP_YIELD,
+  RF_OP_QUIET,  // waiting until nothing else can run
+  RF_OP_COUNT,
+} rf_op;
+
+typedef enum {
+  RF_DECIDE_SWITCH,    // the thread cannot go on, or yields: `target` runs
+  RF_DECIDE_PREEMPT,   // it could go on, but `target` runs
+  RF_DECIDE_WAKE,      // its signal wakes `target`, not the longest waiter
+  RF_DECIDE_TIMER,     // the clock jumps to `target`'s deadline though a thread could run
+  RF_DECIDE_SPURIOUS,  // `target` wakes from its condition wait for no reason
+  RF_DECIDE_COUNT,
+} rf_decision_kind;
+
+// A decision is anchored at one thread's own nth point, not at a global step, so that dropping one
+// decision, or editing another thread's code, leaves the rest where they were.
+typedef struct {
+  uint32_t point;
+  uint16_t thread;
+  uint16_t target;
+  uint8_t kind;  // rf_decision_kind
+  uint8_t op;    // rf_op
+} rf_decision;
+
+typedef enum {
+  RF_TRACE_POINT,     // `thread` reached a point: op, address, frames; `other` is who is in its way
+  RF_TRACE_ACQUIRE,   // it now holds `address`
+  RF_TRACE_RELEASE,   // it let go of `address`
+  RF_TRACE_DECISION,  // `detail` is the kind and `other` the target; the fair phase's too
+  RF_TRACE_IDLE,      // nothing could run, so the clock jumped to `time_ns`
+  RF_TRACE_EVENT,     // `text`, about the thing (`about`, `index`) if any
+  RF_TRACE_FINDING,   // `text` is the rule
+  RF_TRACE_STUCK,     // at a deadlock or livelock, one for each live thread: like its last point
+} rf_trace_kind;
+
+typedef struct {
+  uint8_t kind;    // rf_trace_kind
+  uint8_t op;      // rf_op
+  uint8_t detail;  // for a point, whether the thread is blocked there
+  uint16_t thread;
+  uint16_t other;
+  uint32_t step;
+  uint32_t index;
+  uint64_t time_ns;
+  uintptr_t address;
+  uintptr_t frames[RF_TRACE_FRAMES];  // return addresses, innermost first, ended by 0
+  char about[16];
+  char text[96];
+} rf_trace_entry;
+
+typedef struct {
+  uint32_t steps;
+  uint32_t fair_from;    // the step at which the fair phase began, or 0 before that
+  uint32_t diverged_at;  // the first step at which a script did not fit, or 0
+  uint32_t thread_count;
+  uint32_t decision_count;
+  uint32_t trace_count;
+  bool trace_cut;
+  char thread_names[RF_MAX_THREADS][RF_THREAD_NAME_SIZE];  // empty if never named
+  rf_decision decisions[RF_MAX_DECISIONS];
+  rf_trace_entry trace[RF_MAX_TRACE];
+} rf_sched_log;
+
+static inline void rf_log_clear(rf_sched_log *log) {
+  log->steps = log->fair_from = log->diverged_at = 0;
+  log->thread_count = log->decision_count = log->trace_count = 0;
+  log->trace_cut = false;
+}
+
+const char *rf_op_name(rf_op op);
+const char *rf_decision_name(rf_decision_kind kind);
+
+// Preemptions, early timers and spurious wakeups: what makes a schedule unusual.
+static inline bool rf_decision_is_unfair(const rf_decision *decision) {
+  return decision->kind != RF_DECIDE_SWITCH && decision->kind != RF_DECIDE_WAKE;
+}
+
+#endif

@@ -1,0 +1,135 @@
+// Clocks, sleeps and yields, in virtual time.
+#include "sched/model/clock.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "sched/core.h"
+#include "sched/real.h"
+
+RF_DECLARE_REAL(clock_gettime);
+RF_DECLARE_REAL(gettimeofday);
+RF_DECLARE_REAL(time);
+RF_DECLARE_REAL(timespec_get);
+RF_DECLARE_REAL(clock_nanosleep);
+RF_DECLARE_REAL(nanosleep);
+RF_DECLARE_REAL(usleep);
+RF_DECLARE_REAL(sleep);
+RF_DECLARE_REAL(sched_yield);
+
+enum {
+  SECOND_NS = 1000000000,
+  // Reading the clock takes this long, so that a loop that watches it ends.
+  READING_NS = 1000,
+};
+static const time_t century_s = (time_t)100 * 365 * 24 * 3600;
+
+// What the clock shows as a run starts.
+static time_t origin_s(clockid_t clock) {
+  switch (clock) {
+    case CLOCK_REALTIME:
+    case CLOCK_REALTIME_COARSE:
+    case CLOCK_TAI:
+      return 1700000000;
+    case CLOCK_PROCESS_CPUTIME_ID:
+    case CLOCK_THREAD_CPUTIME_ID:
+      return 0;
+    default:
+      return 100000;
+  }
+}
+
+static uint64_t later_by(uint64_t from_ns, time_t seconds, long nanoseconds) {
+  if (seconds < 0) return 0;
+  if (seconds > century_s) return RF_NEVER;
+  uint64_t sum_ns = from_ns + (uint64_t)seconds * SECOND_NS + (uint64_t)nanoseconds;
+  return sum_ns < from_ns ? RF_NEVER : sum_ns;
+}
+
+uint64_t rf_deadline_at(clockid_t clock, const struct timespec *time) {
+  return time->tv_sec < 0 ? 0 : later_by(0, time->tv_sec - origin_s(clock), time->tv_nsec);
+}
+
+uint64_t rf_deadline_after(const struct timespec *duration) {
+  return later_by(rf_sched.now_ns, duration->tv_sec, duration->tv_nsec);
+}
+
+static struct timespec read_clock(clockid_t clock) {
+  if (rf_self->quiet == 0 && rf_self->shielded == 0) rf_advance_clock(rf_sched.now_ns + READING_NS);
+  return (struct timespec){.tv_sec = origin_s(clock) + (time_t)(rf_sched.now_ns / SECOND_NS),
+                           .tv_nsec = (long)(rf_sched.now_ns % SECOND_NS)};
+}
+
+RF_INTERPOSE int clock_gettime(clockid_t clock, struct timespec *now) {
+  if (rf_self == NULL) return RF_REAL(clock_gettime)(clock, now);
+  *now = read_clock(clock);
+  return 0;
+}
+
+RF_INTERPOSE int gettimeofday(struct timeval *restrict now, void *restrict zone) {
+  if (rf_self == NULL) return RF_REAL(gettimeofday)(now, zone);
+  struct timespec exact = read_clock(CLOCK_REALTIME);
+  *now = (struct timeval){.tv_sec = exact.tv_sec, .tv_usec = exact.tv_nsec / 1000};
+  return 0;
+}
+
+RF_INTERPOSE time_t time(time_t *now) {
+  if (rf_self == NULL) return RF_REAL(time)(now);
+  time_t seconds = read_clock(CLOCK_REALTIME).tv_sec;
+  if (now != NULL) *now = seconds;
+  return seconds;
+}
+
+RF_INTERPOSE int timespec_get(struct timespec *now, int base) {
+  if (rf_self == NULL || base != TIME_UTC) return RF_REAL(timespec_get)(now, base);
+  *now = read_clock(CLOCK_REALTIME);
+  return base;
+}
+
+static int yield(const void *site) {
+  if (rf_self->quiet == 0) rf_step(rf_self, RF_OP_YIELD, NULL, site);
+  return 0;
+}
+
+static int sleep_until(uint64_t deadline_ns, const void *site) {
+  if (rf_self->quiet != 0 || deadline_ns <= rf_sched.now_ns) return yield(site);
+  rf_block(rf_self, RF_OP_SLEEP, NULL, deadline_ns, site);
+  return 0;
+}
+
+static int sleep_for(struct timespec duration, const void *site) {
+  if (!rf_time_is_valid(&duration) || duration.tv_sec < 0) return EINVAL;
+  return sleep_until(rf_deadline_after(&duration), site);
+}
+
+RF_INTERPOSE int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time,
+                                 struct timespec *left) {
+  if (rf_self == NULL) return RF_REAL(clock_nanosleep)(clock, flags, time, left);
+  if ((flags & TIMER_ABSTIME) == 0) return sleep_for(*time, RF_SITE);
+  return rf_time_is_valid(time) ? sleep_until(rf_deadline_at(clock, time), RF_SITE) : EINVAL;
+}
+
+RF_INTERPOSE int nanosleep(const struct timespec *duration, struct timespec *left) {
+  if (rf_self == NULL) return RF_REAL(nanosleep)(duration, left);
+  int error = sleep_for(*duration, RF_SITE);
+  if (error != 0) errno = error;
+  return error != 0 ? -1 : 0;
+}
+
+RF_INTERPOSE int usleep(useconds_t microseconds) {
+  if (rf_self == NULL) return RF_REAL(usleep)(microseconds);
+  struct timespec duration = {microseconds / 1000000, (long)(microseconds % 1000000) * 1000};
+  return sleep_for(duration, RF_SITE);
+}
+
+RF_INTERPOSE unsigned sleep(unsigned seconds) {
+  if (rf_self == NULL) return RF_REAL(sleep)(seconds);
+  sleep_for((struct timespec){.tv_sec = seconds}, RF_SITE);
+  return 0;
+}
+
+RF_INTERPOSE int sched_yield(void) {
+  return rf_self == NULL ? RF_REAL(sched_yield)() : yield(RF_SITE);
+}

@@ -1,0 +1,21 @@
+// Turning the subject's times into deadlines on the virtual clock.
+#ifndef RIFFLE_SCHED_MODEL_CLOCK_H
+#define RIFFLE_SCHED_MODEL_CLOCK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+static inline bool rf_time_is_valid(const struct timespec *time) {
+  return time->tv_nsec >= 0 && time->tv_nsec < 1000000000;
+}
+
+static inline bool rf_clock_can_time_waits(clockid_t clock) {
+  return clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC;
+}
+
+// Both give RF_NEVER for a time more than a century away, which is how programs say "for ever".
+uint64_t rf_deadline_at(clockid_t clock, const struct timespec *time);
+uint64_t rf_deadline_after(const struct timespec *duration);
+
+#endif

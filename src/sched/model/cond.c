@@ -1,0 +1,92 @@
+// Condition variables, with timed waits on either clock and spurious wakeups.
+#include <errno.h>
+
+#include "sched/free.h"
+#include "sched/model/clock.h"
+#include "sched/model/mutex.h"
+#include "sched/real.h"
+
+RF_DECLARE_REAL(pthread_cond_wait);
+RF_DECLARE_REAL(pthread_cond_timedwait);
+RF_DECLARE_REAL(pthread_cond_clockwait);
+RF_DECLARE_REAL(pthread_cond_signal);
+RF_DECLARE_REAL(pthread_cond_broadcast);
+RF_DECLARE_REAL(pthread_cond_destroy);
+
+// glibc keeps pthread_condattr_setclock's choice in this bit.
+static clockid_t clock_of(const pthread_cond_t *cond) {
+  return (cond->__data.__wrefs & 2) != 0 ? CLOCK_MONOTONIC : CLOCK_REALTIME;
+}
+
+static int wait_until(rf_thread *self, pthread_cond_t *cond, pthread_mutex_t *mutex,
+                      uint64_t deadline_ns, const void *site) {
+  if (self->quiet != 0) rf_abandon(RF_RUN_UNMODELLED, "a condition wait inside a peek");
+  rf_step(self, RF_OP_WAIT, cond, site);
+  rf_sanitizer_touch(cond, site);
+  rf_object *lock =
+      rf_mutex_held(self, mutex, "A thread waited on a condition without holding its mutex.", site);
+  if (lock == NULL) return EPERM;
+
+  rf_announce_release(mutex, site);
+  lock->count++;  // keeps the model until rf_wake moves this thread to its queue
+  rf_lock_release(lock);
+  self->relock = lock;
+  rf_set_add(&rf_sched.spurious, self->id);
+  rf_wake_reason reason = rf_block(self, RF_OP_BLOCK, rf_object_get(cond), deadline_ns, site);
+  rf_lock_take(self, lock);
+  rf_announce_acquire(mutex, site);
+  return reason == RF_TIMED_OUT ? ETIMEDOUT : 0;
+}
+
+RF_INTERPOSE int pthread_cond_wait(pthread_cond_t *cond, pthread_mutex_t *mutex) {
+  if (rf_self != NULL) return wait_until(rf_self, cond, mutex, RF_NEVER, RF_SITE);
+  rf_jitter();
+  return RF_REAL(pthread_cond_wait)(cond, mutex);
+}
+
+RF_INTERPOSE int pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
+                                        const struct timespec *time) {
+  if (rf_self == NULL) return RF_REAL(pthread_cond_timedwait)(cond, mutex, time);
+  if (!rf_time_is_valid(time)) return EINVAL;
+  return wait_until(rf_self, cond, mutex, rf_deadline_at(clock_of(cond), time), RF_SITE);
+}
+
+RF_INTERPOSE int pthread_cond_clockwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
+                                        clockid_t clock, const struct timespec *time) {
+  if (rf_self == NULL) return RF_REAL(pthread_cond_clockwait)(cond, mutex, clock, time);
+  if (!rf_time_is_valid(time) || !rf_clock_can_time_waits(clock)) return EINVAL;
+  return wait_until(rf_self, cond, mutex, rf_deadline_at(clock, time), RF_SITE);
+}
+
+static int notify(rf_thread *self, rf_op op, pthread_cond_t *cond, const void *site) {
+  if (self->quiet == 0) rf_step(self, op, cond, site);
+  rf_sanitizer_touch(cond, site);
+  rf_object *model = rf_object_find(cond);
+  if (model == NULL) return 0;
+  if (op == RF_OP_SIGNAL) {
+    rf_wake_one(self, model);
+  } else {
+    rf_wake_all(model);
+  }
+  return 0;
+}
+
+RF_INTERPOSE int pthread_cond_signal(pthread_cond_t *cond) {
+  if (rf_self != NULL) return notify(rf_self, RF_OP_SIGNAL, cond, RF_SITE);
+  rf_jitter();
+  return RF_REAL(pthread_cond_signal)(cond);
+}
+
+RF_INTERPOSE int pthread_cond_broadcast(pthread_cond_t *cond) {
+  if (rf_self != NULL) return notify(rf_self, RF_OP_BROADCAST, cond, RF_SITE);
+  rf_jitter();
+  return RF_REAL(pthread_cond_broadcast)(cond);
+}
+
+RF_INTERPOSE int pthread_cond_destroy(pthread_cond_t *cond) {
+  if (rf_self != NULL && rf_object_find(cond) != NULL) {
+    rf_misuse(rf_self, "A condition variable was destroyed while a thread waited on it.");
+    return EBUSY;
+  }
+  return RF_REAL(pthread_cond_destroy)(cond);
+}

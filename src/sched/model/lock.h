@@ -1,0 +1,41 @@
+// An exclusive lock, beneath mutexes, once flags and static guards.
+#ifndef RIFFLE_SCHED_MODEL_LOCK_H
+#define RIFFLE_SCHED_MODEL_LOCK_H
+
+#include "sched/core.h"
+#include "sched/object.h"
+
+// `self` is among the waiters of a free lock: it takes the lock, and the others must wait on.
+static inline void rf_lock_take(rf_thread *self, rf_object *lock) {
+  self->waits_on = NULL;
+  lock->owner = self;
+  rf_set_remove(&lock->waiters, self->id);
+  rf_set_remove_all(&rf_sched.enabled, &lock->waiters);
+}
+
+// A point, at which the thread can run only while the lock is free. False if it timed out.
+static inline bool rf_lock_acquire(rf_thread *self, rf_op op, const void *address,
+                                   uint64_t deadline_ns, const void *site) {
+  rf_object *lock = rf_object_get(address);
+  self->waits_on = lock;
+  rf_set_add(&lock->waiters, self->id);
+  if (lock->owner != NULL) rf_set_remove(&rf_sched.enabled, self->id);
+  if (deadline_ns != RF_NEVER) rf_set_timer(self, deadline_ns);
+  rf_step(self, op, address, site);
+  if (deadline_ns != RF_NEVER) {
+    rf_set_timer(self, RF_NEVER);
+    lock = rf_object_get(address);
+    if (lock->owner != NULL) return false;
+  }
+  rf_lock_take(self, lock);
+  return true;
+}
+
+// Not a point: the caller adds one.
+static inline void rf_lock_release(rf_object *lock) {
+  lock->owner = NULL;
+  rf_set_add_all(&rf_sched.enabled, &lock->waiters);
+  rf_object_put(lock);
+}
+
+#endif

@@ -1,0 +1,137 @@
+// Mutexes of every type, with try and timed locks.
+#include "sched/model/mutex.h"
+
+#include <errno.h>
+
+#include "sched/free.h"
+#include "sched/model/clock.h"
+#include "sched/real.h"
+
+RF_DECLARE_REAL(pthread_mutex_lock);
+RF_DECLARE_REAL(pthread_mutex_trylock);
+RF_DECLARE_REAL(pthread_mutex_timedlock);
+RF_DECLARE_REAL(pthread_mutex_clocklock);
+RF_DECLARE_REAL(pthread_mutex_unlock);
+RF_DECLARE_REAL(pthread_mutex_destroy);
+
+// glibc keeps the type in the mutex, whether it was set statically or by attributes.
+static int type_of(const pthread_mutex_t *mutex) {
+  return mutex->__data.__kind & 3;
+}
+
+static bool is_destroyed(const pthread_mutex_t *mutex) {
+  return mutex->__data.__kind == -1;
+}
+
+static bool checks_owner(const pthread_mutex_t *mutex) {
+  return type_of(mutex) == PTHREAD_MUTEX_RECURSIVE || type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK;
+}
+
+static int acquired(rf_thread *self, pthread_mutex_t *mutex, const void *site) {
+  rf_announce_acquire(mutex, site);
+  if (RF_UNLIKELY(is_destroyed(mutex))) rf_misuse(self, "A destroyed mutex was locked.");
+  return 0;
+}
+
+// A recursive mutex's extra holds are counted in the mutex itself, as glibc does, since the model's
+// own count keeps it alive for condition waiters.
+static int lock_again(pthread_mutex_t *mutex, int error) {
+  if (type_of(mutex) != PTHREAD_MUTEX_RECURSIVE) return error;
+  mutex->__data.__count++;
+  return 0;
+}
+
+static bool is_held_by(const rf_thread *self, const pthread_mutex_t *mutex) {
+  const rf_object *model = rf_object_find(mutex);
+  return model != NULL && model->owner == self;
+}
+
+static inline int lock(rf_thread *self, pthread_mutex_t *mutex, uint64_t deadline_ns,
+                       const void *site) {
+  if (RF_UNLIKELY(self->quiet != 0)) return 0;
+  if (RF_UNLIKELY(checks_owner(mutex)) && is_held_by(self, mutex)) {
+    return lock_again(mutex, EDEADLK);
+  }
+  if (!rf_lock_acquire(self, RF_OP_LOCK, mutex, deadline_ns, site)) return ETIMEDOUT;
+  return acquired(self, mutex, site);
+}
+
+RF_INTERPOSE int pthread_mutex_lock(pthread_mutex_t *mutex) {
+  rf_thread *self = rf_self;
+  if (self != NULL) return lock(self, mutex, RF_NEVER, RF_SITE);
+  rf_jitter();
+  return RF_REAL(pthread_mutex_lock)(mutex);
+}
+
+// POSIX lets a bad time pass unnoticed when the mutex is free.
+static int lock_until(rf_thread *self, pthread_mutex_t *mutex, clockid_t clock,
+                      const struct timespec *time, const void *site) {
+  bool valid = rf_time_is_valid(time);
+  int error = lock(self, mutex, valid ? rf_deadline_at(clock, time) : 0, site);
+  return error == ETIMEDOUT && !valid ? EINVAL : error;
+}
+
+RF_INTERPOSE int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *time) {
+  if (rf_self == NULL) return RF_REAL(pthread_mutex_timedlock)(mutex, time);
+  return lock_until(rf_self, mutex, CLOCK_REALTIME, time, RF_SITE);
+}
+
+RF_INTERPOSE int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock,
+                                         const struct timespec *time) {
+  if (rf_self == NULL) return RF_REAL(pthread_mutex_clocklock)(mutex, clock, time);
+  if (!rf_clock_can_time_waits(clock)) return EINVAL;
+  return lock_until(rf_self, mutex, clock, time, RF_SITE);
+}
+
+RF_INTERPOSE int pthread_mutex_trylock(pthread_mutex_t *mutex) {
+  rf_thread *self = rf_self;
+  if (self == NULL) {
+    rf_jitter();
+    return RF_REAL(pthread_mutex_trylock)(mutex);
+  }
+  if (self->quiet != 0) return 0;
+  rf_step(self, RF_OP_TRYLOCK, mutex, RF_SITE);
+  rf_object *model = rf_object_get(mutex);
+  if (model->owner == self) return lock_again(mutex, EBUSY);
+  if (model->owner != NULL) return EBUSY;
+  rf_lock_take(self, model);
+  return acquired(self, mutex, RF_SITE);
+}
+
+rf_object *rf_mutex_held(rf_thread *self, pthread_mutex_t *mutex, const char *misuse,
+                         const void *site) {
+  rf_sanitizer_touch(mutex, site);
+  rf_object *model = rf_object_find(mutex);
+  if (RF_LIKELY(model != NULL && model->owner == self)) return model;
+  if (!checks_owner(mutex)) rf_misuse(self, misuse);
+  return NULL;
+}
+
+RF_INTERPOSE int pthread_mutex_unlock(pthread_mutex_t *mutex) {
+  rf_thread *self = rf_self;
+  if (self == NULL) {
+    int error = RF_REAL(pthread_mutex_unlock)(mutex);
+    rf_jitter();
+    return error;
+  }
+  if (RF_UNLIKELY(self->quiet != 0)) return 0;
+  rf_object *model =
+      rf_mutex_held(self, mutex, "A thread unlocked a mutex that it did not hold.", RF_SITE);
+  if (model == NULL) return EPERM;
+  if (RF_UNLIKELY(type_of(mutex) == PTHREAD_MUTEX_RECURSIVE) && mutex->__data.__count > 0) {
+    mutex->__data.__count--;
+    return 0;
+  }
+  rf_announce_release(mutex, RF_SITE);
+  rf_lock_release(model);
+  rf_step(self, RF_OP_UNLOCK, mutex, RF_SITE);
+  return 0;
+}
+
+RF_INTERPOSE int pthread_mutex_destroy(pthread_mutex_t *mutex) {
+  if (rf_self != NULL && rf_object_find(mutex) != NULL) {
+    rf_misuse(rf_self, "A mutex was destroyed while a thread held it or waited for it.");
+    return EBUSY;
+  }
+  return RF_REAL(pthread_mutex_destroy)(mutex);
+}

@@ -1,0 +1,95 @@
+#include "sched/observe.h"
+
+#include "sched/core.h"
+#include "sched/free.h"
+#include "sched/real.h"
+#include "sched/sanitizer.h"
+
+#define RF_THREAD_LOCAL __attribute__((tls_model("initial-exec"))) _Thread_local
+
+// Off the scheduler, sections exclude each other with a lock that TSan cannot see.
+enum { UNLOCKED, LOCKED, CONTENDED };
+static uint32_t section_lock;
+static RF_THREAD_LOCAL uint32_t section_depth;
+
+static void lock_sections(void) {
+  for (unsigned tries = 0; tries < 100; tries++) {
+    uint32_t expected = UNLOCKED;
+    if (__atomic_compare_exchange_n(&section_lock, &expected, LOCKED, false, __ATOMIC_ACQUIRE,
+                                    __ATOMIC_RELAXED)) {
+      return;
+    }
+  }
+  while (__atomic_exchange_n(&section_lock, CONTENDED, __ATOMIC_ACQUIRE) != UNLOCKED) {
+    rf_futex_wait(&section_lock, CONTENDED);
+  }
+}
+
+static void unlock_sections(void) {
+  if (__atomic_exchange_n(&section_lock, UNLOCKED, __ATOMIC_RELEASE) == CONTENDED) {
+    rf_futex_wake(&section_lock);
+  }
+}
+
+void rf_quiet_begin(void) {
+  if (rf_self != NULL) {
+    if (rf_self->quiet++ == 0) rf_tsan_blind_begin();
+    return;
+  }
+  if (section_depth++ != 0) return;
+  if (rf_free_self != NULL) rf_free_self->quiet++;
+  rf_tsan_blind_begin();
+  lock_sections();
+}
+
+void rf_quiet_end(void) {
+  if (rf_self != NULL) {
+    if (--rf_self->quiet == 0) rf_tsan_blind_end();
+    return;
+  }
+  if (--section_depth != 0) return;
+  unlock_sections();
+  rf_tsan_blind_end();
+  if (rf_free_self != NULL) rf_free_self->quiet--;
+}
+
+uint16_t rf_current_thread(void) {
+  if (rf_self != NULL) return rf_self->id;
+  return rf_free_self != NULL ? rf_free_self->id : RF_NO_THREAD;
+}
+
+void rf_name_current_thread(const char *name) {
+  if (rf_self != NULL) {
+    rf_thread_name(rf_self, name);
+  } else if (rf_free_self != NULL) {
+    rf_free_name(name);
+  }
+}
+
+rf_fault rf_thread_creation_fault;
+
+bool rf_fault_strikes(rf_fault *fault) {
+  uint32_t left = __atomic_load_n(&fault->countdown, __ATOMIC_RELAXED);
+  if (RF_LIKELY(left == 0)) return false;
+  bool exposed = rf_self != NULL ? rf_self->quiet == 0 && rf_self->shielded == 0
+                                 : rf_free_self != NULL && rf_free_self->quiet == 0;
+  if (!exposed) return false;
+  while (left != 0 && !__atomic_compare_exchange_n(&fault->countdown, &left, left - 1, false,
+                                                   __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
+  }
+  if (left == 1) __atomic_store_n(&fault->struck, true, __ATOMIC_SEQ_CST);
+  return left == 1;
+}
+
+// No scheduling point comes between setting and reading this, so fibers may share it.
+static RF_THREAD_LOCAL bool creation_is_exempt;
+
+void rf_exempt_next_creation(void) {
+  creation_is_exempt = true;
+}
+
+bool rf_creation_fails(void) {
+  bool exempt = creation_is_exempt;
+  creation_is_exempt = false;
+  return !exempt && rf_fault_strikes(&rf_thread_creation_fault);
+}

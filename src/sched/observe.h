@@ -1,0 +1,28 @@
+// What is the same for scheduled and free-running threads: observer sections, names and faults.
+#ifndef RIFFLE_SCHED_OBSERVE_H
+#define RIFFLE_SCHED_OBSERVE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// A checker's section: no scheduling point, no fault, no other section, and nothing for TSan.
+void rf_quiet_begin(void);
+void rf_quiet_end(void);
+
+// The calling thread's id in its run, or RF_NO_THREAD.
+uint16_t rf_current_thread(void);
+void rf_name_current_thread(const char *name);
+
+// A failure that strikes once, on the nth call by any thread of the run outside a section.
+typedef struct {
+  uint32_t countdown;
+  bool struck;
+} rf_fault;
+
+extern rf_fault rf_thread_creation_fault;
+bool rf_fault_strikes(rf_fault *fault);
+// The calling thread's next pthread_create is the tester's own, and does not count.
+void rf_exempt_next_creation(void);
+bool rf_creation_fails(void);
+
+#endif

@@ -1,0 +1,87 @@
+#include "sched/policy/script.h"
+
+#include "sched/core.h"
+
+enum { NONE = RF_MAX_DECISIONS };
+
+static struct {
+  const rf_decision *decisions;
+  uint32_t count;
+  uint32_t taken;
+  uint32_t next_of_thread[RF_MAX_THREADS];
+  uint32_t next_after[RF_MAX_DECISIONS];  // the same thread's following decision
+} script;
+
+static void diverge(void) {
+  rf_sched_log *log = rf_sched.config.log;
+  if (log->diverged_at == 0) log->diverged_at = log->steps > 0 ? log->steps : 1;
+}
+
+static void begin(void) {
+  for (unsigned id = 0; id < RF_MAX_THREADS; id++) script.next_of_thread[id] = NONE;
+  for (uint32_t i = script.count; i-- > 0;) {
+    uint32_t *first = &script.next_of_thread[script.decisions[i].thread];
+    script.next_after[i] = *first;
+    *first = i;
+  }
+  script.taken = 0;
+}
+
+// Takes the thread's next decision, if it is for this point and of one of the two kinds.
+static const rf_decision *take(const rf_thread *self, rf_decision_kind one,
+                               rf_decision_kind other) {
+  uint32_t *next = &script.next_of_thread[self->id];
+  for (; *next != NONE && script.decisions[*next].point < self->points; diverge()) {
+    *next = script.next_after[*next];
+  }
+  if (*next == NONE) return NULL;
+  const rf_decision *decision = &script.decisions[*next];
+  if (decision->point != self->points) return NULL;
+  if (decision->kind != one && decision->kind != other) return NULL;
+  if (*next != script.taken++ || decision->op != self->op) diverge();
+  *next = script.next_after[*next];
+  return decision;
+}
+
+static void disturb(rf_thread *self) {
+  for (const rf_decision *next; (next = take(self, RF_DECIDE_TIMER, RF_DECIDE_SPURIOUS)) != NULL;) {
+    if (next->kind == RF_DECIDE_TIMER && rf_set_has(&rf_sched.timed, next->target)) {
+      rf_fire_timer(self, next->target);
+    } else if (next->kind == RF_DECIDE_SPURIOUS && rf_set_has(&rf_sched.spurious, next->target)) {
+      rf_wake_spuriously(self, next->target);
+    } else {
+      diverge();
+    }
+  }
+}
+
+static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
+  bool could_go_on = rf_set_has(candidates, self->id);
+  const rf_decision *decision = take(self, RF_DECIDE_SWITCH, RF_DECIDE_PREEMPT);
+  if (decision != NULL && rf_set_has(candidates, decision->target)) {
+    if (could_go_on != (decision->kind == RF_DECIDE_PREEMPT)) diverge();
+    return decision->target;
+  }
+  if (decision != NULL || !could_go_on) diverge();
+  return rf_default_pick(candidates, self);
+}
+
+static unsigned pick_waiter(const rf_thread_set *waiters, unsigned longest, rf_thread *self) {
+  const rf_decision *decision = take(self, RF_DECIDE_WAKE, RF_DECIDE_WAKE);
+  if (decision == NULL) return longest;
+  if (rf_set_has(waiters, decision->target)) return decision->target;
+  diverge();
+  return longest;
+}
+
+static void end(void) {
+  if (script.taken != script.count) diverge();
+}
+
+const rf_policy *rf_script_policy(const rf_decision *decisions, uint32_t count) {
+  static const rf_policy policy = {
+      .begin = begin, .disturb = disturb, .pick = pick, .pick_waiter = pick_waiter, .end = end};
+  script.decisions = decisions;
+  script.count = count;
+  return &policy;
+}

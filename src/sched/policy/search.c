@@ -1,0 +1,68 @@
+#include "sched/policy/search.h"
+
+#include "sched/strategy/strategy.h"
+
+static rf_search_plan plan;
+static const rf_strategy *strategy;
+static rf_random weather;
+static uint32_t disturb_at;
+
+static void plan_disturbance(uint32_t step) {
+  disturb_at = plan.disturb_every == 0
+                   ? UINT32_MAX
+                   : step + 1 + rf_random_below(&weather, 2 * plan.disturb_every);
+}
+
+static void begin(void) {
+  weather.state = rf_scramble(plan.seed);
+  plan_disturbance(0);
+  strategy = rf_strategies[plan.strategy];
+  strategy->begin(&plan);
+  rf_sched.quick_pick = strategy->pick;
+}
+
+static void strike(rf_thread *self) {
+  unsigned timers = rf_set_count(&rf_sched.timed);
+  unsigned waiters = rf_set_count(&rf_sched.spurious);
+  if (timers + waiters == 0) return;
+  unsigned chosen = rf_random_below(&weather, timers + waiters);
+  if (chosen < timers) {
+    rf_fire_timer(self, rf_set_nth(&rf_sched.timed, chosen));
+  } else {
+    rf_wake_spuriously(self, rf_set_nth(&rf_sched.spurious, chosen - timers));
+  }
+}
+
+static uint32_t lower(uint32_t a, uint32_t b) {
+  return a < b ? a : b;
+}
+
+static void disturb(rf_thread *self) {
+  const rf_sched_config *config = &rf_sched.config;
+  uint32_t step = config->log->steps;
+  if (step >= disturb_at) {
+    strike(self);
+    plan_disturbance(step);
+  }
+  if (config->trace || config->break_at != 0) return;
+  // A quick step logs at most a wake and a switch, and does not check for room.
+  uint32_t room = (RF_MAX_DECISIONS - config->log->decision_count) / 4;
+  rf_sched.quick_until = lower(lower(disturb_at, config->fair_from), step + room);
+}
+
+static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
+  return strategy->pick(candidates, self);
+}
+
+static unsigned pick_waiter(const rf_thread_set *waiters, unsigned longest, rf_thread *self) {
+  (void)longest;
+  (void)self;
+  return rf_random_member(&weather, waiters);
+}
+
+const rf_policy *rf_search_policy(const rf_search_plan *chosen) {
+  static const rf_policy policy = {
+      .begin = begin, .disturb = disturb, .pick = pick, .pick_waiter = pick_waiter};
+  plan = *chosen;
+  return &policy;
+}

@@ -1,0 +1,141 @@
+// The life of a run and of its threads.
+#include <stdio.h>
+#include <unistd.h>
+
+#include "sched/core.h"
+#include "sched/object.h"
+
+rf_scheduler rf_sched;
+_Thread_local rf_thread *rf_self;
+unsigned rf_set_extra_words;
+
+static const char *abandon_reason = "";
+static void (*run_main)(void);
+
+// Ids follow the order of creation. Only when they run out is a gone thread's id used again.
+static rf_thread *find_slot(rf_sched_log *log) {
+  if (log->thread_count < RF_MAX_THREADS) {
+    rf_thread *thread = &rf_sched.threads[log->thread_count];
+    thread->id = (uint16_t)log->thread_count;
+    thread->points = 0;
+    return thread;
+  }
+  for (rf_thread *thread = rf_sched.threads + 1; thread < rf_sched.threads + RF_MAX_THREADS;
+       thread++) {
+    if (thread->finished && (thread->joined || thread->detached)) return thread;
+  }
+  rf_abandon(RF_RUN_UNMODELLED, "more than 256 threads at once");
+}
+
+rf_thread *rf_thread_create(void *(*main)(void *), void *argument,
+                            const pthread_attr_t *attributes) {
+  rf_sched_log *log = rf_sched.config.log;
+  rf_thread *thread = find_slot(log);
+  *thread = (rf_thread){.id = thread->id,
+                        .points = thread->points,
+                        .op = RF_OP_START,
+                        .address = thread,
+                        .site = (const void *)main,
+                        .deadline_ns = RF_NEVER,
+                        .main = main,
+                        .argument = argument};
+  if (rf_sched.backend->create(thread, attributes) != 0) {
+    rf_abandon(RF_RUN_UNMODELLED, "this machine would not give the scheduler another thread");
+  }
+  if (log->thread_count < RF_MAX_THREADS) rf_set_extra_words = log->thread_count++ / 64;
+  log->thread_names[thread->id][0] = '\0';
+  rf_set_add(&rf_sched.live, thread->id);
+  rf_set_add(&rf_sched.enabled, thread->id);
+  return thread;
+}
+
+void rf_thread_finish(rf_thread *self) {
+  self->finished = true;
+  rf_set_remove(&rf_sched.live, self->id);
+  rf_set_remove(&rf_sched.enabled, self->id);
+  rf_object *joiners = rf_object_find(self);
+  if (joiners != NULL) rf_wake_all(joiners);
+  if (rf_set_empty(&rf_sched.live)) {
+    rf_sched.backend->leave(self);
+  } else {
+    rf_step(self, RF_OP_EXIT, self, NULL);
+  }
+}
+
+void rf_thread_name(rf_thread *thread, const char *name) {
+  RF_SET_TEXT(rf_sched.config.log->thread_names[thread->id], name);
+  rf_sched.backend->name(thread, name);
+}
+
+void rf_abandon(rf_run_end end, const char *reason) {
+  rf_sched.end = end;
+  abandon_reason = reason;
+  if (rf_self == NULL) {  // not even the first thread could start, so there is no run to leave
+    fprintf(stderr, "riffle: %s\n", reason);
+    _exit(3);
+  }
+  for (;;) rf_sched.backend->leave(rf_self);
+}
+
+void rf_misuse(rf_thread *self, const char *message) {
+  self->quiet++;
+  rf_sched.config.on_misuse(message);
+  self->quiet--;
+}
+
+static void *first_thread_main(void *unused) {
+  run_main();
+  return unused;
+}
+
+static void reset(const rf_sched_config *config) {
+  rf_sched.config = *config;
+  rf_sched.backend = &rf_turns_backend;
+#if RF_HAVE_FIBERS
+  if (config->backend == RF_BACKEND_FIBERS) rf_sched.backend = &rf_fiber_backend;
+#endif
+  rf_sched.enabled = rf_sched.live = rf_sched.timed = (rf_thread_set){0};
+  rf_sched.spurious = rf_sched.quiet_waiters = (rf_thread_set){0};
+  rf_sched.quick_until = rf_sched.idle_jumps = rf_sched.spins = 0;
+  rf_sched.now_ns = 0;
+  rf_sched.next_deadline_ns = RF_NEVER;
+  rf_sched.end = RF_RUN_FINISHED;
+  rf_log_clear(config->log);
+  rf_objects_reset();
+  rf_fair_reset();
+}
+
+rf_run_end rf_sched_run(const rf_sched_config *config, void (*main)(void)) {
+  reset(config);
+  run_main = main;
+  config->policy->begin();
+  rf_sched.backend->run(rf_thread_create(first_thread_main, NULL, NULL));
+  if (config->log->fair_from == 0 && config->policy->end != NULL) config->policy->end();
+  return rf_sched.end;
+}
+
+const char *rf_sched_reason(void) {
+  return abandon_reason;
+}
+
+bool rf_sched_active(void) {
+  return rf_self != NULL;
+}
+
+uint16_t rf_sched_thread_id(void) {
+  return rf_self->id;
+}
+
+uint32_t rf_sched_idle_jumps(void) {
+  return rf_sched.idle_jumps;
+}
+
+void *rf_sched_leave(void) {
+  rf_thread *self = rf_self;
+  rf_self = NULL;
+  return self;
+}
+
+void rf_sched_return(void *token) {
+  rf_self = token;
+}

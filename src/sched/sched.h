@@ -1,0 +1,67 @@
+// The deterministic scheduler: runs a function and its threads one at a time, on a virtual clock.
+#ifndef RIFFLE_SCHED_SCHED_H
+#define RIFFLE_SCHED_SCHED_H
+
+#include <stddef.h>
+
+#include "sched/log.h"
+
+typedef enum { RF_BACKEND_FIBERS, RF_BACKEND_THREADS } rf_backend_kind;
+
+#if defined(__x86_64__)
+#define RF_HAVE_FIBERS 1
+#else
+#define RF_HAVE_FIBERS 0
+#endif
+
+typedef enum {
+  RF_RUN_FINISHED,
+  // The rest abandon the run with its threads where they stood, so the process is of no more use.
+  RF_RUN_STUCK,          // a deadlock or a livelock, already reported
+  RF_RUN_UNMODELLED,     // see rf_sched_reason
+  RF_RUN_NEEDS_THREADS,  // fibers cannot do what the subject asked: see rf_sched_reason
+} rf_run_end;
+
+// Makes the choices until the fair phase. See sched/policy/.
+typedef struct rf_policy rf_policy;
+
+enum { RF_DEFAULT_PATIENCE = 50000 };
+
+typedef struct {
+  rf_backend_kind backend;
+  const rf_policy *policy;
+  rf_sched_log *log;
+  uint32_t fair_from;  // the first step of the fair phase
+  uint32_t break_at;   // call rf_breakpoint at this step; 0 for never
+  bool trace;
+  // True where every run starts in a new process. Otherwise static initialisers, which only some
+  // runs meet, have no scheduling points, so that they cannot shift the schedule.
+  bool fresh_process;
+  // Receives `lock-misuse`, after which the run goes on.
+  void (*on_misuse)(const char *message);
+  // Receives `deadlock` or `livelock`, after which the run is abandoned.
+  void (*on_stuck)(const char *rule, const char *message);
+} rf_sched_config;
+
+// Runs `main` as thread 0, until it and every thread that it started have ended.
+rf_run_end rf_sched_run(const rf_sched_config *config, void (*main)(void));
+const char *rf_sched_reason(void);
+
+// Whether the calling thread belongs to a scheduled run. The calls below it need that.
+bool rf_sched_active(void);
+uint16_t rf_sched_thread_id(void);
+void rf_sched_note_progress(void);
+void rf_sched_set_patience(uint32_t steps);
+void rf_sched_wait_quiet(void);
+uint32_t rf_sched_idle_jumps(void);
+// A new trace entry for the calling thread, or NULL if the run is not traced or the trace is full.
+rf_trace_entry *rf_sched_trace(rf_trace_kind kind);
+
+// Takes the calling thread out of its run, as in a signal handler, and puts it back.
+void *rf_sched_leave(void);
+void rf_sched_return(void *token);
+
+// Does nothing: a debugger stops here.
+void rf_breakpoint(void);
+
+#endif

@@ -1,0 +1,99 @@
+// The scheduling point: who runs next.
+#include "sched/core.h"
+
+static void log_decision(rf_sched_log *log, const rf_thread *self, rf_decision_kind kind,
+                         unsigned target) {
+  log->decisions[log->decision_count++] = (rf_decision){.point = self->points,
+                                                        .thread = self->id,
+                                                        .target = (uint16_t)target,
+                                                        .kind = (uint8_t)kind,
+                                                        .op = self->op};
+}
+
+void rf_note_decision(rf_thread *self, rf_decision_kind kind, unsigned target) {
+  rf_sched_log *log = rf_sched.config.log;
+  if (log->fair_from == 0 && log->decision_count < RF_MAX_DECISIONS) {
+    log_decision(log, self, kind, target);
+  }
+  rf_trace_entry *entry = rf_sched_trace(RF_TRACE_DECISION);
+  if (entry == NULL) return;
+  entry->detail = (uint8_t)kind;
+  entry->other = (uint16_t)target;
+}
+
+// Nobody can run. First come the threads that wait for just this, and then time passes.
+static void end_idleness(rf_thread *self) {
+  unsigned waiter = rf_set_next(&rf_sched.quiet_waiters, 0);
+  if (waiter != RF_NO_THREAD) {
+    rf_set_remove(&rf_sched.quiet_waiters, waiter);
+    rf_wake(&rf_sched.threads[waiter], RF_WOKEN);
+  }
+  while (rf_set_empty(&rf_sched.enabled)) {
+    uint64_t deadline_ns = rf_earliest_deadline();
+    if (deadline_ns == RF_NEVER) rf_report_deadlock(self);
+    if (deadline_ns > rf_sched.now_ns) rf_sched.idle_jumps++;
+    rf_advance_clock(deadline_ns);
+    rf_sched_trace(RF_TRACE_IDLE);
+  }
+}
+
+// The fair phase also begins, early, when the log could not hold much more.
+static bool is_fair(rf_sched_log *log) {
+  if (log->fair_from != 0) return true;
+  if (log->steps < rf_sched.config.fair_from && log->decision_count < RF_MAX_DECISIONS - 16) {
+    return false;
+  }
+  if (rf_sched.config.policy->end != NULL) rf_sched.config.policy->end();
+  log->fair_from = log->steps;
+  rf_sched_note_progress();
+  return true;
+}
+
+__attribute__((noinline)) static void step_with_care(rf_thread *self, rf_sched_log *log) {
+  const rf_policy *policy = rf_sched.config.policy;
+  rf_sched.quick_until = 0;
+  if (rf_sched.config.trace) rf_trace_point(self);
+  if (log->steps == rf_sched.config.break_at) rf_breakpoint();
+
+  bool fair = is_fair(log);
+  if (fair) {
+    rf_fair_check_progress(self);
+  } else {
+    policy->disturb(self);
+  }
+  if (self->op == RF_OP_YIELD) rf_note_spin();
+  if (rf_set_empty(&rf_sched.enabled)) end_idleness(self);
+
+  rf_thread_set candidates = rf_sched.enabled;
+  if (self->op == RF_OP_YIELD && rf_set_count(&candidates) > 1) {
+    rf_set_remove(&candidates, self->id);
+  }
+  unsigned next = fair ? rf_fair_pick(&candidates, self) : policy->pick(&candidates, self);
+  if (next == self->id) return;
+  bool could_go_on = rf_set_has(&candidates, self->id);
+  rf_note_decision(self, could_go_on ? RF_DECIDE_PREEMPT : RF_DECIDE_SWITCH, next);
+  rf_sched.backend->transfer(self, &rf_sched.threads[next]);
+}
+
+void rf_step(rf_thread *self, rf_op op, const void *address, const void *site) {
+  bool could_go_on = rf_set_has(&rf_sched.enabled, self->id);
+  if (RF_UNLIKELY(self->shielded != 0) && could_go_on && op != RF_OP_YIELD) return;
+  rf_sched_log *log = rf_sched.config.log;
+  self->op = (uint8_t)op;
+  self->address = address;
+  self->site = site;
+  self->points++;
+  if (RF_UNLIKELY(++log->steps >= rf_sched.quick_until || op == RF_OP_YIELD ||
+                  rf_set_empty(&rf_sched.enabled))) {
+    step_with_care(self, log);
+    return;
+  }
+  unsigned next = rf_sched.quick_pick(&rf_sched.enabled, self);
+  if (next == self->id) return;
+  log_decision(log, self, could_go_on ? RF_DECIDE_PREEMPT : RF_DECIDE_SWITCH, next);
+  rf_sched.backend->transfer(self, &rf_sched.threads[next]);
+}
+
+__attribute__((noinline)) void rf_breakpoint(void) {
+  __asm__ volatile("");
+}

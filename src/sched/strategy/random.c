@@ -1,0 +1,15 @@
+// Uniform random: at every point, each thread that can run is as likely as any other.
+#include "sched/strategy/strategy.h"
+
+static rf_random dice;
+
+static void begin(const rf_search_plan *plan) {
+  dice.state = plan->seed;
+}
+
+static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
+  (void)self;
+  return rf_random_member(&dice, candidates);
+}
+
+const rf_strategy rf_random_strategy = {.begin = begin, .pick = pick};

@@ -1,0 +1,75 @@
+// A set of thread ids. Only the words that the run has needed so far are touched.
+#ifndef RIFFLE_SCHED_THREAD_SET_H
+#define RIFFLE_SCHED_THREAD_SET_H
+
+#include "base/util.h"
+#include "sched/log.h"
+
+typedef struct {
+  uint64_t words[RF_MAX_THREADS / 64];
+} rf_thread_set;
+
+// How many words after the first are in use: nearly always none.
+extern __attribute__((visibility("hidden"))) unsigned rf_set_extra_words;
+
+#define RF_FOR_EXTRA_WORDS(w) for (unsigned w = 1; RF_UNLIKELY((w) <= rf_set_extra_words); (w)++)
+
+static inline void rf_set_add(rf_thread_set *set, unsigned id) {
+  set->words[id / 64] |= (uint64_t)1 << (id % 64);
+}
+
+static inline void rf_set_remove(rf_thread_set *set, unsigned id) {
+  set->words[id / 64] &= ~((uint64_t)1 << (id % 64));
+}
+
+static inline bool rf_set_has(const rf_thread_set *set, unsigned id) {
+  return (set->words[id / 64] >> (id % 64) & 1) != 0;
+}
+
+static inline bool rf_set_empty(const rf_thread_set *set) {
+  uint64_t any = set->words[0];
+  RF_FOR_EXTRA_WORDS(w) any |= set->words[w];
+  return any == 0;
+}
+
+static inline void rf_set_add_all(rf_thread_set *set, const rf_thread_set *other) {
+  set->words[0] |= other->words[0];
+  RF_FOR_EXTRA_WORDS(w) set->words[w] |= other->words[w];
+}
+
+static inline void rf_set_remove_all(rf_thread_set *set, const rf_thread_set *other) {
+  set->words[0] &= ~other->words[0];
+  RF_FOR_EXTRA_WORDS(w) set->words[w] &= ~other->words[w];
+}
+
+static inline unsigned rf_set_count(const rf_thread_set *set) {
+  int count = __builtin_popcountll(set->words[0]);
+  RF_FOR_EXTRA_WORDS(w) count += __builtin_popcountll(set->words[w]);
+  return (unsigned)count;
+}
+
+// The lowest member that is at least `from`, or RF_NO_THREAD.
+static inline unsigned rf_set_next(const rf_thread_set *set, unsigned from) {
+  uint64_t mask = ~(uint64_t)0 << (from % 64);
+  for (unsigned w = from / 64; w <= rf_set_extra_words; w++, mask = ~(uint64_t)0) {
+    uint64_t word = set->words[w] & mask;
+    if (word != 0) return w * 64 + (unsigned)__builtin_ctzll(word);
+  }
+  return RF_NO_THREAD;
+}
+
+// The nth lowest member, counting from 0. There must be one.
+static inline unsigned rf_set_nth(const rf_thread_set *set, unsigned n) {
+  unsigned w = 0;
+  while (w < rf_set_extra_words && n >= (unsigned)__builtin_popcountll(set->words[w])) {
+    n -= (unsigned)__builtin_popcountll(set->words[w++]);
+  }
+  uint64_t word = set->words[w];
+  for (; n > 0; n--) word &= word - 1;
+  return w * 64 + (unsigned)__builtin_ctzll(word);
+}
+
+#define RF_FOR_EACH_ID(id, set) \
+  for (unsigned id = rf_set_next(set, 0); (id) != RF_NO_THREAD; (id) = rf_set_next(set, (id) + 1))
+
+#endif

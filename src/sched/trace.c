@@ -1,0 +1,103 @@
+// The step-by-step trace behind a timeline. Only a replay asks for one.
+#include "sched/trace.h"
+
+#include <unwind.h>
+
+#include "sched/core.h"
+
+rf_trace_entry *rf_trace_append(rf_sched_log *log, rf_trace_kind kind, uint16_t thread) {
+  // The end of the trace is kept for what explains the finding.
+  bool vital = kind == RF_TRACE_FINDING || kind == RF_TRACE_STUCK;
+  if (log->trace_count >= (vital ? RF_MAX_TRACE : RF_MAX_TRACE - 2 * RF_MAX_THREADS)) {
+    log->trace_cut = true;
+    return NULL;
+  }
+  rf_trace_entry *entry = &log->trace[log->trace_count++];
+  entry->kind = (uint8_t)kind;
+  entry->op = entry->detail = 0;
+  entry->thread = thread;
+  entry->other = RF_NO_THREAD;
+  entry->step = log->steps;
+  entry->index = 0;
+  entry->time_ns = entry->address = entry->frames[0] = 0;
+  entry->about[0] = entry->text[0] = '\0';
+  return entry;
+}
+
+rf_trace_entry *rf_sched_trace(rf_trace_kind kind) {
+  if (!rf_sched.config.trace) return NULL;
+  rf_trace_entry *entry = rf_trace_append(rf_sched.config.log, kind, rf_self->id);
+  if (entry != NULL) entry->time_ns = rf_sched.now_ns;
+  return entry;
+}
+
+typedef struct {
+  uintptr_t *frames;
+  size_t count;
+  bool reached_site;
+} unwinding;
+
+static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argument) {
+  unwinding *walk = argument;
+  uintptr_t pc = _Unwind_GetIP(context);
+  if (walk->reached_site) {
+    walk->frames[walk->count++] = pc;
+  } else {
+    walk->reached_site = pc == walk->frames[0];
+  }
+  return walk->count < RF_TRACE_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+// The frames start at the subject's call, leaving out the scheduler's own.
+static void capture_frames(rf_trace_entry *entry, const void *site) {
+  if (site == NULL) return;
+  unwinding walk = {.frames = entry->frames, .count = 1};
+  entry->frames[0] = (uintptr_t)site;
+  rf_self->quiet++;
+  _Unwind_Backtrace(add_frame, &walk);
+  rf_self->quiet--;
+  if (walk.count < RF_TRACE_FRAMES) entry->frames[walk.count] = 0;
+}
+
+const rf_thread *rf_blocker(const rf_thread *thread) {
+  if (thread->waits_on == NULL) return NULL;
+  return thread->op == RF_OP_JOIN ? thread->waits_on->address : thread->waits_on->owner;
+}
+
+static void describe_wait(rf_trace_entry *entry, const rf_thread *thread) {
+  const rf_thread *blocker = rf_blocker(thread);
+  entry->thread = thread->id;
+  entry->op = thread->op;
+  entry->address = (uintptr_t)thread->address;
+  entry->detail = !rf_set_has(&rf_sched.enabled, thread->id);
+  if (blocker != NULL) entry->other = blocker->id;
+}
+
+void rf_trace_point(rf_thread *self) {
+  self->last_point_entry = 0;
+  rf_trace_entry *entry = rf_sched_trace(RF_TRACE_POINT);
+  if (entry == NULL) return;
+  self->last_point_entry = rf_sched.config.log->trace_count;
+  describe_wait(entry, self);
+  if (self->op == RF_OP_CREATE || self->op == RF_OP_JOIN) {
+    entry->other = ((const rf_thread *)self->address)->id;
+  }
+  capture_frames(entry, self->site);
+}
+
+void rf_trace_lock(rf_trace_kind kind, const void *address, const void *site) {
+  rf_trace_entry *entry = rf_self->shielded == 0 ? rf_sched_trace(kind) : NULL;
+  if (entry == NULL) return;
+  entry->op = rf_self->op;
+  entry->address = (uintptr_t)address;
+  capture_frames(entry, site);
+}
+
+void rf_trace_stuck(const rf_thread *thread) {
+  rf_trace_entry *entry = rf_sched_trace(RF_TRACE_STUCK);
+  if (entry == NULL) return;
+  describe_wait(entry, thread);
+  if (thread->last_point_entry == 0) return;
+  const rf_trace_entry *point = &rf_sched.config.log->trace[thread->last_point_entry - 1];
+  for (size_t i = 0; i < RF_TRACE_FRAMES; i++) entry->frames[i] = point->frames[i];
+}

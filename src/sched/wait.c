@@ -1,0 +1,107 @@
+// Blocking, waking and timers.
+#include "sched/core.h"
+#include "sched/object.h"
+
+void rf_set_timer(rf_thread *thread, uint64_t deadline_ns) {
+  thread->deadline_ns = deadline_ns;
+  if (deadline_ns == RF_NEVER) {
+    rf_set_remove(&rf_sched.timed, thread->id);
+    return;
+  }
+  rf_set_add(&rf_sched.timed, thread->id);
+  if (deadline_ns < rf_sched.next_deadline_ns) rf_sched.next_deadline_ns = deadline_ns;
+  if (deadline_ns <= rf_sched.now_ns) rf_wake(thread, RF_TIMED_OUT);
+}
+
+rf_wake_reason rf_block(rf_thread *self, rf_op op, rf_object *object, uint64_t deadline_ns,
+                        const void *site) {
+  const void *address = object != NULL ? object->address : NULL;
+  self->waits_on = object;
+  self->blocked_at = rf_sched.config.log->steps;
+  if (object != NULL) rf_set_add(&object->waiters, self->id);
+  rf_set_remove(&rf_sched.enabled, self->id);
+  rf_set_timer(self, deadline_ns);
+  rf_step(self, op, address, site);
+  return self->wake_reason;
+}
+
+void rf_wake(rf_thread *thread, rf_wake_reason reason) {
+  thread->wake_reason = reason;
+  thread->deadline_ns = RF_NEVER;
+  rf_set_remove(&rf_sched.timed, thread->id);
+  rf_set_remove(&rf_sched.spurious, thread->id);
+  if (thread->waits_on != NULL) {
+    rf_set_remove(&thread->waits_on->waiters, thread->id);
+    rf_object_put(thread->waits_on);
+  }
+  // A condition waiter goes straight to its mutex's queue, so it is never run only to block again.
+  rf_object *mutex = thread->relock;
+  thread->relock = NULL;
+  thread->waits_on = mutex;
+  if (mutex != NULL) {
+    mutex->count--;
+    thread->address = mutex->address;
+    rf_set_add(&mutex->waiters, thread->id);
+  }
+  if (mutex == NULL || mutex->owner == NULL) rf_set_add(&rf_sched.enabled, thread->id);
+}
+
+static unsigned longest_waiter(const rf_thread_set *waiters) {
+  unsigned longest = rf_set_next(waiters, 0);
+  RF_FOR_EACH_ID(id, waiters) {
+    if (rf_sched.threads[id].blocked_at < rf_sched.threads[longest].blocked_at) longest = id;
+  }
+  return longest;
+}
+
+void rf_wake_one(rf_thread *self, rf_object *object) {
+  unsigned longest = longest_waiter(&object->waiters);
+  if (longest == RF_NO_THREAD) return;
+  unsigned chosen = longest;
+  if (rf_set_count(&object->waiters) > 1 && rf_sched.config.log->fair_from == 0 &&
+      self->shielded == 0 && self->quiet == 0) {
+    chosen = rf_sched.config.policy->pick_waiter(&object->waiters, longest, self);
+    if (chosen != longest) rf_note_decision(self, RF_DECIDE_WAKE, chosen);
+  }
+  rf_wake(&rf_sched.threads[chosen], RF_WOKEN);
+}
+
+void rf_wake_all(rf_object *object) {
+  rf_thread_set waiters = object->waiters;
+  RF_FOR_EACH_ID(id, &waiters) rf_wake(&rf_sched.threads[id], RF_WOKEN);
+}
+
+uint64_t rf_earliest_deadline(void) {
+  uint64_t earliest_ns = RF_NEVER;
+  RF_FOR_EACH_ID(id, &rf_sched.timed) {
+    uint64_t deadline_ns = rf_sched.threads[id].deadline_ns;
+    if (deadline_ns < earliest_ns) earliest_ns = deadline_ns;
+  }
+  return earliest_ns;
+}
+
+void rf_advance_clock(uint64_t to_ns) {
+  if (to_ns > rf_sched.now_ns) rf_sched.now_ns = to_ns;
+  if (rf_sched.now_ns < rf_sched.next_deadline_ns) return;
+  RF_FOR_EACH_ID(id, &rf_sched.timed) {
+    if (rf_sched.threads[id].deadline_ns > rf_sched.now_ns) continue;
+    rf_wake(&rf_sched.threads[id], RF_TIMED_OUT);
+  }
+  rf_sched.next_deadline_ns = rf_earliest_deadline();
+}
+
+void rf_fire_timer(rf_thread *self, unsigned target) {
+  rf_advance_clock(rf_sched.threads[target].deadline_ns);
+  rf_note_decision(self, RF_DECIDE_TIMER, target);
+}
+
+void rf_wake_spuriously(rf_thread *self, unsigned target) {
+  rf_wake(&rf_sched.threads[target], RF_WOKEN_SPURIOUSLY);
+  rf_note_decision(self, RF_DECIDE_SPURIOUS, target);
+}
+
+void rf_sched_wait_quiet(void) {
+  rf_thread *self = rf_self;
+  rf_set_add(&rf_sched.quiet_waiters, self->id);
+  rf_block(self, RF_OP_QUIET, NULL, RF_NEVER, RF_SITE);
+}
