@@ -43,6 +43,9 @@ pthread_t rf_spawn(void *(*main)(void *), void *argument, const char *name, ...)
 // Names the calling thread in timelines and debuggers. pthread_setname_np does the same.
 void rf_name_thread(const char *name, ...) RF_PRINTF(1, 2);
 
+// One scheduling point that orders nothing. On free-running threads it is a chance for jitter.
+void rf_point(void);
+
 // Waits until no other thread can run without time passing, and returns true. On free-running
 // threads that cannot be known: it pauses briefly and returns false.
 bool rf_wait_quiet(void);

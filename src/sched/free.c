@@ -66,10 +66,11 @@ static slot *take_slot(void) {
 }
 
 int rf_free_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*main)(void *),
-                   void *argument) {
+                   void *argument, const char *name) {
   slot *taken = take_slot();
   if (taken == NULL) return EAGAIN;
   taken->thread = new_thread(__atomic_add_fetch(&run.created, 1, __ATOMIC_RELAXED));
+  if (name != NULL) RF_SET_TEXT(run.log->thread_names[taken->thread.id], name);
   taken->main = main;
   taken->argument = argument;
   __atomic_add_fetch(&run.live, 1, __ATOMIC_RELAXED);

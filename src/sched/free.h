@@ -21,7 +21,7 @@ extern __attribute__((visibility("hidden"),
 void rf_free_run(rf_sched_log *log, uint64_t seed, uint32_t jitter_one_in, void (*main)(void));
 
 int rf_free_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*main)(void *),
-                   void *argument);
+                   void *argument, const char *name);
 void rf_free_name(const char *name);
 void rf_free_delay(void);
 

@@ -6,7 +6,7 @@ const char *rf_op_name(rf_op op) {
       [RF_OP_JOIN] = "join",     [RF_OP_LOCK] = "lock",     [RF_OP_TRYLOCK] = "trylock",
       [RF_OP_UNLOCK] = "unlock", [RF_OP_WAIT] = "wait",     [RF_OP_BLOCK] = "block",
       [RF_OP_SIGNAL] = "signal", [RF_OP_BROADCAST] = "broadcast", [RF_OP_ONCE] = "once",
-      [RF_OP_SLEEP] = "sleep",   [RF_OP_YIELD] = "yield",   [RF_OP_QUIET] = "quiet",
+      [RF_OP_SLEEP] = "sleep",   [RF_OP_YIELD] = "yield",   [RF_OP_QUIET] = "quiet", [RF_OP_POINT] = "point",
   };
   return names[op];
 }

@@ -31,6 +31,7 @@ typedef enum {
   RF_OP_SLEEP,
   RF_OP_YIELD,
   RF_OP_QUIET,  // waiting until nothing else can run
+  RF_OP_POINT,  // one that a scenario asked for
   RF_OP_COUNT,
 } rf_op;
 

@@ -82,14 +82,14 @@ bool rf_fault_strikes(rf_fault *fault) {
 }
 
 // No scheduling point comes between setting and reading this, so fibers may share it.
-static RF_THREAD_LOCAL bool creation_is_exempt;
+static RF_THREAD_LOCAL const char *creation_name;
 
-void rf_exempt_next_creation(void) {
-  creation_is_exempt = true;
+void rf_own_next_creation(const char *name) {
+  creation_name = name;
 }
 
-bool rf_creation_fails(void) {
-  bool exempt = creation_is_exempt;
-  creation_is_exempt = false;
-  return !exempt && rf_fault_strikes(&rf_thread_creation_fault);
+const char *rf_take_creation_name(void) {
+  const char *name = creation_name;
+  creation_name = NULL;
+  return name;
 }

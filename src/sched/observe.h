@@ -21,8 +21,10 @@ typedef struct {
 
 extern rf_fault rf_thread_creation_fault;
 bool rf_fault_strikes(rf_fault *fault);
-// The calling thread's next pthread_create is the tester's own, and does not count.
-void rf_exempt_next_creation(void);
-bool rf_creation_fails(void);
+
+// The calling thread's next pthread_create is the tester's own: it has this name and cannot fail.
+void rf_own_next_creation(const char *name);
+// That name, once, or NULL.
+const char *rf_take_creation_name(void);
 
 #endif

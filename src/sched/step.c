@@ -94,6 +94,10 @@ void rf_step(rf_thread *self, rf_op op, const void *address, const void *site) {
   rf_sched.backend->transfer(self, &rf_sched.threads[next]);
 }
 
+void rf_sched_point(const void *site) {
+  if (rf_self->quiet == 0) rf_step(rf_self, RF_OP_POINT, NULL, site);
+}
+
 __attribute__((noinline)) void rf_breakpoint(void) {
   __asm__ volatile("");
 }

@@ -100,8 +100,8 @@ void rf_wake_spuriously(rf_thread *self, unsigned target) {
   rf_note_decision(self, RF_DECIDE_SPURIOUS, target);
 }
 
-void rf_sched_wait_quiet(void) {
+void rf_sched_wait_quiet(const void *site) {
   rf_thread *self = rf_self;
   rf_set_add(&rf_sched.quiet_waiters, self->id);
-  rf_block(self, RF_OP_QUIET, NULL, RF_NEVER, RF_SITE);
+  rf_block(self, RF_OP_QUIET, NULL, RF_NEVER, site);
 }

@@ -28,20 +28,17 @@ static rf_thread *find_thread(pthread_t handle) {
   return NULL;
 }
 
-static int create_unscheduled(pthread_t *handle, const pthread_attr_t *attributes,
-                              void *(*main)(void *), void *argument) {
-  if (rf_free_self != NULL && rf_free_self->quiet == 0) {
-    return rf_free_create(handle, attributes, main, argument);
-  }
-  return RF_REAL(pthread_create)(handle, attributes, main, argument);
-}
-
 RF_INTERPOSE int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
                                 void *(*main)(void *), void *argument) {
-  if (rf_creation_fails()) return EAGAIN;
+  const char *name = rf_take_creation_name();
+  if (name == NULL && rf_fault_strikes(&rf_thread_creation_fault)) return EAGAIN;
+  if (rf_free_self != NULL && rf_free_self->quiet == 0) {
+    return rf_free_create(handle, attributes, main, argument, name);
+  }
   rf_thread *self = rf_self;
-  if (self == NULL) return create_unscheduled(handle, attributes, main, argument);
+  if (self == NULL) return RF_REAL(pthread_create)(handle, attributes, main, argument);
   rf_thread *thread = rf_thread_create(main, argument, attributes);
+  if (name != NULL) rf_thread_name(thread, name);
   int state = PTHREAD_CREATE_JOINABLE;
   if (attributes != NULL) pthread_attr_getdetachstate(attributes, &state);
   thread->detached = state == PTHREAD_CREATE_DETACHED;

@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.20)
+
+include(${CMAKE_CURRENT_LIST_DIR}/cmake/PreferClang.cmake)
+project(riffle VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Stress and fuzz testing for asynchronous streams")
+
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  set(RIFFLE_IS_TOP_LEVEL ON)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+else()
+  set(RIFFLE_IS_TOP_LEVEL OFF)
+endif()
+option(RIFFLE_WERROR "Treat warnings in riffle's source as errors" OFF)
+option(RIFFLE_TARGETS "Build the built-in targets and planted bugs" ${RIFFLE_IS_TOP_LEVEL})
+option(RIFFLE_TESTS "Build and register riffle's own tests" ${RIFFLE_IS_TOP_LEVEL})
+
+find_package(Threads REQUIRED)
+include(cmake/Libraries.cmake)
+include(cmake/Toolchain.cmake)
+include(cmake/Targets.cmake)
+include(cmake/Testing.cmake)
+
+set(folders src/base src/stream src/chunk)
+if(RIFFLE_TESTER)
+  file(GLOB subject_folders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+       src/check/* src/scenario/* src/subject/*)
+  list(APPEND folders src/sched src/case src/run ${subject_folders} src/drive src/explain src/serve
+       src/client src/program src/report src/bench src/cli fuzz tests)
+endif()
+foreach(folder IN LISTS folders)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

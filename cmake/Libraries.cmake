@@ -1,0 +1,66 @@
+# How riffle's own code is compiled.
+
+set(RIFFLE_SOURCE_DIR ${PROJECT_SOURCE_DIR} CACHE INTERNAL "")
+set(RIFFLE_BINARY_DIR ${PROJECT_BINARY_DIR} CACHE INTERNAL "")
+
+# rf_configure(TARGET [TEST]): the language, include roots and warnings. Tests get no -Werror.
+function(rf_configure target)
+  set_target_properties(${target} PROPERTIES C_STANDARD 17 C_EXTENSIONS ON CXX_STANDARD 20
+                                             POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(${target} PRIVATE ${RIFFLE_SOURCE_DIR}/src ${RIFFLE_SOURCE_DIR})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${RIFFLE_SOURCE_DIR}/src/include>)
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+  # Reports name files from the checkout's root, and no binary holds this machine's paths.
+  target_compile_options(${target} PRIVATE -ffile-prefix-map=${RIFFLE_SOURCE_DIR}/=
+                                           -ffile-prefix-map=${RIFFLE_BINARY_DIR}=build)
+  if(NOT CMAKE_BUILD_TYPE)
+    target_compile_options(${target} BEFORE PRIVATE -O2 -g)
+  endif()
+  if(CMAKE_C_COMPILER_ID MATCHES "Clang")
+    target_compile_options(${target} PRIVATE -fdebug-compilation-dir=. -gdwarf-4 -Wthread-safety)
+  endif()
+  if(NOT "TEST" IN_LIST ARGN)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion
+                                             $<$<BOOL:${RIFFLE_WERROR}>:-Werror>)
+  endif()
+endfunction()
+
+# rf_add_library(NAME SOURCES ... [LINK ...]): an ordinary static library.
+function(rf_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  add_library(${name} STATIC ${arg_SOURCES})
+  rf_configure(${name})
+  target_link_libraries(${name} PUBLIC ${arg_LINK} Threads::Threads)
+endfunction()
+
+# rf_add_program(NAME SOURCES ... [LINK ...]): a command in bin/.
+function(rf_add_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  add_executable(${name} ${arg_SOURCES})
+  rf_configure(${name})
+  target_link_libraries(${name} PRIVATE ${arg_LINK} Threads::Threads)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RIFFLE_BINARY_DIR}/bin)
+endfunction()
+
+# rf_find_library(NAME HEADER LIBRARY): defines the target rf::NAME if both are there.
+function(rf_find_library name header library)
+  find_path(RIFFLE_${name}_INCLUDE_DIR ${header})
+  find_library(RIFFLE_${name}_LIBRARY ${library})
+  if(RIFFLE_${name}_INCLUDE_DIR AND RIFFLE_${name}_LIBRARY AND NOT TARGET rf::${name})
+    add_library(rf::${name} UNKNOWN IMPORTED GLOBAL)
+    set_target_properties(rf::${name} PROPERTIES
+                          IMPORTED_LOCATION ${RIFFLE_${name}_LIBRARY}
+                          INTERFACE_INCLUDE_DIRECTORIES ${RIFFLE_${name}_INCLUDE_DIR})
+  endif()
+endfunction()
+
+# rf_configure_runtime(TARGET): for code that runs inside a target without being part of the test.
+# It calls no memcpy of its own accord, which TSan would intercept, and lets exceptions pass.
+function(rf_configure_runtime target)
+  rf_configure(${target})
+  target_compile_options(${target} PRIVATE -O2 -fno-builtin -fexceptions -fno-omit-frame-pointer
+                                           -fno-semantic-interposition)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    target_compile_options(${target} PRIVATE -mpopcnt)
+  endif()
+endfunction()

@@ -1,0 +1,21 @@
+# Before project(): unless a compiler was chosen, take a clang whose sanitizers are known to work.
+if(NOT CMAKE_C_COMPILER AND NOT DEFINED ENV{CC} AND NOT CMAKE_TOOLCHAIN_FILE)
+  find_program(RIFFLE_CLANG NAMES clang-19 clang-20 clang-21 clang-22 clang)
+  if(RIFFLE_CLANG)
+    set(CMAKE_C_COMPILER ${RIFFLE_CLANG})
+  endif()
+endif()
+
+# The C++ compiler links the targets, so it must be the C compiler's twin.
+if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  string(REGEX REPLACE "clang(-[0-9]+)?$" "clang++\\1" twin "${CMAKE_C_COMPILER}")
+  if(NOT CMAKE_C_COMPILER)
+    string(REGEX REPLACE "clang(-[0-9]+)?$" "clang++\\1" twin "$ENV{CC}")
+  endif()
+  if(twin MATCHES "clang\\+\\+")
+    find_program(RIFFLE_CLANGXX NAMES ${twin})
+  endif()
+  if(RIFFLE_CLANGXX)
+    set(CMAKE_CXX_COMPILER ${RIFFLE_CLANGXX})
+  endif()
+endif()

@@ -1,0 +1,109 @@
+// The libFuzzer entry points. Started by `riffle`, the binary is a worker. Started by hand, or by a
+// fuzzing service, it is an ordinary libFuzzer target that aborts at a finding.
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "run/harness.h"
+#include "run/trial.h"
+#include "run/worker.h"
+
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size);
+
+static bool supervised;
+static struct sigaction libfuzzer_handlers[NSIG];
+
+static void handle_outside_run(int signal, siginfo_t *info, void *context) {
+  void *token = rf_sched_leave();
+  const struct sigaction *handler = &libfuzzer_handlers[signal];
+  if ((handler->sa_flags & SA_SIGINFO) != 0) {
+    handler->sa_sigaction(signal, info, context);
+  } else {
+    handler->sa_handler(signal);
+  }
+  rf_sched_return(token);
+}
+
+// libFuzzer's timer and interrupt handlers run on top of a scheduled thread, and need real time.
+static void let_signals_through(void) {
+  static const int signals[] = {SIGALRM, SIGINT, SIGTERM, SIGABRT, SIGUSR1, SIGUSR2};
+  for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
+    struct sigaction *handler = &libfuzzer_handlers[signals[i]];
+    sigaction(signals[i], NULL, handler);
+    if (handler->sa_handler == SIG_DFL || handler->sa_handler == SIG_IGN) continue;
+    struct sigaction outside = *handler;
+    outside.sa_flags |= SA_SIGINFO;
+    outside.sa_sigaction = handle_outside_run;
+    sigaction(signals[i], &outside, NULL);
+  }
+}
+
+// A .case file in a corpus, or named on the command line, runs as the case that it is.
+static void try_input(const uint8_t *input, size_t size) {
+  rf_case parsed;
+  rf_case_error error;
+  bool is_case = !rf_test_reads_bytes() && rf_case_parse(input, size, &parsed, &error) == RF_CASE_READ;
+  rf_attempt attempt =
+      is_case ? rf_attempt_case(rf_test, &parsed) : rf_attempt_input(rf_test, input, size);
+  rf_trial(&attempt);
+  if (is_case) rf_case_free(&parsed);
+}
+
+// Returns true if the run should be made again, now on real threads.
+static bool judge_alone(void) {
+  const rf_record *record = &rf_share->record;
+  if (record->state == RF_RECORD_NEEDS_THREADS) {
+    fprintf(stderr, "riffle: %s; carrying on with real threads\n", record->reason);
+    rf_share->job.backend = RF_BACKEND_THREADS;
+    return true;
+  }
+  for (uint32_t i = 0; i < record->finding_count; i++) {
+    fprintf(stderr, "riffle: %s: %s\n", record->findings[i].rule, record->findings[i].message);
+  }
+  if (record->finding_count > 0) {
+    fputs("riffle: `riffle replay --target TARGET FILE` explains the input saved below\n", stderr);
+    abort();
+  }
+  if (record->state != RF_RECORD_UNJUDGED) return false;
+  fprintf(stderr, "riffle could not judge: %s\n", record->reason);
+  _Exit(3);
+}
+
+static void start_alone(void) {
+  let_signals_through();
+  do {
+    rf_warm_up(rf_test);
+  } while (rf_share->record.state != RF_RECORD_FINISHED && judge_alone());
+  if (rf_share->identity.subject[0] != '\0') {
+    fprintf(stderr, "riffle: subject: %s\n", rf_share->identity.subject);
+  }
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
+  (void)argc;
+  (void)argv;
+  supervised = rf_worker_attach();
+  if (supervised) {
+    rf_worker_serve(rf_test);
+  } else {
+    rf_share_privately();
+  }
+  return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
+  if (!supervised) {
+    if (rf_share->tally.progress == 0) start_alone();
+    do {
+      try_input(input, size);
+    } while (judge_alone());
+    return 0;
+  }
+  try_input(input, size);
+  if (!rf_job_goes_on()) {
+    rf_worker_answer();
+    rf_worker_serve(rf_test);
+  }
+  return 0;
+}

@@ -1,0 +1,67 @@
+#include "case/case.h"
+
+#include <string.h>
+
+#include "base/util.h"
+#include "case/memory.h"
+
+// A message is one line of a file and may be shown on a terminal.
+static void copy_line(char *to, size_t size, const char *from) {
+  rf_copy_text(to, size, from + strspn(from, " \t\r\n"));
+  size_t length = 0;
+  for (size_t i = 0; to[i] != '\0'; i++) {
+    if ((unsigned char)to[i] < ' ' || to[i] == 0x7f) to[i] = ' ';
+    if (to[i] != ' ') length = i + 1;
+  }
+  to[length] = '\0';
+}
+
+static void keep_nonzero_draws(rf_case *made, const rf_record *record) {
+  made->draws = rf_allocate(record->draw_count, sizeof *made->draws);
+  for (uint32_t i = 0; i < record->draw_count; i++) {
+    if (record->draws[i].value != 0) made->draws[made->draw_count++] = record->draws[i];
+  }
+}
+
+rf_case rf_case_from_record(const rf_record *record, const rf_finding *finding) {
+  const rf_sched_log *log = &record->log;
+  rf_mark mark = finding != NULL ? finding->mark : rf_record_mark(record);
+  rf_case made = {.scheduled = record->scheduled, .input_size = record->input_size};
+  if (finding != NULL) {
+    RF_SET_TEXT(made.rule, finding->rule);
+    copy_line(made.message, sizeof made.message, finding->message);
+  }
+  keep_nonzero_draws(&made, record);
+  made.input = rf_duplicate(record->input, record->input_size, 1);
+  if (!made.scheduled) return made;
+
+  made.decision_count = mark.decision_count;
+  made.decisions = rf_duplicate(log->decisions, mark.decision_count, sizeof *made.decisions);
+  bool was_fair = log->fair_from != 0 && log->fair_from <= mark.step;
+  made.fair_from = was_fair ? log->fair_from : mark.step + 1;
+  made.has_hash = true;
+  made.event_count = mark.event_count;
+  made.hash = mark.hash;
+  return made;
+}
+
+rf_case rf_case_copy(const rf_case *original) {
+  rf_case copy = *original;
+  copy.draws = rf_duplicate(original->draws, original->draw_count, sizeof *copy.draws);
+  copy.input = rf_duplicate(original->input, original->input_size, 1);
+  copy.decisions =
+      rf_duplicate(original->decisions, original->decision_count, sizeof *copy.decisions);
+  return copy;
+}
+
+void rf_case_free(rf_case *owned) {
+  free(owned->draws);
+  free(owned->input);
+  free(owned->decisions);
+  *owned = (rf_case){0};
+}
+
+bool rf_draw_name_is_well_formed(const char *name) {
+  size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789.-_");
+  return length > 0 && length < RF_DRAW_NAME_SIZE && name[length] == '\0';
+}

@@ -1,0 +1,63 @@
+// A case: one scenario and schedule, in the stable text format that docs/cases.md describes.
+#ifndef RIFFLE_CASE_CASE_H
+#define RIFFLE_CASE_CASE_H
+
+#include <stdio.h>
+
+#include "case/record.h"
+
+enum {
+  RF_CASE_VERSION = 1,
+  RF_NAME_SIZE = 64,
+  // Where the fair phase begins in a case that does not say.
+  RF_DEFAULT_FAIR_FROM = 100000,
+};
+
+typedef struct {
+  char target[RF_NAME_SIZE];
+  char rule[RF_RULE_SIZE];  // empty if the case never failed
+  char message[RF_MESSAGE_SIZE];
+  char sanitizer[16];
+  char commit[RF_NAME_SIZE];
+  char build[24];  // names the very binary that recorded it
+  char subject[RF_MESSAGE_SIZE];
+
+  rf_named_draw *draws;  // any other draw is 0
+  uint32_t draw_count;
+  uint8_t *input;  // for a parser's target
+  uint32_t input_size;
+
+  bool scheduled;  // false if only the scenario is known, and threads run free
+  rf_decision *decisions;
+  uint32_t decision_count;
+  uint32_t fair_from;
+
+  bool has_hash;
+  uint32_t event_count;  // up to the finding
+  uint64_t hash;
+} rf_case;
+
+// The run up to `finding`, or all of it if that is NULL. The caller names the target and build.
+rf_case rf_case_from_record(const rf_record *record, const rf_finding *finding);
+rf_case rf_case_copy(const rf_case *original);
+void rf_case_free(rf_case *owned);
+
+typedef enum {
+  RF_CASE_READ,
+  RF_CASE_NOT_A_CASE,  // nothing about the bytes suggests one: they may be a raw input
+  RF_CASE_DAMAGED,
+} rf_case_status;
+
+typedef struct {
+  char text[RF_MESSAGE_SIZE];  // the line and the cause
+} rf_case_error;
+
+// Quick: the fuzzer asks it of every input.
+bool rf_looks_like_case(const void *bytes, size_t size);
+// On RF_CASE_READ the caller frees `*parsed`.
+rf_case_status rf_case_parse(const void *bytes, size_t size, rf_case *parsed, rf_case_error *error);
+void rf_case_write(const rf_case *written, FILE *file);
+
+bool rf_draw_name_is_well_formed(const char *name);
+
+#endif

@@ -1,0 +1,106 @@
+// What the supervisor and a worker share. The supervisor fills in `job` and sends a byte; the
+// worker answers with a byte when the job is done, or dies. Closing the socket ends the worker.
+#ifndef RIFFLE_CASE_JOB_H
+#define RIFFLE_CASE_JOB_H
+
+#include "case/record.h"
+#include "case/sketch.h"
+#include "sched/sched.h"
+
+// A worker finds these two descriptors open when this variable is set.
+#define RF_WORKER_VARIABLE "RIFFLE_WORKER"
+enum { RF_WORKER_SOCKET = 198, RF_WORKER_MEMORY = 199 };
+
+enum {
+  RF_PROTOCOL_VERSION = 1,
+  RF_ANY_STRATEGY = 0xff,
+  RF_MAX_KNOWN_RULES = 64,
+  RF_MAX_REACHES = 192,
+  RF_MAX_MODULES = 256,
+};
+
+typedef enum {
+  // These search, until `run_limit`, `stop` or a finding of a rule that is not yet known.
+  RF_JOB_FUZZ,    // libFuzzer makes the inputs
+  RF_JOB_SEEDS,   // the seed makes them, with no feedback
+  RF_JOB_STRESS,  // likewise, on free-running threads
+  // These make one run.
+  RF_JOB_CASE,  // of the given draws and decisions
+  RF_JOB_RAW,   // of the given input
+} rf_job_kind;
+
+typedef struct {
+  char rule[RF_RULE_SIZE];
+  uint64_t hits;
+} rf_known_rule;
+
+typedef struct {
+  rf_job_kind kind;
+  rf_backend_kind backend;
+  uint64_t seed;
+  uint64_t run_limit;  // on the tally's `runs`
+  bool stop;           // may be set while the job runs
+  bool keep_scenario;  // seeds and stress: use the given draws, and vary only the schedule
+  bool skip_warm_up;
+  bool no_jitter;
+  bool trace;
+  uint8_t strategy;    // or RF_ANY_STRATEGY
+  uint32_t threads;    // overrides the "threads" draw, unless 0
+  uint32_t break_at;   // see rf_sched_config
+  uint32_t checkpoint_event;
+  uint32_t fair_from;
+  rf_filter filter;
+  uint32_t known_count;
+  rf_known_rule known[RF_MAX_KNOWN_RULES];  // the worker counts their hits
+} rf_job;
+
+typedef struct {
+  uint32_t draw_count;
+  uint32_t decision_count;
+  uint32_t input_size;
+  rf_named_draw draws[RF_MAX_DRAWS];
+  rf_decision decisions[RF_MAX_DECISIONS];
+  uint8_t input[RF_MAX_INPUT];
+} rf_given;
+
+typedef struct {
+  char name[RF_DRAW_NAME_SIZE];
+  uint64_t runs;
+} rf_reach_count;
+
+// Totals over the worker's life.
+typedef struct {
+  uint64_t runs;  // begun, less warm-ups and repeats
+  uint64_t steps;
+  uint64_t progress;  // moves at each event and run, for the watchdog
+  uint64_t passed_over;
+  uint32_t reach_count;
+  rf_reach_count reaches[RF_MAX_REACHES];
+  rf_sketch interleavings;
+} rf_tally;
+
+typedef struct {
+  uintptr_t base;  // subtract it from an address to get one for a symbolizer
+  uintptr_t begin, end;
+  char path[488];
+} rf_module;
+
+// What the worker says of itself.
+typedef struct {
+  uint64_t build;  // a hash of the build ids of every loaded module
+  char subject[RF_MESSAGE_SIZE];
+  uint32_t module_count;
+  rf_module modules[RF_MAX_MODULES];
+} rf_identity;
+
+typedef struct {
+  uint32_t version;  // with the size, it keeps a target built by another release from misreading
+  uint32_t size;
+  rf_job job;
+  rf_tally tally;
+  rf_identity identity;
+  rf_record record;
+  rf_given given;
+} rf_shared;
+
+#endif

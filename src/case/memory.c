@@ -1,0 +1,38 @@
+#include "case/memory.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static void *or_exit(void *memory) {
+  if (memory != NULL) return memory;
+  fputs("riffle: out of memory\n", stderr);
+  _exit(3);
+}
+
+void *rf_allocate(size_t count, size_t item_size) {
+  return or_exit(calloc(count > 0 ? count : 1, item_size));
+}
+
+void *rf_duplicate(const void *items, size_t count, size_t item_size) {
+  void *copy = rf_allocate(count, item_size);
+  if (count > 0) memcpy(copy, items, count * item_size);
+  return copy;
+}
+
+void *rf_grow(void *items, size_t count, size_t item_size) {
+  bool is_full = (count & (count - 1)) == 0;  // capacities are powers of two
+  if (items != NULL && !is_full) return items;
+  return or_exit(reallocarray(items, count > 0 ? 2 * count : 1, item_size));
+}
+
+char *rf_format(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = NULL;
+  int length = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  return or_exit(length < 0 ? NULL : text);
+}

@@ -1,0 +1,39 @@
+// Rule names. A finding's rule is "name" or, for a graver form of it, "name/form".
+#ifndef RIFFLE_CASE_RULE_H
+#define RIFFLE_CASE_RULE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { RF_RULE_SIZE = 48, RF_MAX_FILTER_RULES = 32 };
+
+// The length of the name, without its form.
+size_t rf_rule_name_length(const char *rule);
+// The form, or "".
+const char *rf_rule_form(const char *rule);
+bool rf_rules_share_name(const char *one, const char *other);
+// "name" covers the rule in every form; "name/form" covers only that.
+bool rf_rule_covers(const char *pattern, const char *rule);
+// Lower-case words joined by '-', with at most one form: safe in a file name.
+bool rf_rule_is_well_formed(const char *rule);
+// Whether riffle's own checks can report it. A user's test may add others.
+bool rf_rule_is_built_in(const char *rule);
+
+typedef struct {
+  uint32_t count;
+  char rules[RF_MAX_FILTER_RULES][RF_RULE_SIZE];
+} rf_rule_list;
+
+// False if the list is full.
+bool rf_rule_list_add(rf_rule_list *list, const char *rule);
+
+// --only and --ignore.
+typedef struct {
+  rf_rule_list only;
+  rf_rule_list ignore;
+} rf_filter;
+
+bool rf_filter_wants(const rf_filter *filter, const char *rule);
+
+#endif

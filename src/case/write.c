@@ -1,0 +1,50 @@
+// Writing a case as text.
+#include <inttypes.h>
+
+#include "case/case.h"
+
+static void write_field(FILE *file, const char *key, const char *value) {
+  if (value[0] != '\0') fprintf(file, "%s %s\n", key, value);
+}
+
+static void write_input(const rf_case *written, FILE *file) {
+  enum { BYTES_PER_LINE = 40 };
+  for (uint32_t i = 0; i < written->input_size; i++) {
+    bool ends_line = (i + 1) % BYTES_PER_LINE == 0 || i + 1 == written->input_size;
+    fprintf(file, "%s%02x%s", i % BYTES_PER_LINE == 0 ? "input " : "", written->input[i],
+            ends_line ? "\n" : "");
+  }
+}
+
+static void write_schedule(const rf_case *written, FILE *file) {
+  for (uint32_t i = 0; i < written->decision_count; i++) {
+    const rf_decision *decision = &written->decisions[i];
+    fprintf(file, "%s %u:%" PRIu32 " %s -> %u\n", rf_decision_name(decision->kind),
+            decision->thread, decision->point, rf_op_name(decision->op), decision->target);
+  }
+  fprintf(file, "fair %" PRIu32 "\n", written->fair_from);
+}
+
+void rf_case_write(const rf_case *written, FILE *file) {
+  fprintf(file, "riffle-case %d\n", RF_CASE_VERSION);
+  write_field(file, "target", written->target);
+  write_field(file, "rule", written->rule);
+  write_field(file, "message", written->message);
+  write_field(file, "sanitizer", written->sanitizer);
+  write_field(file, "commit", written->commit);
+  write_field(file, "build", written->build);
+  write_field(file, "subject", written->subject);
+  for (uint32_t i = 0; i < written->draw_count; i++) {
+    fprintf(file, "draw %s %" PRIu32 "\n", written->draws[i].name, written->draws[i].value);
+  }
+  write_input(written, file);
+  if (written->scheduled) {
+    write_schedule(written, file);
+  } else {
+    fputs("schedule free\n", file);
+  }
+  if (written->has_hash) {
+    fprintf(file, "events %" PRIu32 " %016" PRIx64 "\n", written->event_count, written->hash);
+  }
+  fputs("end\n", file);
+}

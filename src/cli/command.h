@@ -1,0 +1,53 @@
+// A command of `riffle`, and its options.
+#ifndef RIFFLE_CLI_COMMAND_H
+#define RIFFLE_CLI_COMMAND_H
+
+#include "drive/console.h"
+#include "drive/options.h"
+
+typedef struct {
+  const char *name;      // without the dashes
+  const char *argument;  // as the help shows it, or NULL for a flag
+  const char *help;
+  // Complains and returns false if the value is bad. A command's own option keeps its value in a
+  // static of that command's file.
+  bool (*set)(rf_options *options, const char *value);
+} rf_option;
+
+typedef struct {
+  rf_options options;
+  char **operands;
+  size_t operand_count;
+  char **program;  // the words after "--", ended by NULL; or NULL
+} rf_arguments;
+
+typedef struct {
+  const char *name;
+  const char *operands;  // as the help shows them
+  const char *summary;
+  const char *details;
+  const rf_option *const *options;  // ended by NULL; NULL to pass every word on as an operand
+  bool takes_program;               // otherwise words after "--" are operands
+  rf_exit (*run)(rf_arguments *arguments);
+} rf_command;
+
+// Parses the words after the command's name, and runs it or prints its help.
+rf_exit rf_run_command(const rf_command *command, const char *program, int count, char **words);
+
+// For `set`. Both complain, naming `option`.
+bool rf_parse_count(const char *option, const char *text, uint64_t min, uint64_t max,
+                    uint64_t *count);
+bool rf_parse_duration(const char *option, const char *text, double *seconds);
+
+// The shared options.
+extern const rf_option rf_time_option, rf_runs_option, rf_seed_option, rf_jobs_option;
+extern const rf_option rf_sanitizer_option, rf_out_option, rf_corpus_option, rf_fresh_option;
+extern const rf_option rf_only_option, rf_ignore_option, rf_keep_going_option, rf_json_option;
+extern const rf_option rf_target_option, rf_backend_option, rf_strategy_option;
+
+#define RF_SHARED_OPTIONS                                                                  \
+  &rf_time_option, &rf_runs_option, &rf_seed_option, &rf_jobs_option, &rf_sanitizer_option, \
+      &rf_out_option, &rf_fresh_option, &rf_only_option, &rf_ignore_option,                \
+      &rf_keep_going_option, &rf_json_option
+
+#endif

@@ -1,0 +1,64 @@
+// riffle list
+#include <string.h>
+
+#include "cli/command.h"
+#include "drive/result.h"
+
+static bool bugs;
+
+static bool set_bugs(rf_options *options, const char *value) {
+  (void)options;
+  (void)value;
+  return bugs = true;
+}
+
+static void print_json(const rf_target *target) {
+  json_t *object = json_pack("{s:o,s:o,s:b,s:b,s:b,s:o}", "target", rf_json_text(target->name),
+                             "summary", rf_json_text(target->summary), "fuzz", target->can_fuzz,
+                             "stress", target->can_stress, "named_only", target->named_only,
+                             "folder", rf_json_text(target->folder));
+  if (bugs) {
+    rf_json_set(&object, "planted_in", rf_json_text(target->planted_in));
+    rf_json_set(&object, "rule", rf_json_text(target->rule));
+  }
+  json_dumpf(object, stdout, JSON_COMPACT);
+  putchar('\n');
+  json_decref(object);
+}
+
+static bool is_listed(const rf_target *target) {
+  return bugs == (target->planted_in[0] != '\0');
+}
+
+static rf_exit run(rf_arguments *arguments) {
+  if (arguments->operand_count > 0) {
+    return rf_complain("list takes no operand, such as \"%s\"", arguments->operands[0]);
+  }
+  int width = 0;
+  for (const rf_target *const *each = rf_all_targets(); *each != NULL; each++) {
+    if (is_listed(*each) && (int)strlen((*each)->name) > width) width = (int)strlen((*each)->name);
+  }
+  for (const rf_target *const *each = rf_all_targets(); *each != NULL; each++) {
+    const rf_target *target = *each;
+    if (!is_listed(target)) continue;
+    if (arguments->options.json) {
+      print_json(target);
+    } else if (bugs) {
+      printf("%-*s  %-24s  %s\n", width, target->name, target->rule, target->summary);
+    } else {
+      printf("%-*s  %s\n", width, target->name, target->summary);
+    }
+  }
+  return RF_EXIT_CLEAN;
+}
+
+static const rf_option bugs_option = {"bugs", NULL, "the planted bugs, each with its rule", set_bugs};
+
+const rf_command rf_list_command = {
+    .name = "list",
+    .operands = "",
+    .summary = "the targets, or the planted bugs",
+    .details = "Prints one target a line, name first. Targets in the folders that RIFFLE_TARGETS\n"
+               "lists, with ':' between them, are included.",
+    .options = (const rf_option *const[]){&bugs_option, &rf_json_option, NULL},
+    .run = run};

@@ -1,0 +1,108 @@
+#include "cli/search.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "case/memory.h"
+#include "drive/files.h"
+#include "drive/search.h"
+
+enum { DEFAULT_TARGET_S = 10 };
+
+typedef struct {
+  const rf_target **items;
+  size_t count;
+} target_list;
+
+static bool check_rules(const rf_rule_list *list, const rf_target *target) {
+  for (uint32_t i = 0; i < list->count; i++) {
+    if (rf_rule_is_built_in(list->rules[i])) continue;
+    if (target->is_built_in) {
+      rf_complain("unknown rule \"%s\": docs/rules.md lists them", list->rules[i]);
+      return false;
+    }
+    rf_say("note: \"%s\" is no built-in rule, so it must be one of %s's own\n", list->rules[i],
+           target->name);
+  }
+  return true;
+}
+
+bool rf_check_filter(const rf_filter *filter, const rf_target *target) {
+  return check_rules(&filter->only, target) && check_rules(&filter->ignore, target);
+}
+
+static bool supports(const rf_target *target, rf_job_kind kind) {
+  return kind == RF_JOB_STRESS ? target->can_stress : target->can_fuzz;
+}
+
+static void add(target_list *list, const rf_target *target) {
+  for (size_t i = 0; i < list->count; i++) {
+    if (list->items[i] == target) return;
+  }
+  list->items = rf_grow(list->items, list->count, sizeof(rf_target *));
+  list->items[list->count++] = target;
+}
+
+static bool choose(const rf_arguments *arguments, rf_job_kind kind, target_list *list) {
+  for (size_t i = 0; i < arguments->operand_count; i++) {
+    const rf_target *target = rf_target_require(arguments->operands[i]);
+    if (target == NULL) return false;
+    if (!supports(target, kind)) {
+      rf_complain("%s is a target for `riffle %s` only", target->name,
+                  kind == RF_JOB_STRESS ? "fuzz" : "stress");
+      return false;
+    }
+    add(list, target);
+  }
+  for (const rf_target *const *each = rf_all_targets(); *each != NULL; each++) {
+    if (arguments->operand_count == 0 && !(*each)->named_only && supports(*each, kind)) add(list, *each);
+  }
+  for (size_t i = 0; i < list->count; i++) {
+    if (!rf_check_filter(&arguments->options.filter, list->items[i])) return false;
+  }
+  return true;
+}
+
+static rf_exit search_each(const target_list *list, rf_job_kind kind, rf_options options) {
+  if (options.time_s < 0 && options.runs == RF_NO_RUN_LIMIT) {
+    options.time_s = DEFAULT_TARGET_S * (double)list->count;
+  }
+  rf_say("%s, seed %" PRIu64 "\n", kind == RF_JOB_STRESS ? "stress" : "fuzz", options.seed);
+  rf_result *results = rf_allocate(list->count, sizeof *results);
+  rf_exit exit = RF_EXIT_CLEAN;
+  double end_s = rf_now_s() + options.time_s;
+  for (size_t i = 0; i < list->count; i++) {
+    // However late it is, every target gets a run.
+    if (options.time_s > 0) options.time_s = fmax((end_s - rf_now_s()) / (double)(list->count - i), 1e-3);
+    rf_search(list->items[i], kind, &options, &results[i]);
+    rf_json_set(&results[i].more, "seed", json_integer((json_int_t)options.seed));
+    if (options.json) rf_result_print_json(&results[i]);
+    exit = rf_worse_exit(exit, rf_result_exit(&results[i]));
+  }
+  rf_results_print_table(results, list->count);
+  for (size_t i = 0; i < list->count; i++) rf_result_free(&results[i]);
+  free(results);
+  return exit;
+}
+
+rf_exit rf_search_targets(rf_arguments *arguments, rf_job_kind kind) {
+  const char *out = arguments->options.out;
+  target_list list = {0};
+  rf_exit exit = RF_EXIT_USAGE;
+  if (!choose(arguments, kind, &list)) {
+    // It has said why.
+  } else if (list.count == 0) {
+    rf_complain("could not judge: no target is built");
+    exit = RF_EXIT_UNJUDGED;
+  } else if (!rf_make_folders(out) || access(out, W_OK) != 0) {
+    rf_complain("cannot write to the folder %s: %s", out, strerror(errno));
+  } else {
+    rf_catch_interrupts();
+    exit = search_each(&list, kind, arguments->options);
+  }
+  free(list.items);
+  return exit;
+}

@@ -1,0 +1,32 @@
+// Cases on disk, and the command that replays one.
+#ifndef RIFFLE_DRIVE_CASE_FILE_H
+#define RIFFLE_DRIVE_CASE_FILE_H
+
+#include "drive/target.h"
+
+// Saves it as STEM.case, or under a free name like it. Gives the path, for the caller to free. If
+// it cannot be saved, it complains, prints the case so that it is not lost, and gives NULL.
+char *rf_save_case_as(const rf_case *saved, const char *stem);
+// The same, as OUT/TARGET/RULE.case.
+char *rf_save_case(const rf_case *saved, const char *out);
+
+// The caller frees it.
+char *rf_command_to_replay(const rf_target *target, const char *case_path);
+
+// A file to replay: a case, or else the raw bytes of a libFuzzer input.
+typedef struct {
+  bool is_raw;
+  rf_case parsed;
+  char *bytes;
+  size_t size;
+} rf_loaded;
+
+// Complains and returns false if the file is unreadable or a damaged case.
+bool rf_load(const char *path, rf_loaded *loaded);
+void rf_loaded_free(rf_loaded *loaded);
+
+// `chosen` if it is not NULL; or else the case's own target; or for a raw input, the one that its
+// folder is named after. Complains and gives NULL if there is none.
+const rf_target *rf_target_of(const char *path, const rf_loaded *loaded, const rf_target *chosen);
+
+#endif

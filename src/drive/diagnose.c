@@ -1,0 +1,189 @@
+#include "drive/diagnose.h"
+
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "base/util.h"
+
+enum {
+  TICKS_PER_S = 1000 / RF_WATCHDOG_TICK_MS,
+  FREE_ASLEEP_S = 10,
+  SCHEDULED_ASLEEP_S = 3,  // under the scheduler, one thread should always be running
+  BUSY_S = 20,
+  OUTSIDE_RUN_S = 120,
+};
+
+__attribute__((format(printf, 3, 4))) static void end_with(rf_shared *shared, const char *rule,
+                                                           const char *format, ...) {
+  shared->record.state = RF_RECORD_ENDED;
+  if (!rf_filter_wants(&shared->job.filter, rule)) shared->tally.passed_over++;
+  rf_finding *finding = rf_record_add(&shared->record, &shared->job.filter, rule);
+  if (finding == NULL) return;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(finding->message, sizeof finding->message, format, arguments);
+  va_end(arguments);
+}
+
+__attribute__((format(printf, 2, 3))) static void cannot_judge(rf_shared *shared,
+                                                               const char *format, ...) {
+  shared->record.state = RF_RECORD_UNJUDGED;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(shared->record.reason, sizeof shared->record.reason, format, arguments);
+  va_end(arguments);
+}
+
+static const char *line_start(const char *text, const char *within) {
+  while (within > text && within[-1] != '\n') within--;
+  return within;
+}
+
+// The start of the last line that holds `needle`, or NULL.
+static const char *last_line_with(const char *text, const char *needle) {
+  const char *last = NULL;
+  for (const char *at = text; (at = strstr(at, needle)) != NULL; at++) last = at;
+  return last != NULL ? line_start(text, last) : NULL;
+}
+
+static int line_length(const char *line) {
+  return (int)strcspn(line, "\n");
+}
+
+static bool line_has(const char *line, const char *needle) {
+  return memmem(line, (size_t)line_length(line), needle, strlen(needle)) != NULL;
+}
+
+static const char *last_line(const char *text) {
+  const char *end = text + strlen(text);
+  while (end > text && end[-1] == '\n') end--;
+  return line_start(text, end);
+}
+
+const char *rf_find_report(const char *output) {
+  static const char *const openings[] = {"WARNING: ThreadSanitizer", ": runtime error: ",
+                                         "==ERROR: ", "Assertion `", "terminate called"};
+  for (size_t i = 0; i < RF_COUNT(openings) && output != NULL; i++) {
+    const char *line = last_line_with(output, openings[i]);
+    if (line != NULL) return line;
+  }
+  return NULL;
+}
+
+static const char *rule_of_summary(const char *summary) {
+  static const struct {
+    const char *words;
+    const char *rule;
+  } kinds[] = {{": SEGV", "crash"},
+               {": BUS", "crash"},
+               {": FPE", "crash"},
+               {": ILL", "crash"},
+               {": ABRT", "crash"},
+               {": stack-overflow", "crash"},
+               {"libFuzzer: ", "crash"},
+               {"ThreadSanitizer: data race", "data-race"},
+               {"ThreadSanitizer: lock-order-inversion", "deadlock"},
+               {"ThreadSanitizer: heap-use-after-free", "memory-error"},
+               {"ThreadSanitizer: unlock of", "lock-misuse"},
+               {"ThreadSanitizer: double lock", "lock-misuse"},
+               {"ThreadSanitizer: destroy of", "lock-misuse"},
+               {"ThreadSanitizer: use of an invalid mutex", "lock-misuse"},
+               {"ThreadSanitizer: ", "data-race"},
+               {"UndefinedBehaviorSanitizer: ", "undefined-behavior"},
+               {" leaked in ", "leak"}};
+  for (size_t i = 0; i < RF_COUNT(kinds); i++) {
+    if (line_has(summary, kinds[i].words)) return kinds[i].rule;
+  }
+  return "memory-error";
+}
+
+static void end_with_summary(rf_shared *shared, const char *summary, const char *output) {
+  const char *rule = rule_of_summary(summary);
+  const char *cause = last_line_with(output, ": runtime error: ");
+  const char *line = strcmp(rule, "undefined-behavior") == 0 && cause != NULL
+                         ? cause
+                         : summary + strlen("SUMMARY: ");
+  end_with(shared, rule, "%.*s", line_length(line), line);
+}
+
+static void diagnose_run(rf_shared *shared, int status, const char *output) {
+  const char *summary = last_line_with(output, "SUMMARY: ");
+  const char *assertion = last_line_with(output, "Assertion `");
+  const char *thrown = last_line_with(output, "terminate called");
+  int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  if (signal == SIGABRT && assertion != NULL) {
+    end_with(shared, "assertion", "%.*s", line_length(assertion), assertion);
+  } else if (summary != NULL && !line_has(summary, "fuzz target exited")) {
+    end_with_summary(shared, summary, output);
+  } else if (strstr(output, "LeakSanitizer has encountered a fatal error") != NULL) {
+    cannot_judge(shared, "LeakSanitizer cannot run here: it needs ptrace, and no debugger attached");
+  } else if (signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP) {
+    cannot_judge(shared, "a worker was ended from outside (%s), perhaps for want of memory",
+                 strsignal(signal));
+  } else if (signal == SIGABRT && thrown != NULL) {
+    end_with(shared, "crash", "%.*s", line_length(thrown), thrown);
+  } else if (signal != 0) {
+    end_with(shared, "crash", "The process died: %s.", strsignal(signal));
+  } else {
+    end_with(shared, "crash", "The process exited in the middle of a run.");
+  }
+}
+
+static void diagnose_start(rf_shared *shared, int status, const char *output) {
+  bool layout = strstr(output, "unexpected memory mapping") != NULL ||
+                strstr(output, "incompatible memory layout") != NULL ||
+                strstr(output, "Shadow memory range") != NULL ||
+                (WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV);
+  const char *line = last_line(output);
+  cannot_judge(shared, "the target did not start: %.*s%s", line_length(line), line,
+               layout ? " (older sanitizers cannot start with vm.mmap_rnd_bits=32: use clang 19, "
+                        "or `sysctl vm.mmap_rnd_bits=28`)"
+                      : "");
+}
+
+void rf_diagnose_death(rf_shared *shared, bool ran, int status, const char *output) {
+  rf_record_state state = shared->record.state;
+  if (state == RF_RECORD_RUNNING || state == RF_RECORD_REPORTING) {
+    diagnose_run(shared, status, output);
+  } else if (state == RF_RECORD_FINISHED && !ran) {
+    diagnose_start(shared, status, output);
+  } else if (state == RF_RECORD_FINISHED) {
+    const char *line = last_line(output);
+    cannot_judge(shared, "a worker ended between runs: %.*s", line_length(line), line);
+  }
+}
+
+static bool slept_too_long(const rf_record *record, const rf_watchdog *watchdog) {
+  uint32_t limit_s = record->state != RF_RECORD_RUNNING ? OUTSIDE_RUN_S
+                     : record->scheduled                ? SCHEDULED_ASLEEP_S
+                                                        : FREE_ASLEEP_S;
+  return watchdog->asleep_ticks > limit_s * TICKS_PER_S;
+}
+
+bool rf_is_stalled(const rf_record *record, const rf_watchdog *watchdog) {
+  return slept_too_long(record, watchdog) ||
+         watchdog->busy_s > (record->state == RF_RECORD_RUNNING ? BUSY_S : OUTSIDE_RUN_S);
+}
+
+void rf_diagnose_stall(rf_shared *shared, const rf_watchdog *watchdog, const char *blocking_call) {
+  const rf_record *record = &shared->record;
+  bool asleep = slept_too_long(record, watchdog);
+  if (record->state != RF_RECORD_RUNNING) {
+    cannot_judge(shared, "a worker stalled outside any run");
+  } else if (asleep && record->scheduled) {
+    cannot_judge(shared, "the scheduler does not model blocking in the system call %s",
+                 blocking_call);
+  } else if (asleep) {
+    end_with(shared, "hang", "Every thread slept for %d s with no event.", FREE_ASLEEP_S);
+  } else if (record->scheduled && record->log.thread_count > 1) {
+    cannot_judge(shared,
+                 "a thread ran for %d s without a scheduling point: it loops for ever, or spins on "
+                 "memory, which the scheduler sees only in code built with preemption there",
+                 BUSY_S);
+  } else {
+    end_with(shared, "hang", "%d s of processor time went by with no event.", BUSY_S);
+  }
+}

@@ -1,0 +1,17 @@
+// Turning a worker's death or stall into a finding, or into a reason why riffle cannot judge.
+#ifndef RIFFLE_DRIVE_DIAGNOSE_H
+#define RIFFLE_DRIVE_DIAGNOSE_H
+
+#include "case/job.h"
+#include "stress/watchdog.h"
+
+// `status` is from waitpid, and `ran` says whether the process began any run.
+void rf_diagnose_death(rf_shared *shared, bool ran, int status, const char *output);
+
+bool rf_is_stalled(const rf_record *record, const rf_watchdog *watchdog);
+void rf_diagnose_stall(rf_shared *shared, const rf_watchdog *watchdog, const char *blocking_call);
+
+// Where a sanitizer's report, or a failed assertion's line, starts in a worker's output; or NULL.
+const char *rf_find_report(const char *output);
+
+#endif

@@ -1,0 +1,29 @@
+// Reading files, and writing them without losing any. On failure, errno says why.
+#ifndef RIFFLE_DRIVE_FILES_H
+#define RIFFLE_DRIVE_FILES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// The bytes, with a zero after them, for the caller to free; or NULL. EFBIG beyond `max_size`.
+char *rf_read_file(const char *path, size_t max_size, size_t *size);
+
+bool rf_is_folder(const char *path);
+bool rf_make_folders(const char *path);
+
+// Saves the bytes whole, or not at all, as STEM.EXTENSION; or if a different file has that name, as
+// STEM-2.EXTENSION and so on. Gives the path, for the caller to free, or NULL.
+char *rf_save_new_file(const char *stem, const char *extension, const void *bytes, size_t size);
+
+// The names in a folder, sorted, less those that start with a dot; or NULL. Both are ended by NULL.
+char **rf_list_folder(const char *path);
+void rf_free_list(char **list);
+
+// The full path of a program in PATH, for the caller to free, or NULL.
+char *rf_find_program(const char *name);
+// `relative` from the folder above riffle's own bin/. The caller frees it.
+char *rf_beside_riffle(const char *relative);
+
+bool rf_ends_with(const char *text, const char *ending);
+
+#endif

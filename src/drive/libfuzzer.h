@@ -1,0 +1,10 @@
+#ifndef RIFFLE_DRIVE_LIBFUZZER_H
+#define RIFFLE_DRIVE_LIBFUZZER_H
+
+#include "drive/options.h"
+
+// The arguments for a fuzzing worker, ended by NULL, for rf_free_list. New inputs go to
+// OUT/TARGET/corpus, which must exist.
+char **rf_libfuzzer_arguments(const rf_target *target, const rf_options *options, uint64_t seed);
+
+#endif

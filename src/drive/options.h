@@ -1,0 +1,38 @@
+// The options that commands share.
+#ifndef RIFFLE_DRIVE_OPTIONS_H
+#define RIFFLE_DRIVE_OPTIONS_H
+
+#include "case/job.h"
+#include "drive/target.h"
+
+#define RF_NO_RUN_LIMIT UINT64_MAX
+
+typedef struct {
+  double time_s;  // negative if not given
+  uint64_t runs;  // or RF_NO_RUN_LIMIT
+  uint64_t seed;
+  uint32_t jobs;
+  unsigned sanitizers;  // a bit for each; 0 for the target's own
+  const char *out;
+  const char *corpus;  // the folder that holds TARGET/; NULL for the target's own
+  bool fresh;
+  bool keep_going;
+  bool json;
+  rf_filter filter;
+
+  const rf_target *target;  // --target
+  bool has_backend;
+  rf_backend_kind backend;
+  uint8_t strategy;  // or RF_ANY_STRATEGY
+  uint32_t threads;  // 0 to draw it
+  bool no_jitter;
+} rf_options;
+
+// With a new random seed.
+rf_options rf_default_options(void);
+
+static inline unsigned rf_sanitizers_for(const rf_options *options, const rf_target *target) {
+  return options->sanitizers != 0 ? options->sanitizers : target->sanitizers;
+}
+
+#endif

@@ -1,0 +1,21 @@
+// Replaying files.
+#ifndef RIFFLE_DRIVE_REPLAY_H
+#define RIFFLE_DRIVE_REPLAY_H
+
+#include "drive/case_file.h"
+#include "drive/options.h"
+#include "drive/result.h"
+#include "drive/runner.h"
+
+// Keeps a worker for each sanitizer from file to file, while the target stays the same.
+typedef struct {
+  const rf_options *options;
+  rf_runner runners[RF_SANITIZER_COUNT];
+} rf_replayer;
+
+// Prints a finding, or a divergence. The caller frees `*result`.
+void rf_replay(rf_replayer *replayer, const char *path, const rf_loaded *loaded,
+               const rf_target *target, rf_result *result);
+void rf_replayer_close(rf_replayer *replayer);
+
+#endif

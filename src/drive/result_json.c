@@ -1,0 +1,90 @@
+// Results as JSON. Scripts rely on these keys: add to them, and never change one.
+#include <inttypes.h>
+#include <math.h>
+
+#include "case/memory.h"
+#include "drive/result.h"
+
+void rf_json_set(json_t **more, const char *key, json_t *value) {
+  if (*more == NULL) *more = json_object();
+  json_object_set_new(*more, key, value);
+}
+
+json_t *rf_json_text(const char *text) {
+  if (text == NULL) return json_null();
+  json_t *string = json_string(text);
+  if (string != NULL) return string;
+  char *ascii = rf_format("%s", text);
+  for (char *at = ascii; *at != '\0'; at++) {
+    if ((unsigned char)*at >= 0x80) *at = '?';
+  }
+  string = json_string(ascii);
+  free(ascii);
+  return string;
+}
+
+static void set_text(json_t *object, const char *key, const char *text) {
+  if (text != NULL && text[0] != '\0') json_object_set_new(object, key, rf_json_text(text));
+}
+
+static void set_count(json_t *object, const char *key, uint64_t count) {
+  json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
+static void set_seconds(json_t *object, const char *key, double seconds) {
+  json_object_set_new(object, key, json_real(round(seconds * 1e4) / 1e4));
+}
+
+static json_t *finding_json(const rf_reported *finding) {
+  json_t *object = json_pack("{s:s%}", "rule", finding->rule, rf_rule_name_length(finding->rule));
+  set_count(object, "first_run", finding->first_run);
+  set_count(object, "hits", finding->hits);
+  json_object_set_new(object, "case", rf_json_text(finding->case_path));
+  set_text(object, "form", rf_rule_form(finding->rule));
+  set_text(object, "message", finding->message);
+  set_text(object, "sanitizer", finding->sanitizer);
+  set_seconds(object, "first_seconds", finding->first_s);
+  json_object_set_new(object, "exact", json_boolean(finding->exact));
+  if (finding->exact) json_object_set_new(object, "hash", json_sprintf("%016" PRIx64, finding->hash));
+  set_text(object, "replay", finding->replay);
+  if (finding->more != NULL) json_object_update(object, finding->more);
+  return object;
+}
+
+static json_t *reaches_json(const rf_result *result) {
+  json_t *object = json_object();
+  for (uint32_t i = 0; i < result->reach_count; i++) {
+    set_count(object, result->reaches[i].name, result->reaches[i].runs);
+  }
+  return object;
+}
+
+json_t *rf_result_json(const rf_result *result) {
+  json_t *object = json_pack("{s:o}", "target", rf_json_text(result->target));
+  set_count(object, "runs", result->runs);
+  set_seconds(object, "seconds", result->seconds);
+  json_t *findings = json_array();
+  for (uint32_t i = 0; i < result->finding_count; i++) {
+    json_array_append_new(findings, finding_json(&result->findings[i]));
+  }
+  json_object_set_new(object, "findings", findings);
+  set_text(object, "unjudged", result->unjudged);
+  set_text(object, "subject", result->subject);
+  if (result->interrupted) json_object_set_new(object, "interrupted", json_true());
+  if (result->passed_over > 0) set_count(object, "passed_over", result->passed_over);
+  if (result->more != NULL) json_object_update(object, result->more);
+  if (result->steps > 0) set_count(object, "steps", result->steps);
+  if (rf_result_interleavings(result) > 0) {
+    set_count(object, "interleavings", rf_result_interleavings(result));
+  }
+  if (result->reach_count > 0) json_object_set_new(object, "reached", reaches_json(result));
+  return object;
+}
+
+void rf_result_print_json(const rf_result *result) {
+  json_t *object = rf_result_json(result);
+  rf_text();
+  json_dumpf(object, stdout, JSON_COMPACT | JSON_REAL_PRECISION(10));
+  putchar('\n');
+  json_decref(object);
+}

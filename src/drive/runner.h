@@ -1,0 +1,30 @@
+// Runs one job after another on a target, starting a new worker whenever the last one ended.
+#ifndef RIFFLE_DRIVE_RUNNER_H
+#define RIFFLE_DRIVE_RUNNER_H
+
+#include "drive/child.h"
+
+typedef struct {
+  rf_launch launch;
+  rf_child child;
+  rf_job *job;  // the caller sets the back end, filter, trace and so on, which last between jobs
+} rf_runner;
+
+void rf_runner_open(rf_runner *runner, const rf_target *target, rf_sanitizer sanitizer,
+                    bool symbolize);
+void rf_runner_close(rf_runner *runner);
+
+// Each of these gives the record of the last run, which lasts until the next job. If fibers will
+// not do, they move to real threads for good. After Ctrl-C the record is unjudged.
+const rf_record *rf_run_job(rf_runner *runner);
+const rf_record *rf_run_case(rf_runner *runner, const rf_case *replayed);
+const rf_record *rf_run_raw(rf_runner *runner, const void *input, size_t size);
+// Up to `runs` seeded schedules (RF_JOB_SEEDS) or free runs (RF_JOB_STRESS) of the case's scenario,
+// until one has a finding.
+const rf_record *rf_run_scenario(rf_runner *runner, const rf_case *scenario, rf_job_kind kind,
+                                 uint64_t runs);
+
+// A case of the child's last run, up to `finding` if that is not NULL, that says where it is from.
+rf_case rf_case_of(const rf_child *child, const rf_launch *launch, const rf_finding *finding);
+
+#endif

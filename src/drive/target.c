@@ -1,0 +1,129 @@
+#include "drive/target.h"
+
+#include <string.h>
+
+#include "base/util.h"
+#include "case/memory.h"
+#include "drive/console.h"
+#include "drive/files.h"
+
+const char *rf_sanitizer_name(rf_sanitizer sanitizer) {
+  static const char *const names[RF_SANITIZER_COUNT] = {"address", "thread", "none"};
+  return names[sanitizer];
+}
+
+bool rf_sanitizer_parse(const char *name, rf_sanitizer *sanitizer) {
+  for (rf_sanitizer each = 0; each < RF_SANITIZER_COUNT; each++) {
+    if (strcasecmp(name, rf_sanitizer_name(each)) != 0) continue;
+    *sanitizer = each;
+    return true;
+  }
+  return false;
+}
+
+rf_sanitizer rf_first_sanitizer(unsigned set) {
+  return set != 0 ? (rf_sanitizer)__builtin_ctz(set) : RF_ADDRESS;
+}
+
+// Unknown keys are passed over: a later release may have written them.
+static void set_field(rf_target *target, const char *key, const char *value) {
+  rf_sanitizer sanitizer = RF_ADDRESS;
+  if (strcmp(key, "name") == 0) RF_SET_TEXT(target->name, value);
+  if (strcmp(key, "summary") == 0) RF_SET_TEXT(target->summary, value);
+  if (strcmp(key, "note") == 0) RF_SET_TEXT(target->note, value);
+  if (strcmp(key, "commit") == 0) RF_SET_TEXT(target->commit, value);
+  if (strcmp(key, "planted-in") == 0) RF_SET_TEXT(target->planted_in, value);
+  if (strcmp(key, "rule") == 0) RF_SET_TEXT(target->rule, value);
+  if (strcmp(key, "fuzz") == 0) target->can_fuzz = true;
+  if (strcmp(key, "stress") == 0) target->can_stress = true;
+  if (strcmp(key, "parser") == 0) target->is_parser = true;
+  if (strcmp(key, "built-in") == 0) target->is_built_in = true;
+  if (strcmp(key, "named-only") == 0) target->named_only = true;
+  if (strcmp(key, "sanitizer") == 0 && rf_sanitizer_parse(value, &sanitizer)) {
+    target->sanitizers |= 1U << sanitizer;
+  }
+}
+
+static rf_target *load(const char *folder) {
+  char *path = rf_format("%s/target.txt", folder);
+  size_t size = 0;
+  char *text = rf_read_file(path, 1 << 14, &size);
+  free(path);
+  if (text == NULL) return NULL;
+  rf_target *target = rf_allocate(1, sizeof *target);
+  for (char *rest = text, *value; (value = strsep(&rest, "\n")) != NULL;) {
+    const char *key = strsep(&value, " ");
+    set_field(target, key, value != NULL ? value : "");
+  }
+  free(text);
+  target->folder = rf_format("%s", folder);
+  return target;
+}
+
+static const rf_target **named;
+static size_t named_count;
+
+static void append(const rf_target *target) {
+  named = rf_grow(named, named_count, sizeof(rf_target *));
+  named[named_count++] = target;
+}
+
+static const rf_target *find_named(const char *name) {
+  for (size_t i = 0; i < named_count && named[i] != NULL; i++) {
+    if (strcasecmp(named[i]->name, name) == 0) return named[i];
+  }
+  return NULL;
+}
+
+static void add_folder(const char *folder) {
+  char **names = rf_list_folder(folder);
+  for (char **name = names; name != NULL && *name != NULL; name++) {
+    char *path = rf_format("%s/%s", folder, *name);
+    const rf_target *target = find_named(*name) == NULL ? load(path) : NULL;
+    if (target != NULL) append(target);
+    free(path);
+  }
+  rf_free_list(names);
+}
+
+static int by_name(const void *one, const void *other) {
+  return strcmp((*(const rf_target *const *)one)->name, (*(const rf_target *const *)other)->name);
+}
+
+const rf_target *const *rf_all_targets(void) {
+  if (named != NULL) return named;
+  const char *variable = getenv("RIFFLE_TARGETS");
+  char *folders = rf_format("%s", variable != NULL ? variable : "");
+  for (char *rest = folders, *folder; (folder = strsep(&rest, ":")) != NULL;) add_folder(folder);
+  free(folders);
+  char *own = rf_beside_riffle("libexec/riffle");
+  add_folder(own);
+  free(own);
+  append(NULL);
+  qsort(named, named_count - 1, sizeof(rf_target *), by_name);
+  return named;
+}
+
+const rf_target *rf_target_find(const char *name) {
+  rf_all_targets();
+  if (strchr(name, '/') == NULL) return find_named(name);
+  rf_target *target = load(name);
+  if (target != NULL) target->mention = target->folder;
+  return target;
+}
+
+const rf_target *rf_target_require(const char *name) {
+  const rf_target *target = rf_target_find(name);
+  if (target != NULL) return target;
+  if (strchr(name, '/') != NULL) {
+    rf_complain("unknown target \"%s\": that is no folder with a target.txt", name);
+  } else {
+    rf_complain("unknown target \"%s\": see `%s list` and `%s list --bugs`", name, rf_program(),
+                rf_program());
+  }
+  return NULL;
+}
+
+char *rf_target_binary(const rf_target *target, rf_sanitizer sanitizer) {
+  return rf_format("%s/%s-%s", target->folder, target->name, rf_sanitizer_name(sanitizer));
+}

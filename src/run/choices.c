@@ -1,0 +1,147 @@
+// Named draws.
+#include <stdlib.h>
+
+#include "base/util.h"
+#include "case/case.h"
+#include "run/format.h"
+#include "run/harness.h"
+#include "run/input.h"
+#include "run/run.h"
+
+static rf_choices choices;
+static size_t next_byte;
+static uint32_t next_given;
+static uint8_t *exact_input;
+static bool reads_bytes;
+
+void rf_choices_begin(const rf_choices *given) {
+  choices = *given;
+  next_byte = RF_INPUT_HEADER_BYTES;
+  next_given = 0;
+}
+
+void rf_choices_end(void) {
+  free(exact_input);
+  exact_input = NULL;
+}
+
+size_t rf_choices_bytes_wanted(void) {
+  return next_byte - RF_INPUT_HEADER_BYTES;
+}
+
+bool rf_test_reads_bytes(void) {
+  return reads_bytes;
+}
+
+static uint8_t byte_at(size_t offset) {
+  return offset < choices.input_size ? choices.input[offset] : 0;
+}
+
+// Wide ranges take more bytes than they need, which keeps them close to uniform.
+static uint32_t take_number(uint32_t max) {
+  size_t size = max < 32 ? 1 : max < 8192 ? 2 : 5;
+  uint64_t number = 0;
+  for (size_t i = 0; i < size; i++) number |= (uint64_t)byte_at(next_byte++) << (8 * i);
+  return (uint32_t)(number % ((uint64_t)max + 1));
+}
+
+// None, a quarter, a half or three quarters of the variations are off.
+static bool is_switched_off(const char *format) {
+  uint32_t quarters = byte_at(RF_SCHEDULE_BYTES) % 4U;
+  uint64_t seed = byte_at(RF_SCHEDULE_BYTES + 1) * 256U + byte_at(RF_SCHEDULE_BYTES + 2);
+  return quarters != 0 && rf_scramble(rf_hash_text(seed, format)) % 4 < quarters;
+}
+
+static uint32_t take_rare(uint32_t one_in, uint32_t max, const char *format) {
+  bool happens = one_in <= 1 || take_number(one_in - 1) == one_in - 1;
+  uint32_t value = max > 1 ? 1 + take_number(max - 1) : max;
+  return happens && !is_switched_off(format) ? value : 0;
+}
+
+static bool same_text(const char *one, const char *other) {
+  for (; *one == *other; one++, other++) {
+    if (*one == '\0') return true;
+  }
+  return false;
+}
+
+// A case lists draws in the order made, so the search starts where the last one ended.
+static uint32_t look_up(const rf_named_draw *draw) {
+  for (uint32_t i = 0; i < choices.draw_count; i++) {
+    uint32_t at = (next_given + i) % choices.draw_count;
+    if (!same_text(choices.draws[at].name, draw->name)) continue;
+    next_given = at + 1;
+    if (choices.draws[at].value <= draw->max) return choices.draws[at].value;
+    rf_share->record.clamped++;
+    return draw->max;
+  }
+  return 0;
+}
+
+// A search has no time for this check, but every finding is replayed by name.
+static void check_name(const rf_record *record, const rf_named_draw *draw) {
+  if (!rf_draw_name_is_well_formed(draw->name)) {
+    rf_give_up("the draw \"%s\" needs a name of a-z, 0-9, '.', '-' and '_'", draw->name);
+  }
+  for (const rf_named_draw *earlier = record->draws; earlier < draw; earlier++) {
+    if (same_text(earlier->name, draw->name)) {
+      rf_give_up("the name \"%s\" is drawn twice in one run: add an index to it", draw->name);
+    }
+  }
+}
+
+static rf_named_draw *add_draw(uint32_t max, const char *format, va_list arguments) {
+  rf_record *record = &rf_share->record;
+  if (record->draw_count == RF_MAX_DRAWS) rf_give_up("a run made over %d draws", RF_MAX_DRAWS);
+  rf_named_draw *draw = &record->draws[record->draw_count++];
+  draw->max = max;
+  if (!rf_quick_format(draw->name, sizeof draw->name, format, arguments)) {
+    rf_give_up("the name of the draw \"%s...\" is over %d characters", draw->name,
+               RF_DRAW_NAME_SIZE - 1);
+  }
+  if (choices.named) {
+    if (rf_share->job.trace || rf_share->tally.runs <= 1) check_name(record, draw);
+    draw->value = look_up(draw);
+  }
+  return draw;
+}
+
+uint32_t rf_draw(uint32_t max, const char *name, ...) {
+  va_list arguments;
+  va_start(arguments, name);
+  rf_named_draw *draw = add_draw(max, name, arguments);
+  va_end(arguments);
+  if (!choices.named) draw->value = take_number(max);
+  return draw->value;
+}
+
+uint32_t rf_draw_rare(uint32_t one_in, uint32_t max, const char *name, ...) {
+  va_list arguments;
+  va_start(arguments, name);
+  rf_named_draw *draw = add_draw(max, name, arguments);
+  va_end(arguments);
+  if (!choices.named) draw->value = take_rare(one_in, max, name);
+  return draw->value;
+}
+
+uint32_t rf_draw_threads(uint32_t max) {
+  uint32_t extra = rf_draw((choices.named ? RF_MAX_DRAWN_THREADS : max) - 1, "threads");
+  rf_named_draw *draw = &rf_share->record.draws[rf_share->record.draw_count - 1];
+  draw->value = rf_share->job.threads != 0 ? rf_share->job.threads - 1 : extra;
+  draw->max = draw->value > max - 1 ? draw->value : max - 1;
+  return draw->value + 1;
+}
+
+const uint8_t *rf_input(size_t *size) {
+  rf_record *record = &rf_share->record;
+  *size = choices.input_size < RF_MAX_INPUT ? choices.input_size : RF_MAX_INPUT;
+  reads_bytes = true;
+  if (exact_input != NULL) return exact_input;
+  rf_observe_begin();
+  exact_input = malloc(*size);  // NOLINT(clang-analyzer-optin.portability.UnixAPI): none may be read
+  if (exact_input == NULL) rf_give_up("out of memory");
+  for (size_t i = 0; i < *size; i++) exact_input[i] = record->input[i] = choices.input[i];
+  record->input_size = (uint32_t)*size;
+  rf_observe_end();
+  return exact_input;
+}

@@ -1,0 +1,118 @@
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/util.h"
+#include "run/input.h"
+#include "run/run.h"
+#include "sched/free.h"
+#include "sched/policy/script.h"
+
+rf_shared *rf_share;
+
+void rf_share_privately(void) {
+  if (rf_share != NULL) return;
+  rf_share = mmap(NULL, sizeof *rf_share, PROT_READ | PROT_WRITE,
+                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (rf_share == MAP_FAILED) {
+    perror("riffle: no memory for the record");
+    _exit(3);
+  }
+  rf_share->job.strategy = RF_ANY_STRATEGY;
+}
+
+rf_attempt rf_attempt_input(void (*test)(void), const uint8_t *input, size_t size) {
+  const rf_job *job = &rf_share->job;
+  rf_schedule_plan plan = rf_input_schedule(input, size);
+  if (job->strategy != RF_ANY_STRATEGY) plan.search.strategy = job->strategy;
+  return (rf_attempt){.test = test,
+                      .choices = {.input = input, .input_size = size},
+                      .policy = rf_search_policy(&plan.search),
+                      .backend = job->backend,
+                      .fair_from = plan.fair_from,
+                      .jitter_seed = plan.search.seed,
+                      .jitter_one_in = job->no_jitter ? 0 : plan.jitter_one_in};
+}
+
+rf_attempt rf_attempt_script(void (*test)(void), rf_choices choices, const rf_decision *decisions,
+                             uint32_t decision_count, uint32_t fair_from) {
+  return (rf_attempt){.test = test,
+                      .choices = choices,
+                      .policy = rf_script_policy(decisions, decision_count),
+                      .backend = rf_share->job.backend,
+                      .fair_from = fair_from};
+}
+
+rf_choices rf_given_choices(void) {
+  const rf_given *given = &rf_share->given;
+  return (rf_choices){.named = true,
+                      .draws = given->draws,
+                      .draw_count = given->draw_count,
+                      .input = given->input,
+                      .input_size = given->input_size};
+}
+
+rf_attempt rf_attempt_case(void (*test)(void), const rf_case *replayed) {
+  rf_choices choices = {.named = true,
+                        .draws = replayed->draws,
+                        .draw_count = replayed->draw_count,
+                        .input = replayed->input,
+                        .input_size = replayed->input_size};
+  return rf_attempt_script(test, choices, replayed->decisions, replayed->decision_count,
+                           replayed->fair_from);
+}
+
+static void begin_record(rf_record *record, const rf_attempt *attempt) {
+  record->scheduled = attempt->policy != NULL;
+  record->warming_up = attempt->warming_up;
+  record->reason[0] = '\0';
+  record->event_count = record->clamped = record->passed_over = record->finding_count = 0;
+  record->draw_count = record->input_size = 0;
+  record->hash = 0;
+  record->checkpoint = (rf_mark){0};
+  rf_log_clear(&record->log);
+  record->state = RF_RECORD_RUNNING;
+}
+
+static rf_record_state run_scheduled(rf_record *record, const rf_attempt *attempt) {
+  const rf_sched_config config = {.backend = attempt->backend,
+                                  .policy = attempt->policy,
+                                  .log = &record->log,
+                                  .fair_from = attempt->fair_from,
+                                  .break_at = attempt->break_at,
+                                  .trace = attempt->trace,
+                                  .on_misuse = rf_report_misuse,
+                                  .on_stuck = rf_report_stuck};
+  switch (rf_sched_run(&config, attempt->test)) {
+    case RF_RUN_FINISHED:
+      return RF_RECORD_FINISHED;
+    case RF_RUN_STUCK:
+      return RF_RECORD_ENDED;
+    case RF_RUN_NEEDS_THREADS:
+      snprintf(record->reason, sizeof record->reason, "the subject uses %s", rf_sched_reason());
+      return RF_RECORD_NEEDS_THREADS;
+    case RF_RUN_UNMODELLED:
+      break;
+  }
+  snprintf(record->reason, sizeof record->reason, "the scheduler does not model %s",
+           rf_sched_reason());
+  return RF_RECORD_UNJUDGED;
+}
+
+void rf_execute(const rf_attempt *attempt) {
+  rf_record *record = &rf_share->record;
+  rf_share->tally.progress++;
+  begin_record(record, attempt);
+  rf_choices_begin(&attempt->choices);
+  rf_findings_begin();
+  rf_reaches_begin();
+  rf_faults_begin();
+  rf_record_state state = RF_RECORD_FINISHED;
+  if (attempt->policy != NULL) {
+    state = run_scheduled(record, attempt);
+  } else {
+    rf_free_run(&record->log, attempt->jitter_seed, attempt->jitter_one_in, attempt->test);
+  }
+  rf_choices_end();
+  record->state = state;
+}

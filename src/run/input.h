@@ -1,0 +1,29 @@
+// Raw inputs, which libFuzzer mutates. Any bytes are valid, and missing bytes read as zero. The
+// schedule's bytes come first and have a fixed size, so neither part shifts the other.
+#ifndef RIFFLE_RUN_INPUT_H
+#define RIFFLE_RUN_INPUT_H
+
+#include "base/random.h"
+#include "sched/policy/search.h"
+
+enum {
+  RF_SCHEDULE_BYTES = 16,
+  RF_SWARM_BYTES = 3,  // the first of the scenario's: which variations are switched off
+  RF_INPUT_HEADER_BYTES = RF_SCHEDULE_BYTES + RF_SWARM_BYTES,
+  RF_MAX_GENERATED_BYTES = 1024,
+};
+
+typedef struct {
+  rf_search_plan search;
+  uint32_t fair_from;
+  uint32_t jitter_one_in;  // on free-running threads
+} rf_schedule_plan;
+
+rf_schedule_plan rf_input_schedule(const uint8_t *input, size_t size);
+
+// Makes a new input, or only its schedule bytes. Sizes and lengths suit the runs noted so far.
+size_t rf_input_generate(rf_random *dice, uint8_t *input, size_t max_size);
+void rf_input_generate_schedule(rf_random *dice, uint8_t *input);
+void rf_input_note_run(uint32_t steps, size_t bytes_wanted);
+
+#endif

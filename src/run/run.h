@@ -1,0 +1,70 @@
+// One run of a test, and the state that the harness keeps for it.
+#ifndef RIFFLE_RUN_RUN_H
+#define RIFFLE_RUN_RUN_H
+
+#include "case/case.h"
+#include "case/job.h"
+
+// Where a run's draws come from: by name from `draws`, or else in order from a raw input's bytes.
+typedef struct {
+  bool named;
+  const rf_named_draw *draws;
+  uint32_t draw_count;
+  const uint8_t *input;
+  size_t input_size;
+} rf_choices;
+
+// All that decides a run. Executing it again gives the same run.
+typedef struct {
+  void (*test)(void);
+  rf_choices choices;
+  const rf_policy *policy;  // NULL for free-running threads
+  rf_backend_kind backend;
+  uint32_t fair_from;
+  bool warming_up;
+  bool trace;
+  uint32_t break_at;
+  uint64_t jitter_seed;
+  uint32_t jitter_one_in;
+} rf_attempt;
+
+// Shared with the supervisor, or private when there is none.
+extern rf_shared *rf_share;
+void rf_share_privately(void);
+
+// A raw input's scenario and schedule, on the job's back end and with its strategy, if it has one.
+// A policy serves one attempt at a time.
+rf_attempt rf_attempt_input(void (*test)(void), const uint8_t *input, size_t size);
+rf_attempt rf_attempt_script(void (*test)(void), rf_choices choices, const rf_decision *decisions,
+                             uint32_t decision_count, uint32_t fair_from);
+
+// The draws and input that the supervisor gave with the job.
+rf_choices rf_given_choices(void);
+// A case's scenario and schedule. The case must outlast the attempt.
+rf_attempt rf_attempt_case(void (*test)(void), const rf_case *replayed);
+
+// Fills in the record.
+void rf_execute(const rf_attempt *attempt);
+
+// ---- the harness's parts, as rf_execute drives them
+
+void rf_choices_begin(const rf_choices *choices);
+void rf_choices_end(void);
+size_t rf_choices_bytes_wanted(void);
+// Whether the test has ever asked for its input as plain bytes.
+bool rf_test_reads_bytes(void);
+
+void rf_findings_begin(void);
+void rf_report_misuse(const char *message);
+void rf_report_stuck(const char *rule, const char *message);
+
+void rf_reaches_begin(void);
+// Adds the run's reaches to the tally.
+void rf_reaches_count(void);
+
+void rf_faults_begin(void);
+
+// Called in place of returning when the run cannot go on and the record says why.
+extern void (*rf_on_give_up)(void);
+
+#endif

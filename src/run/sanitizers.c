@@ -1,0 +1,45 @@
+// The sanitizers' defaults, and what happens as one of them starts a report.
+#include "run/run.h"
+
+#define RF_SANITIZER_HOOK __attribute__((visibility("default"), used))
+
+RF_SANITIZER_HOOK const char *__asan_default_options(void);
+RF_SANITIZER_HOOK const char *__ubsan_default_options(void);
+RF_SANITIZER_HOOK const char *__tsan_default_options(void);
+RF_SANITIZER_HOOK void __asan_on_error(void);
+RF_SANITIZER_HOOK void __ubsan_on_report(void);
+RF_SANITIZER_HOOK void __tsan_on_report(const void *report);
+
+// Leaks are checked run by run. A small quarantine still outlasts any one run.
+const char *__asan_default_options(void) {
+  return "leak_check_at_exit=0:quarantine_size_mb=16:allocator_release_to_os_interval_ms=-1";
+}
+
+const char *__ubsan_default_options(void) {
+  return "print_stacktrace=1:halt_on_error=1";
+}
+
+// Without halt_on_error, libFuzzer would carry on and save an input that replays clean.
+const char *__tsan_default_options(void) {
+  return "halt_on_error=1:suppress_equal_stacks=0:suppress_equal_addresses=0:atexit_sleep_ms=0:"
+         "report_thread_leaks=0";
+}
+
+// Nothing that the report does may add a step to the run that it ends.
+static void freeze_run(void) {
+  rf_sched_leave();
+  if (rf_share != NULL) rf_share->record.state = RF_RECORD_REPORTING;
+}
+
+void __asan_on_error(void) {
+  freeze_run();
+}
+
+void __ubsan_on_report(void) {
+  freeze_run();
+}
+
+void __tsan_on_report(const void *report) {
+  (void)report;
+  freeze_run();
+}

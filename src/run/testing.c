@@ -1,0 +1,49 @@
+#include "run/testing.h"
+
+#include <string.h>
+
+#include "case/memory.h"
+#include "run/input.h"
+#include "run/trial.h"
+
+void rf_testing_use(rf_backend_kind backend) {
+  rf_share_privately();
+  rf_share->job.backend = backend;
+}
+
+static const rf_record *judged(const rf_record *record) {
+  if (record->state > RF_RECORD_ENDED) rf_give_up("%s", rf_format("%s", record->reason));
+  return record;
+}
+
+const rf_record *rf_testing_case(void (*test)(void), const char *lines) {
+  rf_share_privately();
+  char *text = rf_format("riffle-case 1\ntarget test\n%s\nend\n", lines);
+  rf_case parsed;
+  rf_case_error error;
+  if (rf_case_parse(text, strlen(text), &parsed, &error) != RF_CASE_READ) {
+    rf_give_up("%s", error.text);
+  }
+  rf_attempt attempt = rf_attempt_case(test, &parsed);
+  attempt.trace = true;
+  rf_execute(&attempt);
+  rf_case_free(&parsed);
+  free(text);
+  return judged(&rf_share->record);
+}
+
+const rf_record *rf_testing_once(void (*test)(void)) {
+  return rf_testing_case(test, "fair 1");
+}
+
+const rf_record *rf_testing_search(void (*test)(void), uint32_t runs) {
+  rf_share_privately();
+  rf_share->job.run_limit = rf_share->tally.runs + runs;
+  do {
+    rf_attempt attempt = rf_next_seeded_attempt(test);
+    rf_share->tally.runs++;
+    rf_execute(&attempt);
+    rf_input_note_run(rf_share->record.log.steps, rf_choices_bytes_wanted());
+  } while (rf_job_goes_on());
+  return judged(&rf_share->record);
+}

@@ -1,0 +1,114 @@
+#include "run/trial.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "run/harness.h"
+#include "run/input.h"
+#include "run/leaks.h"
+
+void rf_warm_up(void (*test)(void)) {
+  rf_attempt attempt = rf_attempt_script(test, (rf_choices){.named = true}, NULL, 0, 1);
+  attempt.warming_up = true;
+  attempt.trace = rf_share->job.trace;
+  rf_share->tally.runs++;
+  rf_execute(&attempt);
+  if (rf_share->record.state == RF_RECORD_FINISHED) rf_share->tally.runs--;
+}
+
+static uint64_t interleaving_of(const rf_record *record) {
+  uint64_t hash = record->hash;
+  for (uint32_t i = 0; i < record->log.decision_count; i++) {
+    const rf_decision *decision = &record->log.decisions[i];
+    hash = (hash ^ ((uint64_t)decision->point << 24 | (uint64_t)decision->target << 8 |
+                    decision->kind)) * 0x100000001b3U;
+  }
+  return rf_hash_number(hash, record->log.steps);
+}
+
+// False if the repeat ended in a way that the supervisor must hear of.
+static bool repeat_on(rf_attempt attempt, rf_backend_kind backend, uint64_t *interleaving) {
+  attempt.backend = backend;
+  rf_execute(&attempt);
+  *interleaving = interleaving_of(&rf_share->record);
+  return rf_share->record.state == RF_RECORD_FINISHED && rf_share->record.finding_count == 0;
+}
+
+static void cross_check(const rf_attempt *attempt) {
+  rf_record *record = &rf_share->record;
+  uint64_t first = interleaving_of(record);
+  uint64_t on_threads = 0;
+  uint64_t again = 0;
+  if (!repeat_on(*attempt, RF_BACKEND_THREADS, &on_threads) || on_threads == first) return;
+  if (!repeat_on(*attempt, RF_BACKEND_THREADS, &again)) return;
+  if (again != on_threads) {
+    rf_give_up("the subject is not deterministic: the same choices gave different events. It may "
+               "keep state between runs, or depend on addresses, random numbers or real time");
+  }
+  // The first run may only have met some lazy set-up.
+  if (!repeat_on(*attempt, attempt->backend, &again) || again == on_threads) return;
+  snprintf(record->reason, sizeof record->reason, "fibers and real threads gave different events");
+  record->state = RF_RECORD_NEEDS_THREADS;
+}
+
+// Real threads are a hundred times slower, so the sample thins out to one run in 8,192.
+static bool is_sampled(uint64_t run) {
+  return (run >= 2 && (run & (run - 1)) == 0) || run % 8192 == 0;
+}
+
+void rf_trial(const rf_attempt *attempt) {
+  rf_tally *tally = &rf_share->tally;
+  const rf_record *record = &rf_share->record;
+  tally->runs++;
+  rf_execute_checking_leaks(attempt);
+  tally->steps += record->log.steps;
+  tally->passed_over += record->passed_over;
+  rf_reaches_count();
+  rf_sketch_add(&tally->interleavings, interleaving_of(record));
+  rf_input_note_run(record->log.steps, rf_choices_bytes_wanted());
+  bool clean = record->state == RF_RECORD_FINISHED && record->finding_count == 0;
+  if (clean && attempt->policy != NULL && !attempt->trace && is_sampled(tally->runs)) {
+    cross_check(attempt);
+  }
+}
+
+rf_attempt rf_next_seeded_attempt(void (*test)(void)) {
+  static uint8_t input[RF_MAX_GENERATED_BYTES];
+  rf_random dice = {rf_hash_number(rf_share->job.seed, rf_share->tally.runs)};
+  rf_attempt attempt = rf_attempt_input(test, input, rf_input_generate(&dice, input, sizeof input));
+  if (rf_share->job.keep_scenario) attempt.choices = rf_given_choices();
+  return attempt;
+}
+
+static rf_known_rule *find_known(rf_job *job, const char *rule) {
+  for (uint32_t i = 0; i < job->known_count; i++) {
+    if (strcmp(job->known[i].rule, rule) == 0) return &job->known[i];
+  }
+  return NULL;
+}
+
+// When the job ends on a run's findings, the supervisor counts all of them. Otherwise they are
+// counted here and dropped.
+static bool absorb_known_findings(rf_job *job, rf_record *record) {
+  for (uint32_t i = 0; i < record->finding_count; i++) {
+    if (find_known(job, record->findings[i].rule) == NULL) return false;
+  }
+  for (uint32_t i = 0; i < record->finding_count; i++) {
+    const rf_finding *finding = &record->findings[i];
+    if (rf_gravest_form(record, finding) == finding) find_known(job, finding->rule)->hits++;
+  }
+  record->passed_over += record->finding_count;
+  record->finding_count = 0;
+  return true;
+}
+
+bool rf_job_goes_on(void) {
+  rf_job *job = &rf_share->job;
+  rf_record *record = &rf_share->record;
+  if (record->state != RF_RECORD_FINISHED || !absorb_known_findings(job, record)) return false;
+  if (rf_share->tally.runs < job->run_limit && !__atomic_load_n(&job->stop, __ATOMIC_RELAXED)) {
+    return true;
+  }
+  rf_settle_leaks();
+  return false;
+}

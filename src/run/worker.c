@@ -1,0 +1,100 @@
+#include "run/worker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "run/identity.h"
+#include "run/leaks.h"
+#include "run/trial.h"
+#include "stress/runner.h"
+
+static void flush_and_exit(void) {
+  fflush(stdout);
+  _exit(0);
+}
+
+bool rf_worker_attach(void) {
+  if (getenv(RF_WORKER_VARIABLE) == NULL) return false;
+  unsetenv(RF_WORKER_VARIABLE);
+  rf_share = mmap(NULL, sizeof *rf_share, PROT_READ | PROT_WRITE, MAP_SHARED, RF_WORKER_MEMORY, 0);
+  if (rf_share == MAP_FAILED || rf_share->version != RF_PROTOCOL_VERSION ||
+      rf_share->size != sizeof *rf_share) {
+    fputs("this target was built with another release of riffle: rebuild it\n", stderr);
+    _exit(3);
+  }
+  close(RF_WORKER_MEMORY);
+  fcntl(RF_WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
+  setvbuf(stdout, NULL, _IOLBF, 0);
+  rf_on_give_up = flush_and_exit;
+  rf_identify_process(&rf_share->identity);
+  return true;
+}
+
+void rf_worker_answer(void) {
+  if (rf_share->record.state != RF_RECORD_FINISHED) flush_and_exit();
+  while (write(RF_WORKER_SOCKET, "D", 1) != 1) {
+    if (errno != EINTR) flush_and_exit();
+  }
+}
+
+static void await_job(void) {
+  char byte = 0;
+  for (ssize_t got; (got = read(RF_WORKER_SOCKET, &byte, 1)) != 1;) {
+    if (got == 0 || errno != EINTR) flush_and_exit();
+  }
+}
+
+static void run_once(void (*test)(void)) {
+  const rf_job *job = &rf_share->job;
+  const rf_given *given = &rf_share->given;
+  rf_attempt attempt =
+      job->kind == RF_JOB_RAW
+          ? rf_attempt_input(test, given->input, given->input_size)
+          : rf_attempt_script(test, rf_given_choices(), given->decisions, given->decision_count,
+                              job->fair_from);
+  attempt.trace = job->trace;
+  attempt.break_at = job->break_at;
+  rf_share->tally.runs++;
+  rf_execute_checking_leaks(&attempt);
+  rf_settle_leaks();
+}
+
+static void run_seeds(void (*test)(void)) {
+  do {
+    rf_attempt attempt = rf_next_seeded_attempt(test);
+    rf_trial(&attempt);
+  } while (rf_job_goes_on());
+}
+
+static void warm_up_once(void (*test)(void)) {
+  static bool warm;
+  if (warm || rf_share->job.skip_warm_up || rf_share->job.kind == RF_JOB_STRESS) return;
+  warm = true;
+  rf_warm_up(test);
+  if (rf_share->record.state != RF_RECORD_FINISHED) flush_and_exit();
+}
+
+void rf_worker_serve(void (*test)(void)) {
+  for (;; rf_worker_answer()) {
+    await_job();
+    warm_up_once(test);
+    switch (rf_share->job.kind) {
+      case RF_JOB_FUZZ:
+        return;
+      case RF_JOB_SEEDS:
+        run_seeds(test);
+        break;
+      case RF_JOB_STRESS:
+        rf_stress(test);
+        break;
+      case RF_JOB_CASE:
+      case RF_JOB_RAW:
+        run_once(test);
+        break;
+    }
+  }
+}

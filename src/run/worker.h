@@ -1,0 +1,16 @@
+// A worker's side of the protocol in case/job.h.
+#ifndef RIFFLE_RUN_WORKER_H
+#define RIFFLE_RUN_WORKER_H
+
+#include <stdbool.h>
+
+// Maps the shared memory and returns true if a supervisor started this process.
+bool rf_worker_attach(void);
+
+// Serves jobs, and returns only when one is for libFuzzer.
+void rf_worker_serve(void (*test)(void));
+
+// Tells the supervisor that the job is done. It exits if the run left the process unusable.
+void rf_worker_answer(void);
+
+#endif

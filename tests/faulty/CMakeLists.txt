@@ -1,0 +1,1 @@
+rf_add_target(faulty FIXTURE SUMMARY "one small fault, chosen by $FAULT" SOURCES faulty.c statics.cc)

@@ -1,0 +1,170 @@
+// A subject with one fault, which the variable FAULT chooses. Most need a particular schedule.
+#include <assert.h>
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/util.h"
+#include "run/harness.h"
+
+void use_guarded_statics(void);
+
+static pthread_mutex_t first = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t second = PTHREAD_MUTEX_INITIALIZER;
+static int count;
+static int *volatile block;
+static _Thread_local int own_count;
+
+static int add(int amount) {
+  pthread_mutex_lock(&first);
+  int sum = count += amount;
+  pthread_mutex_unlock(&first);
+  return sum;
+}
+
+// True if the other thread got between this one's two steps.
+static bool interleaved(void) {
+  int before = add(1);
+  return add(1) != before + 1;
+}
+
+static void none(int id) {
+  errno = id;
+  rf_event("sum is %d", add(1));
+  rf_assert(errno == id);
+  use_guarded_statics();
+}
+
+static void race(int id) {
+  if (add(1) == 1 || id == 0) return;
+  add(0);
+  count++;
+}
+
+static void leak(int id) {
+  if (interleaved() && id == 0) block = malloc(sizeof *block);
+  if (id == 0) block = NULL;
+}
+
+static void use_after_free(int id) {
+  if (id != 0) {
+    interleaved();
+    return;
+  }
+  block = calloc(1, sizeof *block);
+  free(block);
+  if (interleaved()) add(*block);  // NOLINT(clang-analyzer-unix.Malloc): the fault
+}
+
+static void deadlock(int id) {
+  pthread_mutex_lock(id == 0 ? &first : &second);
+  pthread_mutex_lock(id == 0 ? &second : &first);
+  pthread_mutex_unlock(&first);
+  pthread_mutex_unlock(&second);
+}
+
+static void livelock(int id) {
+  if (!interleaved() || id != 0) return;
+  while (add(0) < 100) usleep(1000);
+}
+
+static void misuse(int id) {
+  if (interleaved() && id == 0) pthread_mutex_unlock(&second);
+}
+
+static void overflow(int id) {
+  if (interleaved() && id == 0) add(INT_MAX);
+}
+
+static void failed_assert(int id) {
+  bool was_interleaved = interleaved();
+  assert(!was_interleaved || id != 0);
+}
+
+static void crash(int id) {
+  if (interleaved() && id == 0) abort();
+}
+
+static void two_rules(int id) {
+  uint32_t mode = (uint32_t)add(0) % 2;
+  if (!interleaved()) return;
+  if (id == 0 && mode == 0) rf_fail("value-lost", "The first rule.");
+  if (id == 1 && mode == 1) abort();
+}
+
+static void polls(int id) {
+  poll(NULL, 0, id);
+}
+
+static void reads(int id) {
+  int ends[2];
+  if (id == 0 && pipe(ends) == 0) rf_assert(read(ends[0], &id, 1) == 1);
+}
+
+// Correct on real threads; on fibers the two share one counter.
+static void thread_local_count(int id) {
+  own_count = id;
+  add(1);
+  rf_assert(own_count == id);
+}
+
+static void exits_thread(int id) {
+  add(id);
+  pthread_exit(NULL);
+}
+
+static void remembers_runs(int id) {
+  static int calls;
+  pthread_mutex_lock(&first);
+  rf_event("call %d by %d", ++calls, id);
+  pthread_mutex_unlock(&first);
+}
+
+static void fails_once_a_process(int id) {
+  static int calls;
+  pthread_mutex_lock(&first);
+  if (id == 0 && ++calls == 400) rf_fail("assertion", "The 400th call.");
+  pthread_mutex_unlock(&first);
+}
+
+static void hangs(int id) {
+  static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
+  pthread_mutex_lock(&first);
+  while (id == 0) pthread_cond_wait(&never, &first);  // NOLINT(bugprone-infinite-loop): the fault
+  pthread_mutex_unlock(&first);
+}
+
+static void (*fault)(int id);
+
+static void *thread_main(void *id) {
+  fault((int)(intptr_t)id);
+  return NULL;
+}
+
+void rf_test(void) {
+  static const struct {
+    const char *name;
+    void (*run)(int id);
+  } faults[] = {{"none", none}, {"race", race}, {"leak", leak}, {"use-after-free", use_after_free},
+                {"deadlock", deadlock}, {"livelock", livelock}, {"misuse", misuse},
+                {"overflow", overflow}, {"assert", failed_assert}, {"crash", crash},
+                {"two-rules", two_rules}, {"poll", polls}, {"read", reads},
+                {"thread-local", thread_local_count}, {"pthread-exit", exits_thread},
+                {"remembers", remembers_runs}, {"fails-once", fails_once_a_process},
+                {"hang", hangs}};
+  const char *name = getenv("FAULT");
+  for (size_t i = 0; i < RF_COUNT(faults) && name != NULL; i++) {
+    if (strcmp(name, faults[i].name) == 0) fault = faults[i].run;
+  }
+  if (fault == NULL) rf_give_up("set FAULT to the name of a fault");
+  count = 0;
+  pthread_t threads[2];
+  for (intptr_t id = 0; id < 2; id++) {
+    threads[id] = rf_spawn(thread_main, (void *)id, "worker-%d", (int)id);
+  }
+  for (int id = 0; id < 2; id++) pthread_join(threads[id], NULL);
+}
