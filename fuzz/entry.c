@@ -43,7 +43,8 @@ static void let_signals_through(void) {
 static void try_input(const uint8_t *input, size_t size) {
   rf_case parsed;
   rf_case_error error;
-  bool is_case = !rf_test_reads_bytes() && rf_case_parse(input, size, &parsed, &error) == RF_CASE_READ;
+  bool is_case =
+      !rf_test_reads_bytes() && rf_case_parse(input, size, &parsed, &error) == RF_CASE_READ;
   rf_attempt attempt =
       is_case ? rf_attempt_case(rf_test, &parsed) : rf_attempt_input(rf_test, input, size);
   rf_trial(&attempt);

@@ -20,7 +20,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *input, size_t size, size_t max_size, uns
   rf_random dice = {rf_hash_number(seed, rf_share->tally.runs)};
   uint32_t kind = rf_random_below(&dice, 4);
   // A case's text is no use as bytes.
-  bool usable = size > RF_INPUT_HEADER_BYTES && size <= max_size && !rf_looks_like_case(input, size);
+  bool usable =
+      size > RF_INPUT_HEADER_BYTES && size <= max_size && !rf_looks_like_case(input, size);
   if (kind < 2 || !usable) {
     return rf_input_generate(&dice, input,
                              max_size < RF_MAX_GENERATED_BYTES ? max_size : RF_MAX_GENERATED_BYTES);

@@ -59,13 +59,13 @@ static void note_call(const char *line, void *result) {
   static const struct {
     long number;
     const char *name;
-  } calls[] = {CALL(read),     CALL(write),       CALL(readv),   CALL(writev),
-               CALL(recvfrom), CALL(recvmsg),     CALL(sendto),  CALL(sendmsg),
-               CALL(accept),   CALL(accept4),     CALL(connect), CALL(openat),
-               CALL(ppoll),    CALL(pselect6),    CALL(wait4),   CALL(waitid),
-               CALL(flock),    CALL(fcntl),       CALL(msgrcv),  CALL(semtimedop),
-               CALL(epoll_pwait), CALL(rt_sigsuspend), CALL(rt_sigtimedwait),
-               CALL(mq_timedreceive), CALL(io_getevents)};
+  } calls[] = {CALL(read),        CALL(write),         CALL(readv),           CALL(writev),
+               CALL(recvfrom),    CALL(recvmsg),       CALL(sendto),          CALL(sendmsg),
+               CALL(accept),      CALL(accept4),       CALL(connect),         CALL(openat),
+               CALL(ppoll),       CALL(pselect6),      CALL(wait4),           CALL(waitid),
+               CALL(flock),       CALL(fcntl),         CALL(msgrcv),          CALL(semtimedop),
+               CALL(epoll_pwait), CALL(rt_sigsuspend), CALL(rt_sigtimedwait), CALL(mq_timedreceive),
+               CALL(io_getevents)};
   char *end = NULL;
   long number = strtol(line, &end, 10);
   for (size_t i = 0; i < RF_COUNT(calls) && end != line; i++) {

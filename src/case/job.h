@@ -44,9 +44,9 @@ typedef struct {
   bool skip_warm_up;
   bool no_jitter;
   bool trace;
-  uint8_t strategy;    // or RF_ANY_STRATEGY
-  uint32_t threads;    // overrides the "threads" draw, unless 0
-  uint32_t break_at;   // see rf_sched_config
+  uint8_t strategy;   // or RF_ANY_STRATEGY
+  uint32_t threads;   // overrides the "threads" draw, unless 0
+  uint32_t break_at;  // see rf_sched_config
   uint32_t checkpoint_event;
   uint32_t fair_from;
   rf_filter filter;

@@ -182,7 +182,8 @@ bool rf_looks_like_case(const void *bytes, size_t size) {
   return size >= strlen(magic) && memcmp(bytes, magic, strlen(magic)) == 0;
 }
 
-rf_case_status rf_case_parse(const void *bytes, size_t size, rf_case *parsed, rf_case_error *error) {
+rf_case_status rf_case_parse(const void *bytes, size_t size, rf_case *parsed,
+                             rf_case_error *error) {
   if (!rf_looks_like_case(bytes, size)) return RF_CASE_NOT_A_CASE;
   *parsed = (rf_case){.scheduled = true, .fair_from = RF_DEFAULT_FAIR_FROM};
   char *text = rf_allocate(size + 1, 1);

@@ -52,9 +52,9 @@ typedef struct {
 
   uint32_t event_count;
   uint64_t hash;
-  rf_mark checkpoint;   // taken at the event that the job names
-  uint32_t clamped;     // given draws that were above their maximum
-  uint32_t passed_over; // findings that the filter did not want
+  rf_mark checkpoint;    // taken at the event that the job names
+  uint32_t clamped;      // given draws that were above their maximum
+  uint32_t passed_over;  // findings that the filter did not want
   uint32_t finding_count;
   rf_finding findings[RF_MAX_RUN_FINDINGS];  // each rule once, in the order found
 

@@ -33,14 +33,40 @@ bool rf_rule_is_well_formed(const char *rule) {
 }
 
 bool rf_rule_is_built_in(const char *rule) {
-  static const char *const names[] = {
-      "terminal-overtakes", "error-lost", "error-repeated", "error-invented", "value-lost",
-      "value-repeated", "value-misordered", "value-after-terminal", "future-abandoned",
-      "future-completed-twice", "terminal-too-early", "work-after-close", "pull-overlaps",
-      "bound-exceeded", "slot-lost", "stack-grows", "illegal-transition", "data-truncated",
-      "data-wrong", "needless-failure", "retry-unbounded", "close-stalls", "evicted-in-use",
-      "credential-leaked", "deadlock", "livelock", "lock-misuse", "data-race", "memory-error",
-      "leak", "undefined-behavior", "assertion", "crash", "hang"};
+  static const char *const names[] = {"terminal-overtakes",
+                                      "error-lost",
+                                      "error-repeated",
+                                      "error-invented",
+                                      "value-lost",
+                                      "value-repeated",
+                                      "value-misordered",
+                                      "value-after-terminal",
+                                      "future-abandoned",
+                                      "future-completed-twice",
+                                      "terminal-too-early",
+                                      "work-after-close",
+                                      "pull-overlaps",
+                                      "bound-exceeded",
+                                      "slot-lost",
+                                      "stack-grows",
+                                      "illegal-transition",
+                                      "data-truncated",
+                                      "data-wrong",
+                                      "needless-failure",
+                                      "retry-unbounded",
+                                      "close-stalls",
+                                      "evicted-in-use",
+                                      "credential-leaked",
+                                      "deadlock",
+                                      "livelock",
+                                      "lock-misuse",
+                                      "data-race",
+                                      "memory-error",
+                                      "leak",
+                                      "undefined-behavior",
+                                      "assertion",
+                                      "crash",
+                                      "hang"};
   for (size_t i = 0; i < RF_COUNT(names); i++) {
     if (rf_rules_share_name(names[i], rule)) return true;
   }

@@ -52,13 +52,15 @@ static rf_exit run(rf_arguments *arguments) {
   return RF_EXIT_CLEAN;
 }
 
-static const rf_option bugs_option = {"bugs", NULL, "the planted bugs, each with its rule", set_bugs};
+static const rf_option bugs_option = {"bugs", NULL, "the planted bugs, each with its rule",
+                                      set_bugs};
 
 const rf_command rf_list_command = {
     .name = "list",
     .operands = "",
     .summary = "the targets, or the planted bugs",
-    .details = "Prints one target a line, name first. Targets in the folders that RIFFLE_TARGETS\n"
-               "lists, with ':' between them, are included.",
+    .details =
+        "Prints one target a line, name first. Targets in the folders that RIFFLE_TARGETS\n"
+        "lists, with ':' between them, are included.",
     .options = (const rf_option *const[]){&bugs_option, &rf_json_option, NULL},
     .run = run};

@@ -14,9 +14,10 @@ static const rf_command *const commands[] = {
     NULL};
 
 static void print_usage(FILE *file) {
-  fputs("riffle finds ordering and lost-error races, and turns each into a file that replays.\n\n"
-        "usage: riffle COMMAND [OPTIONS] ...\n\ncommands:\n",
-        file);
+  fputs(
+      "riffle finds ordering and lost-error races, and turns each into a file that replays.\n\n"
+      "usage: riffle COMMAND [OPTIONS] ...\n\ncommands:\n",
+      file);
   for (const rf_command *const *each = commands; *each != NULL; each++) {
     fprintf(file, "  %-8s %s\n", (*each)->name, (*each)->summary);
   }

@@ -1,6 +1,7 @@
 // The options that commands share.
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -40,17 +41,20 @@ bool rf_parse_duration(const char *option, const char *text, double *seconds) {
 static bool set_time(rf_options *options, const char *value) {
   return rf_parse_duration("time", value, &options->time_s);
 }
-const rf_option rf_time_option = {"time", "DURATION", "for the whole command: 90s, 10m, 2h", set_time};
+const rf_option rf_time_option = {"time", "DURATION", "for the whole command: 90s, 10m, 2h",
+                                  set_time};
 
 static bool set_runs(rf_options *options, const char *value) {
   return rf_parse_count("runs", value, 0, INT64_MAX, &options->runs);
 }
-const rf_option rf_runs_option = {"runs", "N", "for each target, over all sanitizers and jobs", set_runs};
+const rf_option rf_runs_option = {"runs", "N", "for each target, over all sanitizers and jobs",
+                                  set_runs};
 
 static bool set_seed(rf_options *options, const char *value) {
   return rf_parse_count("seed", value, 0, INT64_MAX, &options->seed);
 }
-const rf_option rf_seed_option = {"seed", "N", "repeat a search (default: a new one, printed)", set_seed};
+const rf_option rf_seed_option = {"seed", "N", "repeat a search (default: a new one, printed)",
+                                  set_seed};
 
 static bool set_jobs(rf_options *options, const char *value) {
   uint64_t jobs = 0;
@@ -79,7 +83,8 @@ static bool set_out(rf_options *options, const char *value) {
   rf_complain("--out takes a folder, and \"%s\" is none", value);
   return false;
 }
-const rf_option rf_out_option = {"out", "DIR", "where cases and new inputs go (default: out)", set_out};
+const rf_option rf_out_option = {"out", "DIR", "where cases and new inputs go (default: out)",
+                                 set_out};
 
 static bool set_corpus(rf_options *options, const char *value) {
   options->corpus = value;
@@ -87,8 +92,8 @@ static bool set_corpus(rf_options *options, const char *value) {
   rf_complain("--corpus takes a folder, and \"%s\" is none", value);
   return false;
 }
-const rf_option rf_corpus_option = {"corpus", "DIR", "start from DIR/TARGET, not the target's own corpus",
-                                    set_corpus};
+const rf_option rf_corpus_option = {
+    "corpus", "DIR", "start from DIR/TARGET, not the target's own corpus", set_corpus};
 
 static bool set_fresh(rf_options *options, const char *value) {
   (void)value;
@@ -109,33 +114,35 @@ static bool add_rule(rf_rule_list *list, const char *option, const char *rule) {
 static bool set_only(rf_options *options, const char *value) {
   return add_rule(&options->filter.only, "only", value);
 }
-const rf_option rf_only_option = {"only", "RULE", "pass over every other rule; may be repeated", set_only};
+const rf_option rf_only_option = {"only", "RULE", "pass over every other rule; may be repeated",
+                                  set_only};
 
 static bool set_ignore(rf_options *options, const char *value) {
   return add_rule(&options->filter.ignore, "ignore", value);
 }
-const rf_option rf_ignore_option = {"ignore", "RULE", "pass over this rule; may be repeated", set_ignore};
+const rf_option rf_ignore_option = {"ignore", "RULE", "pass over this rule; may be repeated",
+                                    set_ignore};
 
 static bool set_keep_going(rf_options *options, const char *value) {
   (void)value;
   return options->keep_going = true;
 }
-const rf_option rf_keep_going_option = {"keep-going", NULL,
-                                        "use the whole budget, and report each rule once",
-                                        set_keep_going};
+const rf_option rf_keep_going_option = {
+    "keep-going", NULL, "use the whole budget, and report each rule once", set_keep_going};
 
 static bool set_json(rf_options *options, const char *value) {
   (void)value;
   return options->json = true;
 }
-const rf_option rf_json_option = {"json", NULL, "JSON lines on standard output, text on standard error",
-                                  set_json};
+const rf_option rf_json_option = {
+    "json", NULL, "JSON lines on standard output, text on standard error", set_json};
 
 static bool set_target(rf_options *options, const char *value) {
   options->target = rf_target_require(value);
   return options->target != NULL;
 }
-const rf_option rf_target_option = {"target", "TARGET", "use this target, whatever a case names", set_target};
+const rf_option rf_target_option = {"target", "TARGET", "use this target, whatever a case names",
+                                    set_target};
 
 static bool set_backend(rf_options *options, const char *value) {
   options->has_backend = true;
@@ -144,7 +151,8 @@ static bool set_backend(rf_options *options, const char *value) {
   rf_complain("--backend takes fibers or threads, not \"%s\"", value);
   return false;
 }
-const rf_option rf_backend_option = {"backend", "NAME", "fibers, or threads that take turns", set_backend};
+const rf_option rf_backend_option = {"backend", "NAME", "fibers, or threads that take turns",
+                                     set_backend};
 
 static bool set_strategy(rf_options *options, const char *value) {
   for (options->strategy = 0; options->strategy < RF_STRATEGY_COUNT; options->strategy++) {

@@ -52,7 +52,8 @@ static size_t replay_path(session *replays, const char *path, int depth) {
   }
   char **names = depth < MAX_FOLDER_DEPTH ? rf_list_folder(path) : NULL;
   if (names == NULL) {
-    replays->counts[rf_complain("%s: %s", path, strerror(depth < MAX_FOLDER_DEPTH ? errno : ELOOP))]++;
+    replays
+        ->counts[rf_complain("%s: %s", path, strerror(depth < MAX_FOLDER_DEPTH ? errno : ELOOP))]++;
     return 1;
   }
   size_t met = 0;
@@ -78,13 +79,15 @@ static rf_exit summarise(const size_t *counts) {
 }
 
 static rf_exit run(rf_arguments *arguments) {
-  if (arguments->operand_count == 0) return rf_complain("replay needs a case, an input or a folder");
+  if (arguments->operand_count == 0)
+    return rf_complain("replay needs a case, an input or a folder");
   rf_catch_interrupts();
   session replays = {.replayer = {.options = &arguments->options}};
   for (size_t i = 0; i < arguments->operand_count && !rf_interrupted(); i++) {
     const char *path = arguments->operands[i];
     if (replay_path(&replays, path, 0) > 0 || rf_interrupted()) continue;
-    rf_complain("could not judge %s: the folder is empty of cases and inputs, so nothing ran", path);
+    rf_complain("could not judge %s: the folder is empty of cases and inputs, so nothing ran",
+                path);
     replays.counts[RF_EXIT_UNJUDGED]++;
   }
   rf_replayer_close(&replays.replayer);
@@ -98,7 +101,7 @@ const rf_command rf_replay_command = {
     .details =
         "Runs each case on the target and sanitizer that it names, on real threads that take\n"
         "turns. A raw input needs --target, unless its folder is named after one.",
-    .options = (const rf_option *const[]){&rf_target_option, &rf_sanitizer_option, &rf_backend_option,
-                                          &rf_only_option, &rf_ignore_option, &rf_out_option,
-                                          &rf_json_option, NULL},
+    .options = (const rf_option *const[]){&rf_target_option, &rf_sanitizer_option,
+                                          &rf_backend_option, &rf_only_option, &rf_ignore_option,
+                                          &rf_out_option, &rf_json_option, NULL},
     .run = run};

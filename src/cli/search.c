@@ -58,7 +58,8 @@ static bool choose(const rf_arguments *arguments, rf_job_kind kind, target_list 
     add(list, target);
   }
   for (const rf_target *const *each = rf_all_targets(); *each != NULL; each++) {
-    if (arguments->operand_count == 0 && !(*each)->named_only && supports(*each, kind)) add(list, *each);
+    if (arguments->operand_count == 0 && !(*each)->named_only && supports(*each, kind))
+      add(list, *each);
   }
   for (size_t i = 0; i < list->count; i++) {
     if (!rf_check_filter(&arguments->options.filter, list->items[i])) return false;
@@ -68,7 +69,7 @@ static bool choose(const rf_arguments *arguments, rf_job_kind kind, target_list 
 
 static rf_exit search_each(const target_list *list, rf_job_kind kind, rf_options options) {
   if (options.time_s < 0 && options.runs == RF_NO_RUN_LIMIT) {
-    options.time_s = DEFAULT_TARGET_S * (double)list->count;
+    options.time_s = (double)(DEFAULT_TARGET_S * list->count);
   }
   rf_say("%s, seed %" PRIu64 "\n", kind == RF_JOB_STRESS ? "stress" : "fuzz", options.seed);
   rf_result *results = rf_allocate(list->count, sizeof *results);
@@ -76,7 +77,8 @@ static rf_exit search_each(const target_list *list, rf_job_kind kind, rf_options
   double end_s = rf_now_s() + options.time_s;
   for (size_t i = 0; i < list->count; i++) {
     // However late it is, every target gets a run.
-    if (options.time_s > 0) options.time_s = fmax((end_s - rf_now_s()) / (double)(list->count - i), 1e-3);
+    if (options.time_s > 0)
+      options.time_s = fmax((end_s - rf_now_s()) / (double)(list->count - i), 1e-3);
     rf_search(list->items[i], kind, &options, &results[i]);
     rf_json_set(&results[i].more, "seed", json_integer((json_int_t)options.seed));
     if (options.json) rf_result_print_json(&results[i]);

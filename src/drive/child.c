@@ -109,7 +109,7 @@ static void hear_from(rf_child *child) {
 // Returns true if the watchdog ended the child.
 static bool watch(rf_child *child) {
   double now_s = rf_now_s();
-  if (now_s - child->ticked_at_s < RF_WATCHDOG_TICK_MS / 1000.0) return false;
+  if ((int)((now_s - child->ticked_at_s) * 1000) < RF_WATCHDOG_TICK_MS) return false;
   child->ticked_at_s = now_s;
   const rf_shared *shared = child->shared;
   if (shared->record.state == RF_RECORD_RUNNING &&
@@ -128,7 +128,8 @@ static bool watch(rf_child *child) {
 rf_child *rf_children_wait(rf_child *children, size_t count) {
   struct pollfd sockets[RF_MAX_JOBS];
   for (size_t i = 0; i < count; i++) {
-    sockets[i] = (struct pollfd){.fd = children[i].busy ? children[i].socket : -1, .events = POLLIN};
+    sockets[i] =
+        (struct pollfd){.fd = children[i].busy ? children[i].socket : -1, .events = POLLIN};
   }
   poll(sockets, count, RF_WATCHDOG_TICK_MS);
   static size_t first;  // goes round, so that a child that answers often cannot starve the rest

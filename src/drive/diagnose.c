@@ -64,8 +64,9 @@ static const char *last_line(const char *text) {
 }
 
 const char *rf_find_report(const char *output) {
-  static const char *const openings[] = {"WARNING: ThreadSanitizer", ": runtime error: ",
-                                         "==ERROR: ", "Assertion `", "terminate called"};
+  static const char *const openings[] = {"WARNING: ThreadSanitizer",
+                                         ": runtime error: ", "==ERROR: ", "Assertion `",
+                                         "terminate called"};
   for (size_t i = 0; i < RF_COUNT(openings) && output != NULL; i++) {
     const char *line = last_line_with(output, openings[i]);
     if (line != NULL) return line;
@@ -119,7 +120,8 @@ static void diagnose_run(rf_shared *shared, int status, const char *output) {
   } else if (summary != NULL && !line_has(summary, "fuzz target exited")) {
     end_with_summary(shared, summary, output);
   } else if (strstr(output, "LeakSanitizer has encountered a fatal error") != NULL) {
-    cannot_judge(shared, "LeakSanitizer cannot run here: it needs ptrace, and no debugger attached");
+    cannot_judge(shared,
+                 "LeakSanitizer cannot run here: it needs ptrace, and no debugger attached");
   } else if (signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP) {
     cannot_judge(shared, "a worker was ended from outside (%s), perhaps for want of memory",
                  strsignal(signal));

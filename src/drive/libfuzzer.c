@@ -12,12 +12,23 @@ static char *seed_corpus(const rf_target *target, const rf_options *options) {
 
 char **rf_libfuzzer_arguments(const rf_target *target, const rf_options *options, uint64_t seed) {
   // The supervisor watches the time, names crashes and saves cases, so libFuzzer does none of it.
-  static const char *const fixed[] = {
-      "-timeout=0",     "-detect_leaks=0", "-rss_limit_mb=8192", "-reload=0",
-      "-verbosity=0",   "-print_funcs=0",  "-handle_segv=0",     "-handle_bus=0",
-      "-handle_abrt=0", "-handle_ill=0",   "-handle_fpe=0",      "-handle_int=0",
-      "-handle_term=0", "-handle_xfsz=0",  "-exact_artifact_path=/dev/null",
-      "-purge_allocator_interval=-1", "-report_slow_units=1000000"};
+  static const char *const fixed[] = {"-timeout=0",
+                                      "-detect_leaks=0",
+                                      "-rss_limit_mb=8192",
+                                      "-reload=0",
+                                      "-verbosity=0",
+                                      "-print_funcs=0",
+                                      "-handle_segv=0",
+                                      "-handle_bus=0",
+                                      "-handle_abrt=0",
+                                      "-handle_ill=0",
+                                      "-handle_fpe=0",
+                                      "-handle_int=0",
+                                      "-handle_term=0",
+                                      "-handle_xfsz=0",
+                                      "-exact_artifact_path=/dev/null",
+                                      "-purge_allocator_interval=-1",
+                                      "-report_slow_units=1000000"};
   char **words = rf_allocate(RF_COUNT(fixed) + 5, sizeof *words);
   size_t count = 0;
   for (size_t i = 0; i < RF_COUNT(fixed); i++) words[count++] = rf_format("%s", fixed[i]);
@@ -25,8 +36,8 @@ char **rf_libfuzzer_arguments(const rf_target *target, const rf_options *options
   words[count++] = rf_format("-max_len=%d", target->is_parser ? 8192 : 16384);
   // libFuzzer writes to the first folder that it is given, and reads them all.
   if (options->fresh) return words;
-  words[count++] = rf_format("%s%s/%s/corpus", options->out[0] == '-' ? "./" : "", options->out,
-                             target->name);
+  words[count++] =
+      rf_format("%s%s/%s/corpus", options->out[0] == '-' ? "./" : "", options->out, target->name);
   char *seeds = seed_corpus(target, options);
   if (rf_is_folder(seeds)) {
     words[count] = seeds;

@@ -83,7 +83,8 @@ static const rf_record *run_case(rf_runner *runner, const rf_case *replayed, rf_
   runner->job->trace = true;
   if (replayed->scheduled) {
     // A second try is past any lazy set-up that only this scenario reaches.
-    bool is_race = strcmp(replayed->rule, "data-race") == 0 && runner->launch.sanitizer == RF_THREAD;
+    bool is_race =
+        strcmp(replayed->rule, "data-race") == 0 && runner->launch.sanitizer == RF_THREAD;
     int tries = is_race ? RACE_REPLAYS : 2;
     do {
       record = rf_run_case(runner, replayed);

@@ -45,7 +45,8 @@ static json_t *finding_json(const rf_reported *finding) {
   set_text(object, "sanitizer", finding->sanitizer);
   set_seconds(object, "first_seconds", finding->first_s);
   json_object_set_new(object, "exact", json_boolean(finding->exact));
-  if (finding->exact) json_object_set_new(object, "hash", json_sprintf("%016" PRIx64, finding->hash));
+  if (finding->exact)
+    json_object_set_new(object, "hash", json_sprintf("%016" PRIx64, finding->hash));
   set_text(object, "replay", finding->replay);
   if (finding->more != NULL) json_object_update(object, finding->more);
   return object;

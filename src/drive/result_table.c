@@ -6,7 +6,9 @@
 
 static void print_verdict(const rf_result *result) {
   rf_exit exit = rf_result_exit(result);
-  rf_say("%s", rf_paint(exit == RF_EXIT_CLEAN ? RF_GREEN : exit == RF_EXIT_FOUND ? RF_RED : RF_YELLOW));
+  rf_say("%s", rf_paint(exit == RF_EXIT_CLEAN   ? RF_GREEN
+                        : exit == RF_EXIT_FOUND ? RF_RED
+                                                : RF_YELLOW));
   rf_say("%s", exit == RF_EXIT_CLEAN ? "ok" : exit == RF_EXIT_FOUND ? "FAIL" : "not judged");
   rf_say("%s", rf_paint(RF_PLAIN));
   for (uint32_t i = 0; i < result->finding_count; i++) {
@@ -14,7 +16,8 @@ static void print_verdict(const rf_result *result) {
     rf_say("%s %s", i > 0 ? "," : "", finding->rule);
     if (finding->hits > 1) rf_say(" (%" PRIu64 " times)", finding->hits);
   }
-  if (result->passed_over > 0) rf_say("; passed over %" PRIu64 " of other rules", result->passed_over);
+  if (result->passed_over > 0)
+    rf_say("; passed over %" PRIu64 " of other rules", result->passed_over);
   if (result->interrupted) rf_say("; interrupted");
   rf_say("\n");
 }

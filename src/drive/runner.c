@@ -39,7 +39,8 @@ const rf_record *rf_run_case(rf_runner *runner, const rf_case *replayed) {
 }
 
 const rf_record *rf_run_raw(rf_runner *runner, const void *input, size_t size) {
-  rf_child_give(&runner->child, &(rf_case){.input = (uint8_t *)input, .input_size = (uint32_t)size});
+  rf_child_give(&runner->child,
+                &(rf_case){.input = (uint8_t *)input, .input_size = (uint32_t)size});
   runner->job->kind = RF_JOB_RAW;
   return rf_run_job(runner);
 }

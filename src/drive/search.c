@@ -24,7 +24,8 @@ typedef struct {
 
 static uint64_t runs_so_far(const campaign *search) {
   uint64_t runs = search->result->runs;
-  for (uint32_t i = 0; i < search->options->jobs; i++) runs += search->children[i].shared->tally.runs;
+  for (uint32_t i = 0; i < search->options->jobs; i++)
+    runs += search->children[i].shared->tally.runs;
   return runs;
 }
 
@@ -90,7 +91,8 @@ static void take_findings(campaign *search, rf_child *child) {
   const rf_record *record = &child->shared->record;
   for (uint32_t i = 0; i < record->finding_count; i++) {
     const rf_finding *finding = &record->findings[i];
-    if (rf_gravest_form(record, finding) == finding && !take_finding(search, child, finding)) return;
+    if (rf_gravest_form(record, finding) == finding && !take_finding(search, child, finding))
+      return;
     if (search->result->finding_count > 0 &&
         is_over(search->launch.target, search->options, search->result)) {
       return;
@@ -234,7 +236,8 @@ void rf_search(const rf_target *target, rf_job_kind kind, const rf_options *opti
     run_campaign(&search, kind, share(options->runs, ways, i));
   }
   result->interrupted = rf_interrupted();
-  if (result->runs == 0 && result->unjudged[0] == '\0') RF_SET_TEXT(result->unjudged, "nothing ran");
+  if (result->runs == 0 && result->unjudged[0] == '\0')
+    RF_SET_TEXT(result->unjudged, "nothing ran");
   if (result->unjudged[0] != '\0') {
     rf_complain("could not judge %s: %s", target->name, result->unjudged);
   }

@@ -31,9 +31,9 @@ static void add_options(const char *variable, const char *own, const rf_launch *
   const char *users = getenv(variable);
   const char *symbolizer = launch->symbolize ? rf_symbolizer() : NULL;
   char *where = symbolizer != NULL ? rf_format(":external_symbolizer_path='%s'", symbolizer) : NULL;
-  char *options = rf_format("%s:%s:log_path=stderr:color=never:print_summary=1:symbolize=%d%s",
-                            users != NULL ? users : "", own, launch->symbolize,
-                            where != NULL ? where : "");
+  char *options =
+      rf_format("%s:%s:log_path=stderr:color=never:print_summary=1:symbolize=%d%s",
+                users != NULL ? users : "", own, launch->symbolize, where != NULL ? where : "");
   setenv(variable, options, 1);
   free(options);
   free(where);
@@ -42,7 +42,8 @@ static void add_options(const char *variable, const char *own, const rf_launch *
 static void set_environment(const rf_launch *launch) {
   setenv(RF_WORKER_VARIABLE, "1", 1);
   add_options("ASAN_OPTIONS",
-              launch->symbolize ? "detect_leaks=1" : "detect_leaks=1:malloc_context_size=2", launch);
+              launch->symbolize ? "detect_leaks=1" : "detect_leaks=1:malloc_context_size=2",
+              launch);
   add_options("TSAN_OPTIONS", "halt_on_error=1:report_bugs=1", launch);
   add_options("UBSAN_OPTIONS", "halt_on_error=1", launch);
 }

@@ -138,7 +138,8 @@ const uint8_t *rf_input(size_t *size) {
   reads_bytes = true;
   if (exact_input != NULL) return exact_input;
   rf_observe_begin();
-  exact_input = malloc(*size);  // NOLINT(clang-analyzer-optin.portability.UnixAPI): none may be read
+  exact_input =
+      malloc(*size);  // NOLINT(clang-analyzer-optin.portability.UnixAPI): none may be read
   if (exact_input == NULL) rf_give_up("out of memory");
   for (size_t i = 0; i < *size; i++) exact_input[i] = record->input[i] = choices.input[i];
   record->input_size = (uint32_t)*size;

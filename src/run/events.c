@@ -1,7 +1,7 @@
 // Events: hashed always, and written out when the run is traced or on free-running threads.
+#include "run/events.h"
 #include "base/random.h"
 #include "base/util.h"
-#include "run/events.h"
 #include "run/format.h"
 #include "run/harness.h"
 #include "run/run.h"

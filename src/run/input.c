@@ -66,8 +66,8 @@ static void fill(rf_random *dice, uint8_t *bytes, size_t size) {
 
 void rf_input_generate_schedule(rf_random *dice, uint8_t *input) {
   fill(dice, input, RF_SCHEDULE_BYTES);
-  uint32_t known = noted.count < RF_COUNT(noted.recent_steps) ? noted.count
-                                                              : RF_COUNT(noted.recent_steps);
+  uint32_t known =
+      noted.count < RF_COUNT(noted.recent_steps) ? noted.count : RF_COUNT(noted.recent_steps);
   input[LENGTH] = encode_length(known == 0 ? 64 : noted.recent_steps[rf_random_below(dice, known)]);
 }
 

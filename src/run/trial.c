@@ -20,8 +20,9 @@ static uint64_t interleaving_of(const rf_record *record) {
   uint64_t hash = record->hash;
   for (uint32_t i = 0; i < record->log.decision_count; i++) {
     const rf_decision *decision = &record->log.decisions[i];
-    hash = (hash ^ ((uint64_t)decision->point << 24 | (uint64_t)decision->target << 8 |
-                    decision->kind)) * 0x100000001b3U;
+    hash = (hash ^
+            ((uint64_t)decision->point << 24 | (uint64_t)decision->target << 8 | decision->kind)) *
+           0x100000001b3U;
   }
   return rf_hash_number(hash, record->log.steps);
 }
@@ -42,8 +43,9 @@ static void cross_check(const rf_attempt *attempt) {
   if (!repeat_on(*attempt, RF_BACKEND_THREADS, &on_threads) || on_threads == first) return;
   if (!repeat_on(*attempt, RF_BACKEND_THREADS, &again)) return;
   if (again != on_threads) {
-    rf_give_up("the subject is not deterministic: the same choices gave different events. It may "
-               "keep state between runs, or depend on addresses, random numbers or real time");
+    rf_give_up(
+        "the subject is not deterministic: the same choices gave different events. It may "
+        "keep state between runs, or depend on addresses, random numbers or real time");
   }
   // The first run may only have met some lazy set-up.
   if (!repeat_on(*attempt, attempt->backend, &again) || again == on_threads) return;

@@ -51,11 +51,10 @@ static void await_job(void) {
 static void run_once(void (*test)(void)) {
   const rf_job *job = &rf_share->job;
   const rf_given *given = &rf_share->given;
-  rf_attempt attempt =
-      job->kind == RF_JOB_RAW
-          ? rf_attempt_input(test, given->input, given->input_size)
-          : rf_attempt_script(test, rf_given_choices(), given->decisions, given->decision_count,
-                              job->fair_from);
+  rf_attempt attempt = job->kind == RF_JOB_RAW
+                           ? rf_attempt_input(test, given->input, given->input_size)
+                           : rf_attempt_script(test, rf_given_choices(), given->decisions,
+                                               given->decision_count, job->fair_from);
   attempt.trace = job->trace;
   attempt.break_at = job->break_at;
   rf_share->tally.runs++;

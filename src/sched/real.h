@@ -12,15 +12,15 @@ typedef void (*rf_any_function)(void);
 rf_any_function rf_find_next(const char *name);
 
 // Declares what RF_REAL(name) needs. A sanitizer's interceptor comes first, if there is one.
-#define RF_DECLARE_REAL(name)                                                          \
-  extern __typeof__(name) __interceptor_##name __attribute__((weak));                  \
-  static inline __typeof__(name) *rf_real_##name(void) {                               \
-    static rf_any_function found;                                                      \
-    if (__interceptor_##name != NULL) return __interceptor_##name;                     \
-    rf_any_function next = __atomic_load_n(&found, __ATOMIC_RELAXED);                  \
+#define RF_DECLARE_REAL(name)                                                                 \
+  extern __typeof__(name) __interceptor_##name __attribute__((weak));                         \
+  static inline __typeof__(name) *rf_real_##name(void) {                                      \
+    static rf_any_function found;                                                             \
+    if (__interceptor_##name != NULL) return __interceptor_##name;                            \
+    rf_any_function next = __atomic_load_n(&found, __ATOMIC_RELAXED);                         \
     if (next == NULL) __atomic_store_n(&found, next = rf_find_next(#name), __ATOMIC_RELAXED); \
-    return (__typeof__(name) *)next;                                                   \
-  }                                                                                    \
+    return (__typeof__(name) *)next;                                                          \
+  }                                                                                           \
   struct rf_needs_a_semicolon
 
 #define RF_REAL(name) rf_real_##name()

@@ -40,9 +40,7 @@ static void none(int id) {
 }
 
 static void race(int id) {
-  if (add(1) == 1 || id == 0) return;
-  add(0);
-  count++;
+  if (interleaved() && id == 0) count++;
 }
 
 static void leak(int id) {
@@ -149,12 +147,23 @@ void rf_test(void) {
   static const struct {
     const char *name;
     void (*run)(int id);
-  } faults[] = {{"none", none}, {"race", race}, {"leak", leak}, {"use-after-free", use_after_free},
-                {"deadlock", deadlock}, {"livelock", livelock}, {"misuse", misuse},
-                {"overflow", overflow}, {"assert", failed_assert}, {"crash", crash},
-                {"two-rules", two_rules}, {"poll", polls}, {"read", reads},
-                {"thread-local", thread_local_count}, {"pthread-exit", exits_thread},
-                {"remembers", remembers_runs}, {"fails-once", fails_once_a_process},
+  } faults[] = {{"none", none},
+                {"race", race},
+                {"leak", leak},
+                {"use-after-free", use_after_free},
+                {"deadlock", deadlock},
+                {"livelock", livelock},
+                {"misuse", misuse},
+                {"overflow", overflow},
+                {"assert", failed_assert},
+                {"crash", crash},
+                {"two-rules", two_rules},
+                {"poll", polls},
+                {"read", reads},
+                {"thread-local", thread_local_count},
+                {"pthread-exit", exits_thread},
+                {"remembers", remembers_runs},
+                {"fails-once", fails_once_a_process},
                 {"hang", hangs}};
   const char *name = getenv("FAULT");
   for (size_t i = 0; i < RF_COUNT(faults) && name != NULL; i++) {

@@ -20,7 +20,9 @@ void CallOnceAfterAThrow() {
   try {
     std::call_once(flag, [] { throw std::runtime_error("first"); });
   } catch (const std::runtime_error &) {
-    { const std::lock_guard<std::mutex> held(lock); }
+    {
+      const std::lock_guard<std::mutex> held(lock);
+    }
     rf_assert(std::current_exception() != nullptr);
   }
   rf_assert(std::current_exception() == nullptr);

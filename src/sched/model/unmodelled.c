@@ -11,12 +11,12 @@
 #include "sched/core.h"
 #include "sched/real.h"
 
-#define REFUSE(name, parameters, arguments)                                       \
-  RF_DECLARE_REAL(name);                                                          \
-  RF_INTERPOSE int name parameters {                                              \
-    if (rf_self != NULL) rf_abandon(RF_RUN_UNMODELLED, "a call to " #name);       \
-    return RF_REAL(name) arguments;                                               \
-  }                                                                               \
+#define REFUSE(name, parameters, arguments)                                 \
+  RF_DECLARE_REAL(name);                                                    \
+  RF_INTERPOSE int name parameters {                                        \
+    if (rf_self != NULL) rf_abandon(RF_RUN_UNMODELLED, "a call to " #name); \
+    return RF_REAL(name) arguments;                                         \
+  }                                                                         \
   struct rf_needs_a_semicolon
 
 REFUSE(pthread_rwlock_rdlock, (pthread_rwlock_t * lock), (lock));
