@@ -51,6 +51,15 @@ rf_case rf_case_copy(const rf_case *original) {
   copy.input = rf_duplicate(original->input, original->input_size, 1);
   copy.decisions =
       rf_duplicate(original->decisions, original->decision_count, sizeof *copy.decisions);
+  copy.options = NULL;
+  copy.seen = NULL;
+  copy.option_count = copy.seen_count = 0;
+  for (uint32_t i = 0; i < original->option_count; i++) {
+    rf_case_set_option(&copy, original->options[i].name, original->options[i].value);
+  }
+  for (uint32_t i = 0; i < original->seen_count; i++) {
+    rf_case_add_seen(&copy, original->seen[i].text);
+  }
   return copy;
 }
 
@@ -58,7 +67,41 @@ void rf_case_free(rf_case *owned) {
   free(owned->draws);
   free(owned->input);
   free(owned->decisions);
+  free(owned->options);
+  free(owned->seen);
   *owned = (rf_case){0};
+}
+
+static rf_case_option *find_option(const rf_case *searched, const char *name) {
+  for (uint32_t i = 0; i < searched->option_count; i++) {
+    if (strcmp(searched->options[i].name, name) == 0) return &searched->options[i];
+  }
+  return NULL;
+}
+
+const char *rf_case_get_option(const rf_case *searched, const char *name) {
+  const rf_case_option *option = find_option(searched, name);
+  return option != NULL ? option->value : NULL;
+}
+
+bool rf_case_set_option(rf_case *changed, const char *name, const char *value) {
+  rf_case_option *option = find_option(changed, name);
+  if (option == NULL) {
+    if (changed->option_count == RF_MAX_CASE_OPTIONS) return false;
+    changed->options = rf_grow(changed->options, changed->option_count, sizeof *option);
+    option = &changed->options[changed->option_count++];
+    RF_SET_TEXT(option->name, name);
+  }
+  copy_line(option->value, sizeof option->value, value);
+  return true;
+}
+
+bool rf_case_add_seen(rf_case *changed, const char *text) {
+  if (changed->seen_count == RF_MAX_SEEN) return false;
+  changed->seen = rf_grow(changed->seen, changed->seen_count, sizeof *changed->seen);
+  rf_seen *seen = &changed->seen[changed->seen_count++];
+  copy_line(seen->text, sizeof seen->text, text);
+  return true;
 }
 
 bool rf_draw_name_is_well_formed(const char *name) {

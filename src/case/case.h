@@ -11,7 +11,20 @@ enum {
   RF_NAME_SIZE = 64,
   // Where the fair phase begins in a case that does not say.
   RF_DEFAULT_FAIR_FROM = 100000,
+  RF_MAX_CASE_OPTIONS = 256,
+  RF_MAX_SEEN = 1 << 16,
 };
+
+// A setting of the command that made the case. The name is like a draw's.
+typedef struct {
+  char name[RF_DRAW_NAME_SIZE];
+  char value[RF_MESSAGE_SIZE];
+} rf_case_option;
+
+// Something observed on free-running threads. It is there to be read, and no replay follows it.
+typedef struct {
+  char text[RF_MESSAGE_SIZE];
+} rf_seen;
 
 typedef struct {
   char target[RF_NAME_SIZE];
@@ -22,6 +35,8 @@ typedef struct {
   char build[24];  // names the very binary that recorded it
   char subject[RF_MESSAGE_SIZE];
 
+  rf_case_option *options;
+  uint32_t option_count;
   rf_named_draw *draws;  // any other draw is 0
   uint32_t draw_count;
   uint8_t *input;  // for a parser's target
@@ -31,6 +46,8 @@ typedef struct {
   rf_decision *decisions;
   uint32_t decision_count;
   uint32_t fair_from;
+  rf_seen *seen;
+  uint32_t seen_count;
 
   bool has_hash;
   uint32_t event_count;  // up to the finding
@@ -41,6 +58,12 @@ typedef struct {
 rf_case rf_case_from_record(const rf_record *record, const rf_finding *finding);
 rf_case rf_case_copy(const rf_case *original);
 void rf_case_free(rf_case *owned);
+
+// The option's value, or NULL.
+const char *rf_case_get_option(const rf_case *searched, const char *name);
+// Both cut the text to one line that fits, and return false if the case has no room for more.
+bool rf_case_set_option(rf_case *changed, const char *name, const char *value);
+bool rf_case_add_seen(rf_case *changed, const char *text);
 
 typedef enum {
   RF_CASE_READ,

@@ -65,6 +65,20 @@ static bool read_draw(parser *in) {
   return read_number(in, "a draw's value", UINT32_MAX, &draw->value);
 }
 
+static bool read_option(parser *in) {
+  const char *name = next_word(in, " \t");
+  char value[RF_MESSAGE_SIZE] = "";
+  if (!rf_draw_name_is_well_formed(name)) return refuse(in, "\"%.60s\" is no option's name", name);
+  if (!read_text(in, "option", value, sizeof value)) return false;
+  return rf_case_set_option(in->parsed, name, value) || refuse(in, "too many options");
+}
+
+static bool read_seen(parser *in) {
+  char text[RF_MESSAGE_SIZE] = "";
+  if (!read_text(in, "seen", text, sizeof text)) return false;
+  return rf_case_add_seen(in->parsed, text) || refuse(in, "too many events");
+}
+
 static bool read_input(parser *in) {
   rf_case *parsed = in->parsed;
   for (const char *hex = next_word(in, " \t"); *hex != '\0'; hex += 2) {
@@ -138,6 +152,8 @@ static bool read_line(parser *in, const char *key) {
     if (strcmp(key, rf_decision_name(kind)) == 0) return read_decision(in, kind);
   }
   if (strcmp(key, "draw") == 0) return read_draw(in);
+  if (strcmp(key, "option") == 0) return read_option(in);
+  if (strcmp(key, "seen") == 0) return read_seen(in);
   if (strcmp(key, "input") == 0) return read_input(in);
   if (strcmp(key, "events") == 0) return read_events(in);
   if (strcmp(key, "fair") == 0) return read_number(in, "a step", UINT32_MAX, &parsed->fair_from);

@@ -34,6 +34,9 @@ void rf_case_write(const rf_case *written, FILE *file) {
   write_field(file, "commit", written->commit);
   write_field(file, "build", written->build);
   write_field(file, "subject", written->subject);
+  for (uint32_t i = 0; i < written->option_count; i++) {
+    fprintf(file, "option %s %s\n", written->options[i].name, written->options[i].value);
+  }
   for (uint32_t i = 0; i < written->draw_count; i++) {
     fprintf(file, "draw %s %" PRIu32 "\n", written->draws[i].name, written->draws[i].value);
   }
@@ -42,6 +45,9 @@ void rf_case_write(const rf_case *written, FILE *file) {
     write_schedule(written, file);
   } else {
     fputs("schedule free\n", file);
+  }
+  for (uint32_t i = 0; i < written->seen_count; i++) {
+    fprintf(file, "seen %s\n", written->seen[i].text);
   }
   if (written->has_hash) {
     fprintf(file, "events %" PRIu32 " %016" PRIx64 "\n", written->event_count, written->hash);
