@@ -3,6 +3,9 @@
 set(RIFFLE_SOURCE_DIR ${PROJECT_SOURCE_DIR} CACHE INTERNAL "")
 set(RIFFLE_BINARY_DIR ${PROJECT_BINARY_DIR} CACHE INTERNAL "")
 
+# Everything but the tests.
+add_custom_target(riffle-product)
+
 # rf_configure(TARGET [TEST]): the language, include roots and warnings. Tests get no -Werror.
 function(rf_configure target)
   set_target_properties(${target} PROPERTIES C_STANDARD 17 C_EXTENSIONS ON CXX_STANDARD 20
@@ -40,6 +43,7 @@ function(rf_add_program name)
   rf_configure(${name})
   target_link_libraries(${name} PRIVATE ${arg_LINK} Threads::Threads)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RIFFLE_BINARY_DIR}/bin)
+  add_dependencies(riffle-product ${name})
 endfunction()
 
 # rf_find_library(NAME HEADER LIBRARY): defines the target rf::NAME if both are there.

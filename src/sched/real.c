@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/futex.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -15,10 +14,6 @@ rf_any_function rf_find_next(const char *name) {
   // Plain dlsym may give the condition variables of before glibc 2.3.2, with another layout.
   if (strncmp(name, "pthread_cond_", 13) == 0) found = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
   if (found == NULL) found = dlsym(RTLD_NEXT, name);
-  if (found == NULL) {
-    fprintf(stderr, "riffle: the C library has no %s\n", name);
-    _exit(3);
-  }
   return (rf_any_function)found;
 }
 

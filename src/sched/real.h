@@ -11,7 +11,8 @@
 typedef void (*rf_any_function)(void);
 rf_any_function rf_find_next(const char *name);
 
-// Declares what RF_REAL(name) needs. A sanitizer's interceptor comes first, if there is one.
+// Declares what RF_REAL(name) needs. A sanitizer's interceptor comes first, if there is one. The
+// look-up is made at start, since dlsym allocates and a later caller may hold the allocator's lock.
 #define RF_DECLARE_REAL(name)                                                                 \
   extern __typeof__(name) __interceptor_##name __attribute__((weak));                         \
   static inline __typeof__(name) *rf_real_##name(void) {                                      \
@@ -20,6 +21,9 @@ rf_any_function rf_find_next(const char *name);
     rf_any_function next = __atomic_load_n(&found, __ATOMIC_RELAXED);                         \
     if (next == NULL) __atomic_store_n(&found, next = rf_find_next(#name), __ATOMIC_RELAXED); \
     return (__typeof__(name) *)next;                                                          \
+  }                                                                                           \
+  __attribute__((constructor(101))) static void rf_look_up_##name(void) {                     \
+    rf_real_##name();                                                                         \
   }                                                                                           \
   struct rf_needs_a_semicolon
 
