@@ -1,0 +1,115 @@
+#include "check/chunk/attempts.h"
+
+#include <stdio.h>
+
+#include "run/harness.h"
+
+rf_request_name rf_request_name_of(rf_request_kind kind, uint32_t chunk) {
+  rf_request_name name = {"the manifest"};
+  if (kind != RF_REQUEST_MANIFEST) {
+    snprintf(name.text, sizeof name.text, "%schunk %u",
+             kind == RF_REQUEST_LINKS ? "the links at " : "", chunk);
+  }
+  return name;
+}
+
+// A page has a new budget for each renewal, and a chunk's attempts may each need a few renewals.
+static bool is_over_budget(const rf_attempts *a, rf_request_kind kind, const rf_attempt_record *r) {
+  if (kind == RF_REQUEST_CHUNK) return r->begun > a->budget;
+  return r->failures_in_a_row >= a->budget || r->begun > 4 * a->budget * (a->budget + 1);
+}
+
+void rf_attempts_begin(rf_attempts *a, rf_request_kind kind, uint32_t chunk, uint64_t now_us) {
+  rf_attempt_record *r = &a->records[kind][chunk];
+  r->begun++;
+  if (is_over_budget(a, kind, r)) {
+    rf_fail("retry-unbounded", "The download made request %u for %s, on a budget of %u attempts.",
+            r->begun, rf_request_name_of(kind, chunk).text, a->budget);
+  } else if (now_us < r->not_before_us) {
+    rf_fail("assertion", "The download asked for %s again before its Retry-After had passed.",
+            rf_request_name_of(kind, chunk).text);
+  }
+}
+
+static bool rejects_link(rf_request_kind kind, int status) {
+  return kind == RF_REQUEST_CHUNK && (status == 400 || status == 403);
+}
+
+static bool is_hopeless(rf_request_kind kind, rf_cause cause, int status) {
+  if (cause != RF_CAUSE_STATUS) return cause == RF_CAUSE_REJECTED || cause == RF_CAUSE_RESOURCES;
+  return status != 408 && status != 429 && status < 500 && !rejects_link(kind, status);
+}
+
+static void note_failure(rf_attempt_record *r, rf_request_kind kind, rf_cause cause, int status) {
+  r->kept[r->failures % RF_ATTEMPTS_KEPT].cause = cause;
+  r->kept[r->failures % RF_ATTEMPTS_KEPT].status = status;
+  r->failures++;
+  r->hopeless |= is_hopeless(kind, cause, status);
+  if (!rejects_link(kind, status)) return;
+  if (r->links_rejected < r->links_given) {
+    r->links_rejected++;
+  } else {
+    r->wasted++;
+  }
+}
+
+void rf_attempts_end(rf_attempts *a, rf_request_kind kind, uint32_t chunk, const rf_reply *reply,
+                     bool corrupt, uint64_t now_us) {
+  rf_attempt_record *r = &a->records[kind][chunk];
+  rf_cause cause = reply->error.cause;
+  bool failed = cause != RF_CAUSE_NONE && cause != RF_CAUSE_INTERRUPTED;
+  if (failed || corrupt) {
+    note_failure(r, kind, failed ? cause : RF_CAUSE_CORRUPT, failed ? reply->error.status : 0);
+  }
+  // A subject may overlook a flaw in a page and do well, so that page counts as a success too.
+  if (cause == RF_CAUSE_NONE && !(corrupt && kind == RF_REQUEST_CHUNK)) {
+    r->succeeded = true;
+    r->failures_in_a_row = 0;
+  } else if (failed || corrupt) {
+    r->failures_in_a_row++;
+  }
+  uint32_t wait_ms = reply->retry_after_ms;
+  if (wait_ms > a->retry_after_cap_ms) wait_ms = a->retry_after_cap_ms;
+  r->not_before_us = wait_ms ? now_us + (uint64_t)wait_ms * 1000 : 0;
+}
+
+void rf_attempts_link_given(rf_attempts *a, uint32_t chunk) {
+  a->records[RF_REQUEST_CHUNK][chunk].links_given++;
+}
+
+static bool is_used_up(const rf_attempts *a, const rf_attempt_record *r) {
+  return r->hopeless || r->failures - r->wasted >= a->budget;
+}
+
+static bool met(const rf_attempt_record *r, const rf_download_error *error) {
+  for (uint32_t i = 0; i < r->failures && i < RF_ATTEMPTS_KEPT; i++) {
+    if (r->kept[i].cause != error->cause) continue;
+    if (error->cause != RF_CAUSE_STATUS || r->kept[i].status == error->status) return true;
+  }
+  return false;
+}
+
+bool rf_attempts_used_up(const rf_attempts *a, const rf_download_error *error) {
+  for (uint32_t kind = 0; kind <= RF_REQUEST_CHUNK; kind++) {
+    for (uint32_t chunk = 0; chunk < RF_TRUTH_MAX_CHUNKS; chunk++) {
+      const rf_attempt_record *r = &a->records[kind][chunk];
+      if (is_used_up(a, r) && (!error || met(r, error))) return true;
+    }
+  }
+  return false;
+}
+
+static bool never_came(const rf_attempts *a, rf_request_kind kind, uint32_t chunk,
+                       rf_request_name *name) {
+  const rf_attempt_record *r = &a->records[kind][chunk];
+  if (r->succeeded || !is_used_up(a, r)) return false;
+  *name = rf_request_name_of(kind, chunk);
+  return true;
+}
+
+bool rf_attempts_never_came(const rf_attempts *a, rf_request_name *name) {
+  for (uint32_t chunk = 0; chunk < RF_TRUTH_MAX_CHUNKS; chunk++) {
+    if (never_came(a, RF_REQUEST_CHUNK, chunk, name)) return true;
+  }
+  return never_came(a, RF_REQUEST_MANIFEST, 0, name);
+}

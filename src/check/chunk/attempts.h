@@ -1,0 +1,55 @@
+// Counts the attempts at the manifest, each page of links and each chunk. It judges
+// `retry-unbounded`, and knows which failures a download was entitled to give up on.
+#ifndef RIFFLE_CHECK_CHUNK_ATTEMPTS_H
+#define RIFFLE_CHECK_CHUNK_ATTEMPTS_H
+
+#include <riffle/transport.h>
+
+#include "check/chunk/truth.h"
+
+enum { RF_ATTEMPTS_KEPT = 8 };
+
+typedef struct rf_attempt_record {
+  uint32_t begun;
+  uint32_t failures;
+  uint32_t failures_in_a_row;
+  uint32_t links_given;     // for a chunk
+  uint32_t links_rejected;  // a link that storage turned down counts against the budget once
+  uint32_t wasted;          // and this often besides
+  bool succeeded;
+  bool hopeless;  // a reply said that no retry could help
+  uint64_t not_before_us;
+  struct {
+    rf_cause cause;
+    int status;
+  } kept[RF_ATTEMPTS_KEPT];  // the latest failures
+} rf_attempt_record;
+
+// Set the first two fields, and leave the rest as zeros.
+typedef struct rf_attempts {
+  uint32_t budget;
+  uint32_t retry_after_cap_ms;  // 0 if the subject does not promise to honour Retry-After
+  rf_attempt_record records[RF_REQUEST_CHUNK + 1][RF_TRUTH_MAX_CHUNKS];
+} rf_attempts;
+
+// Such as "the links at chunk 3".
+typedef struct rf_request_name {
+  char text[32];
+} rf_request_name;
+
+rf_request_name rf_request_name_of(rf_request_kind kind, uint32_t chunk);
+
+void rf_attempts_begin(rf_attempts *attempts, rf_request_kind kind, uint32_t chunk,
+                       uint64_t now_us);
+// `corrupt` says that what the reply carried was at odds with the truth.
+void rf_attempts_end(rf_attempts *attempts, rf_request_kind kind, uint32_t chunk,
+                     const rf_reply *reply, bool corrupt, uint64_t now_us);
+void rf_attempts_link_given(rf_attempts *attempts, uint32_t chunk);
+
+// Whether something has used up its attempts; with `error`, something that met that very cause.
+bool rf_attempts_used_up(const rf_attempts *attempts, const rf_download_error *error);
+
+// Whether the manifest or a chunk used up its attempts and never came; if so, which.
+bool rf_attempts_never_came(const rf_attempts *attempts, rf_request_name *name);
+
+#endif

@@ -1,0 +1,27 @@
+#include "check/chunk/bounds.h"
+
+#include <inttypes.h>
+
+#include "run/harness.h"
+
+void rf_chunk_bounds_hold(rf_chunk_bounds *b, uint32_t chunk, uint32_t first_unread) {
+  b->held[chunk] = true;
+  uint32_t chunks = 0;
+  uint64_t bytes = 0;
+  for (uint32_t i = first_unread; i < b->truth->chunk_count; i++) {
+    chunks += b->held[i];
+    bytes += b->held[i] ? b->truth->sizes_bytes[i] : 0;
+  }
+  if (chunks > b->max_chunks) {
+    rf_fail("bound-exceeded", "With chunk %u the download held %u chunks, but the bound is %u.",
+            chunk, chunks, b->max_chunks);
+  } else if (bytes > b->max_bytes && bytes > b->truth->sizes_bytes[chunk]) {
+    rf_fail("bound-exceeded",
+            "With chunk %u the download held %" PRIu64 " bytes, but the bound is %" PRIu64 ".",
+            chunk, bytes, b->max_bytes);
+  }
+  if (chunk + 1 < b->truth->chunk_count) {
+    b->met_chunks |= chunks == b->max_chunks;
+    b->met_bytes |= bytes + b->truth->sizes_bytes[chunk + 1] > b->max_bytes;
+  }
+}

@@ -1,0 +1,32 @@
+#include <riffle/check_download.h>
+
+#include "run/harness.h"
+#include "scenario/chunk/storage.h"
+
+enum { MAX_CHUNK_BYTES = 1000 };
+
+_Static_assert((int)RF_PLAN_MAX_CHUNKS <= (int)RF_TRUTH_MAX_CHUNKS, "the truth must hold a plan");
+
+void rf_check_download(const rf_download_subject *subject) {
+  if (!subject->open || !subject->read || !subject->close || !subject->destroy) {
+    rf_give_up("a download subject needs open, read, close and destroy");
+  }
+  rf_download_workload workload;
+  rf_download_workload_draw(&workload, subject->traits, 1, false);
+
+  uint8_t bytes[RF_PLAN_MAX_CHUNKS][MAX_CHUNK_BYTES];
+  rf_truth truth = {.chunk_count = workload.plan.chunk_count};
+  for (uint32_t i = 0; i < truth.chunk_count; i++) {
+    truth.sizes_bytes[i] = workload.plan.chunks[i].size_bytes;
+    truth.bytes[i] = bytes[i];
+    rf_plan_fill(i, bytes[i], truth.sizes_bytes[i]);
+  }
+
+  rf_fake_storage storage;
+  rf_transport transport = rf_fake_storage_init(&storage, &workload, &truth);
+  rf_download_workload_run(&workload, subject, &transport, &truth);
+  rf_observe_begin();
+  rf_storage_tally_report(&storage.tally);
+  rf_observe_end();
+  rf_fake_storage_destroy(&storage);
+}

@@ -1,0 +1,49 @@
+#include "scenario/chunk/workload.h"
+
+#include "run/harness.h"
+
+static uint32_t drawn_or(uint32_t drawn, uint32_t usual) {
+  return drawn ? drawn : usual;
+}
+
+static rf_download_options draw_options(uint32_t tick_ms, uint32_t traits, uint32_t size_scale) {
+  static const uint32_t attempts[] = {2, 1, 3, 5};
+  rf_download_options options = {.threads = rf_draw_threads(3),
+                                 .max_bytes = (uint64_t)512 << 20,
+                                 .max_backoff_ms = RF_MAX_BACKOFF_TICKS * tick_ms,
+                                 .max_retry_after_ms = RF_MAX_RETRY_AFTER_TICKS * tick_ms,
+                                 .link_margin_ms = RF_LINK_MARGIN_TICKS * tick_ms,
+                                 .idle_ms = RF_IDLE_TICKS * tick_ms};
+  options.attempts = attempts[rf_draw(3, "attempts")];
+  options.max_chunks = drawn_or(rf_draw_rare(2, 4, "max-chunks"), options.threads);
+  options.max_connections = drawn_or(rf_draw_rare(4, 2, "max-connections"), options.threads + 1);
+  uint32_t hundreds = traits & RF_DOWNLOAD_BOUNDS_BYTES ? rf_draw_rare(4, 6, "max-bytes") : 0;
+  if (hundreds) options.max_bytes = (uint64_t)hundreds * 100 * size_scale;
+  return options;
+}
+
+static void draw_consumer(rf_download_workload *w) {
+  uint32_t reads = w->plan.chunk_count + 1;
+  w->pause_before_read = rf_draw_rare(3, reads, "consumer.pauses-before-read");
+  w->long_pause = w->pause_before_read && rf_draw(1, "consumer.pauses-long");
+  w->close_before_read = rf_draw_rare(5, reads, "consumer.closes-before-read");
+  w->close_at_step = rf_draw_rare(3, 10 * reads, "closer.closes-at-step");
+  w->close_twice = rf_draw_rare(3, 1, "closes-twice");
+  w->reads_after_terminal = rf_draw_rare(2, 2, "consumer.reads-after-terminal");
+}
+
+void rf_download_workload_draw(rf_download_workload *w, uint32_t traits, uint32_t size_scale,
+                               bool with_lz4) {
+  *w = (rf_download_workload){.tick_ms = rf_is_stress() ? 1 : 250};
+  w->options = draw_options(w->tick_ms, traits, size_scale);
+  rf_plan_draw(&w->plan, &(rf_plan_options){.draw = rf_draw,
+                                            .draw_rare = rf_draw_rare,
+                                            .attempts = w->options.attempts,
+                                            .size_scale = size_scale,
+                                            .with_lz4 = with_lz4});
+  draw_consumer(w);
+  if (traits & RF_DOWNLOAD_SURVIVES_EXHAUSTION) {
+    w->failing_allocation = rf_draw_rare(10, 5 + 4 * w->plan.chunk_count, "allocation-fails");
+    w->failing_thread = rf_draw_rare(30, w->options.threads + 2, "thread-creation-fails");
+  }
+}

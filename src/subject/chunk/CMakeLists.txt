@@ -1,0 +1,17 @@
+rf_add_target(chunk-state SUMMARY "threads racing on one chunk's state machine"
+              SOURCES state_target.c USES riffle_chunk riffle_chunk_rules)
+rf_add_target(download SUMMARY "the chunk downloader, on fake storage with faults"
+              SOURCES download_target.c downloader.c USES riffle_chunk riffle_check_download)
+
+if(NOT TARGET riffle_http)
+  rf_add_skipped_test(unit-http "libcurl, liblz4 or Jansson is missing")
+  return()
+endif()
+rf_add_target(http-manifest PARSER SUMMARY "the reader of manifests and pages of links"
+              SOURCES manifest_target.c USES riffle_http_parsers)
+rf_add_target(http-body PARSER SUMMARY "the decoder of LZ4 bodies"
+              SOURCES decoder_target.c USES riffle_http_parsers)
+
+set(http ${PROJECT_SOURCE_DIR}/src/chunk/http)
+rf_add_unit_test(http SOURCES ${http}/decoder_test.c ${http}/manifest_test.c
+                 USES riffle_http_parsers)
