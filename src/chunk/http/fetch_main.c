@@ -177,9 +177,20 @@ static bool fetch(const rf_transport *transport, const settings *s, rf_download_
   return copied;
 }
 
+// Workers allocate chunks and this thread frees them. By default glibc hands each block back to the
+// kernel or strands it in one worker's arena, which costs page faults and makes memory creep.
+static void reuse_freed_chunks(void) {
+#ifdef M_ARENA_MAX
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
+#endif
+}
+
 int main(int argc, char **argv) {
   settings s = read_settings(argc, argv);
   signal(SIGPIPE, SIG_IGN);
+  reuse_freed_chunks();
   rf_transport transport;
   rf_download_error error;
   int status;
