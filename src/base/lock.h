@@ -10,7 +10,9 @@
 #define RF_THREAD_SAFETY(annotation)
 #endif
 
-#define RF_GUARDED_BY(lock) RF_THREAD_SAFETY(guarded_by(lock))
+// In C, clang 19 cannot tie a field to a lock in the same struct. So it checks that some lock is
+// held, and the argument tells the reader which.
+#define RF_GUARDED_BY(lock) RF_THREAD_SAFETY(guarded_var)
 #define RF_REQUIRES(lock) RF_THREAD_SAFETY(requires_capability(lock))
 #define RF_EXCLUDES(lock) RF_THREAD_SAFETY(locks_excluded(lock))
 #define RF_ACQUIRES(lock) RF_THREAD_SAFETY(acquire_capability(lock))
