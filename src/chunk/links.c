@@ -89,7 +89,7 @@ static bool fetch_page(page *p, rf_request_kind kind) {
     if (attempt_page(p, &request, &reply)) return true;
     if (!rf_may_retry(d, &request, attempt, &reply.error) ||
         !rf_back_off(d, &request, attempt, reply.retry_after_ms)) {
-      rf_abandon(d, &request, attempt, &reply.error);
+      rf_fail_request(d, &request, attempt, &reply.error);
       return false;
     }
   }

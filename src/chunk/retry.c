@@ -56,8 +56,8 @@ bool rf_back_off(rf_download *d, const rf_request *request, uint32_t attempt,
   return open;
 }
 
-void rf_abandon(rf_download *d, const rf_request *request, uint32_t attempt,
-                const rf_download_error *error) {
+void rf_fail_request(rf_download *d, const rf_request *request, uint32_t attempt,
+                     const rf_download_error *error) {
   char subject[48] = "the manifest";
   if (request->kind != RF_REQUEST_MANIFEST) {
     const char *prefix = request->kind == RF_REQUEST_LINKS ? "the link for " : "";

@@ -19,7 +19,7 @@ bool rf_back_off(rf_download *download, const rf_request *request, uint32_t atte
                  uint32_t retry_after_ms);
 
 // Fails the request's chunk for good, with the cause of the last attempt.
-void rf_abandon(rf_download *download, const rf_request *request, uint32_t attempt,
-                const rf_download_error *error);
+void rf_fail_request(rf_download *download, const rf_request *request, uint32_t attempt,
+                     const rf_download_error *error);
 
 #endif

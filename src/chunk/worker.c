@@ -91,7 +91,7 @@ static void record_failure(job *j, const rf_download_error *error) {
 static bool recover(job *j, uint32_t attempt, const rf_reply *reply) {
   record_failure(j, &reply->error);
   if (!rf_may_retry(j->download, &j->request, attempt, &reply->error)) {
-    rf_abandon(j->download, &j->request, attempt, &reply->error);
+    rf_fail_request(j->download, &j->request, attempt, &reply->error);
     return false;
   }
   move(j, RF_CHUNK_DOWNLOAD_RETRY);
