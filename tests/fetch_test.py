@@ -26,9 +26,7 @@ A_DAY_MS = 86_400_000
 def lz4_frame(data):
     """A frame of stored blocks, which needs no compressor."""
     blocks = [data[at : at + 65536] for at in range(0, len(data), 65536)]
-    stored = b"".join(
-        struct.pack("<I", len(block) | 1 << 31) + block for block in blocks
-    )
+    stored = b"".join(struct.pack("<I", len(block) | 1 << 31) + block for block in blocks)
     return bytes.fromhex("04224d18604082") + stored + bytes(4)
 
 
@@ -49,9 +47,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         server, path = self.server, self.path.split("?")[0]
-        server.requests.append(
-            (path, self.headers, self.client_address, time.monotonic())
-        )
+        server.requests.append((path, self.headers, self.client_address, time.monotonic()))
         index = path.rpartition("/")[2]
         if server.script.get(path):
             server.script[path].pop(0)(self)
@@ -94,9 +90,7 @@ class Server(ThreadingHTTPServer):
     def statement(self):
         manifest = {
             "total_chunk_count": len(CHUNKS),
-            "chunks": [
-                {"chunk_index": i, "byte_count": len(c)} for i, c in enumerate(CHUNKS)
-            ],
+            "chunks": [{"chunk_index": i, "byte_count": len(c)} for i, c in enumerate(CHUNKS)],
             "result_compression": "LZ4_FRAME" if self.lz4 else None,
         }
         return {
@@ -133,18 +127,14 @@ class FetchTest(RiffleTest):
 
     def serve(self, script=None, lz4=False, tls=None):
         self.server = Server(script or {}, lz4, tls)
-        threading.Thread(
-            target=self.server.serve_forever, args=(0.01,), daemon=True
-        ).start()
+        threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
         self.addCleanup(self.server.server_close)
         self.addCleanup(self.server.shutdown)
         self.env = {"RIFFLE_URL": self.server.base + STATEMENT, "RIFFLE_TOKEN": TOKEN}
 
     def fetch(self, *words, expect=0, **env):
         env = {**self.env, **env}
-        run = self.command(
-            FETCH, "--backoff-ms=1", *words, expect=expect, env=env, timeout=300
-        )
+        run = self.command(FETCH, "--backoff-ms=1", *words, expect=expect, env=env, timeout=300)
         self.assertNotIn("hush", run.stderr)
         return run
 
@@ -156,9 +146,7 @@ class FetchTest(RiffleTest):
             for path, headers, _, _ in self.server.requests:
                 secrets = (headers["Authorization"], headers["x-key"])
                 on_api = path.startswith(STATEMENT)
-                self.assertEqual(
-                    secrets, (f"Bearer {TOKEN}", None) if on_api else (None, "hush")
-                )
+                self.assertEqual(secrets, (f"Bearer {TOKEN}", None) if on_api else (None, "hush"))
 
     def test_a_connection_is_reused_even_after_an_error_status(self):
         self.serve({"/store/1": [status(503)]})
@@ -182,9 +170,7 @@ class FetchTest(RiffleTest):
 
     def test_a_result_that_is_gone_is_not_retried(self):
         self.serve({STATEMENT: [status(404)]})
-        self.assertIn(
-            "manifest failed on attempt 1: HTTP status 404", self.fetch(expect=1).stderr
-        )
+        self.assertIn("manifest failed on attempt 1: HTTP status 404", self.fetch(expect=1).stderr)
 
     def test_a_redirect_is_not_followed(self):
         self.serve({STATEMENT: [status(302, Location="/store/0")]})
@@ -192,15 +178,11 @@ class FetchTest(RiffleTest):
 
     def test_lz4_cut_at_a_frame_boundary_is_not_taken_for_the_whole(self):
         self.serve({"/store/0": [lambda h: h.send(lz4_frame(CHUNKS[0][:7]))]}, lz4=True)
-        self.assertIn(
-            "holds 7 of the 600 bytes", self.fetch("--attempts=1", expect=1).stderr
-        )
+        self.assertIn("holds 7 of the 600 bytes", self.fetch("--attempts=1", expect=1).stderr)
 
     def test_retry_after_is_honoured_up_to_the_cap(self):
         tomorrow = email.utils.formatdate(time.time() + 86400, usegmt=True)
-        waits = [
-            status(429, Retry_After=value) for value in ("86400", tomorrow, "soon")
-        ]
+        waits = [status(429, Retry_After=value) for value in ("86400", tomorrow, "soon")]
         self.serve({"/store/0": waits})
         self.assertEqual(self.fetch("--retry-after-ms=100").stdout, WHOLE)
         first, second, third, _ = self.server.times("/store/0")
@@ -208,9 +190,7 @@ class FetchTest(RiffleTest):
 
     def test_a_stall_times_out(self):
         self.serve({STATEMENT: [stall(2)]})
-        self.assertIn(
-            "nothing came", self.fetch("--stall-ms=50", "--attempts=1", expect=1).stderr
-        )
+        self.assertIn("nothing came", self.fetch("--stall-ms=50", "--attempts=1", expect=1).stderr)
 
     def test_a_body_past_its_limit_is_refused_without_waiting_for_it(self):
         for path in (STATEMENT, "/store/0"):
@@ -233,35 +213,28 @@ class FetchTest(RiffleTest):
         )
         waits = (f"--backoff-ms={A_DAY_MS}", f"--stall-ms={A_DAY_MS}")
         run = self.fetch(*waits, RIFFLE_CLOSE_AFTER="1")
-        self.assertEqual(
-            (run.stdout, run.stderr), (CHUNKS[0].decode(), "riffle: closed\n")
-        )
+        self.assertEqual((run.stdout, run.stderr), (CHUNKS[0].decode(), "riffle: closed\n"))
 
     def test_https_is_verified(self):
         self.need(shutil.which("openssl"), "openssl")
-        self.command(
-            *"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes".split(),
-            *"-days 2 -subj /CN=test -addext subjectAltName=IP:127.0.0.1".split(),
-            *"-keyout key.pem -out cert.pem".split(),
-            expect=0,
+        make_certificate = (
+            "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 "
+            "-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem"
         )
+        self.command(*make_certificate.split(), expect=0)
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(self.dir / "cert.pem", self.dir / "key.pem")
         self.serve(tls=tls)
         other_name = self.env["RIFFLE_URL"].replace("127.0.0.1", "localhost")
         for words in ([], ["--cacert=cert.pem", other_name]):
-            self.assertRegex(
-                self.fetch(*words, expect=1).stderr, "attempt 1: .*certificate"
-            )
+            self.assertRegex(self.fetch(*words, expect=1).stderr, "attempt 1: .*certificate")
         self.assertEqual(self.server.requests, [])
         self.assertEqual(self.fetch("--cacert=cert.pem").stdout, WHOLE)
 
     def fetch_into(self, path, stderr):
         with open(path, "wb") as out:
             env = {**os.environ, **self.env}
-            return subprocess.run(
-                [FETCH], stdout=out, stderr=stderr, env=env, check=False
-            )
+            return subprocess.run([FETCH], stdout=out, stderr=stderr, env=env, check=False)
 
     def test_progress_shows_on_a_terminal(self):
         self.serve()

@@ -53,6 +53,9 @@ bool rf_wait_quiet(void);
 // How often the virtual clock has jumped in this run because no thread could run. 0 under stress.
 uint32_t rf_idle_jumps(void);
 
+// How many threads of the run have not ended, the caller among them. 0 under stress.
+uint32_t rf_live_threads(void);
+
 // Makes the nth malloc, calloc or realloc from now fail, once, counting from 1 and over all threads
 // outside observer sections; 0 disarms. Only calls from code linked into the target count.
 void rf_fail_allocation(uint32_t nth);

@@ -64,6 +64,10 @@ uint32_t rf_idle_jumps(void) {
   return rf_sched_active() ? rf_sched_idle_jumps() : 0;
 }
 
+uint32_t rf_live_threads(void) {
+  return rf_sched_active() ? rf_sched_live_threads() : 0;
+}
+
 void rf_set_patience(uint32_t steps) {
   if (rf_sched_active()) rf_sched_set_patience(steps);
 }

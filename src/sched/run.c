@@ -130,6 +130,10 @@ uint32_t rf_sched_idle_jumps(void) {
   return rf_sched.idle_jumps;
 }
 
+uint32_t rf_sched_live_threads(void) {
+  return rf_set_count(&rf_sched.live);
+}
+
 void *rf_sched_leave(void) {
   rf_thread *self = rf_self;
   rf_self = NULL;

@@ -55,6 +55,7 @@ void rf_sched_set_patience(uint32_t steps);
 void rf_sched_point(const void *site);
 void rf_sched_wait_quiet(const void *site);
 uint32_t rf_sched_idle_jumps(void);
+uint32_t rf_sched_live_threads(void);
 // A new trace entry for the calling thread, or NULL if the run is not traced or the trace is full.
 rf_trace_entry *rf_sched_trace(rf_trace_kind kind);
 

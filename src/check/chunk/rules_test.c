@@ -8,7 +8,7 @@
 
 // These stand in for the harness.
 static const char *first_rule;
-static uint32_t idle_jumps;
+static uint32_t idle_jumps, live_threads, leaving_threads;
 static bool allocation_failed;
 
 void rf_fail(const char *rule, const char *format, ...) {
@@ -25,6 +25,13 @@ void rf_observe_begin(void) {}
 void rf_observe_end(void) {}
 uint32_t rf_idle_jumps(void) {
   return idle_jumps;
+}
+uint32_t rf_live_threads(void) {
+  return live_threads + leaving_threads;
+}
+bool rf_wait_quiet(void) {
+  leaving_threads = 0;
+  return true;
 }
 bool rf_allocation_failed(void) {
   return allocation_failed;
@@ -382,6 +389,15 @@ Test(rules, a_held_buffer_is_work_after_close) {
   change(RF_CHUNK_URL_FETCHED, RF_CHUNK_DOWNLOAD_IN_PROGRESS);
   disconnect();
   close_now();
+  expect_broken("work-after-close");
+}
+
+Test(rules, a_worker_may_be_on_its_way_out_after_close_but_not_stay) {
+  leaving_threads = 1;
+  rf_watch_expect_no_workers(&watch);
+  expect_clean();
+  live_threads = 1;
+  rf_watch_expect_no_workers(&watch);
   expect_broken("work-after-close");
 }
 

@@ -14,6 +14,7 @@ void rf_watch_step(rf_watch *w) {
 static void on_change(void *context, uint32_t chunk, rf_chunk_state from, rf_chunk_state to) {
   rf_watch *w = context;
   rf_observe_begin();
+  w->has_states = true;
   if (chunk < w->delivery.truth->chunk_count) {
     rf_history_note(&w->histories[chunk], chunk, from, to);
     if (to == RF_CHUNK_RELEASED) w->bounds.held[chunk] = false;
@@ -27,7 +28,7 @@ static void on_change(void *context, uint32_t chunk, rf_chunk_state from, rf_chu
 
 void rf_watch_init(rf_watch *w, const rf_transport *inner, const rf_download_options *options,
                    uint32_t traits, const rf_truth *truth) {
-  *w = (rf_watch){.options = *options, .inner = *inner};
+  *w = (rf_watch){.options = *options, .inner = *inner, .threads_before = rf_live_threads()};
   w->transport = rf_watch_transport(w);
   w->options.on_change = on_change;
   w->options.on_change_context = w;
@@ -131,4 +132,12 @@ void rf_watch_close_ends(rf_watch *w, uint32_t ticket) {
   }
   expect_nothing_left(w, "Close");
   rf_observe_end();
+}
+
+void rf_watch_expect_no_workers(const rf_watch *w) {
+  if (rf_live_threads() > w->threads_before) rf_wait_quiet();
+  if (rf_live_threads() > w->threads_before) {
+    rf_fail("work-after-close", "After close had returned, %u of the download's threads lived on.",
+            rf_live_threads() - w->threads_before);
+  }
 }

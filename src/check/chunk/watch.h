@@ -36,6 +36,8 @@ typedef struct rf_watch {
   rf_sockets sockets;
   uint32_t requests[RF_REQUEST_CHUNK + 1];  // under way, by kind
   uint32_t reads;
+  uint32_t threads_before;
+  bool has_states;  // the subject has reported one
   bool reading;
   bool read_began_closed;
   bool closed;  // a call to close has returned
@@ -56,6 +58,10 @@ bool rf_watch_read_ends(rf_watch *watch, rf_read read, const rf_chunk_data *data
 // Pass what the first returns to the second.
 uint32_t rf_watch_close_begins(rf_watch *watch);
 void rf_watch_close_ends(rf_watch *watch, uint32_t ticket);
+
+// Call it after close, when the scenario has as many threads of its own as at rf_watch_init. It
+// first lets a thread that is on its way out get there, so it is a scheduling point.
+void rf_watch_expect_no_workers(const rf_watch *watch);
 
 // For the watch's own files.
 rf_transport rf_watch_transport(rf_watch *watch);

@@ -120,6 +120,7 @@ static void consume(consumer *c) {
     if (w->close_twice) close_download(c);
   }
   if (w->reads_after_terminal) read_once(c);
+  rf_watch_expect_no_workers(&c->watch);
   c->subject->destroy(c->download);
 }
 
@@ -136,7 +137,7 @@ static void count_close(const consumer *c) {
       [RF_CHUNK_RELEASED] = "close with a chunk released",
   };
   const rf_close_scene *scene = &c->watch.scene;
-  for (uint32_t state = 0; state < RF_CHUNK_STATES; state++) {
+  for (uint32_t state = 0; c->watch.has_states && state < RF_CHUNK_STATES; state++) {
     if (in_state[state]) rf_reach(in_state[state], scene->chunk_states >> state & 1);
   }
   rf_reach("close during the manifest request", scene->requests >> RF_REQUEST_MANIFEST & 1);

@@ -130,8 +130,10 @@ static bool send_link(exchange *x, uint32_t chunk) {
 static void send_corrupt_page(exchange *x) {
   const rf_truth *truth = x->storage->truth;
   uint32_t flaw = (x->attempt + x->chunk) % 3;
-  rf_link link = {.chunk = truth->chunk_count, .secret = "corrupt"};
-  if (flaw == 1) link = (rf_link){x->chunk, truth->sizes_bytes[x->chunk] + 1, 0, "corrupt"};
+  char secret[24];  // it works, since a subject need not notice the wrong size
+  snprintf(secret, sizeof secret, "%u/%u", x->chunk, UINT32_MAX);
+  rf_link link = {.chunk = truth->chunk_count, .secret = secret};
+  if (flaw == 1) link = (rf_link){x->chunk, truth->sizes_bytes[x->chunk] + 1, 0, secret};
   if (flaw == 0 && x->request->kind == RF_REQUEST_LINKS) return;
   if (accepted(x, x->request->link(x->request->receiver, &link))) strike(x, RF_CAUSE_CORRUPT);
 }

@@ -1,0 +1,35 @@
+"""The chunk rules on real threads, and on a downloader that is not ours."""
+
+from support import RiffleTest, fixture
+
+SEEDED = ("--seed", 1, "--jobs", 1, "--json")
+
+
+class StressTest(RiffleTest):
+    def test_stress_alone_catches_a_release_before_the_join(self):
+        words = ("--runs", 20000, "--sanitizer", "none", *SEEDED)
+        run = self.riffle("stress", "download-release-before-join", *words, expect=1)
+        self.assertEqual(run.rules, ["work-after-close"])
+
+    def test_many_more_threads_than_chunks_raise_no_alarm(self):
+        words = ("--runs", 20, "--threads", 64, *SEEDED)
+        self.riffle("stress", "download", "chunk-state", *words, expect=0)
+
+
+class AnotherDownloaderTest(RiffleTest):
+    def fuzz(self, flaw, expect):
+        words = ("--runs", 20000, "--fresh", "--sanitizer", "none", *SEEDED)
+        target = fixture("serial-download")
+        return self.riffle("fuzz", target, *words, env={"FLAW": flaw}, expect=expect)
+
+    def test_a_correct_one_of_another_design_passes(self):
+        self.assertEqual(self.fuzz("", expect=0).result["runs"], 20000)
+
+    def test_each_flaw_is_found_by_its_rule(self):
+        for flaw, rule in [
+            ("never-interrupts", "close-stalls"),
+            ("never-gives-up", "retry-unbounded"),
+            ("keeps-link", "needless-failure"),
+        ]:
+            with self.subTest(flaw):
+                self.assertEqual(self.fuzz(flaw, expect=1).rules, [rule])
