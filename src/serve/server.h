@@ -1,0 +1,58 @@
+// The statement API and its storage, on two free loopback ports, showing the faults of a plan.
+// Any thread may call any function, until rf_server_stop.
+#ifndef RIFFLE_SERVE_SERVER_H
+#define RIFFLE_SERVE_SERVER_H
+
+#include "serve/content.h"
+
+typedef struct rf_server rf_server;
+
+typedef enum { RF_ROUTE_STATEMENT, RF_ROUTE_PAGE, RF_ROUTE_CHUNK, RF_ROUTE_UNKNOWN } rf_route;
+
+// One request, and what the server chose to do with it. It holds no secret.
+typedef struct {
+  double arrived_s;  // on CLOCK_MONOTONIC, by the kernel's account: a late server adds nothing
+  rf_route route;
+  uint32_t index;       // of the chunk, or of the page's first
+  uint32_t attempt;     // at this route and index, from 1
+  rf_fault fault;       // RF_FAULT_EXPIRED also when the link ran out by the clock
+  const char *mistake;  // a literal that says why the request itself was refused, or NULL
+  int status;           // 0 if none is sent
+  bool leaks_token;     // storage was sent the token, or an Authorization header
+} rf_exchange;
+
+typedef struct {
+  const rf_plan *plan;  // copied
+  // Served in place of the plan's rows if not NULL, and to be kept until the server stops. Chunks
+  // past the plan's last have no faults.
+  const rf_content *content;
+  uint32_t stall_ms;
+  uint32_t trickle_ms;     // for a whole trickled body; also the pause of a slow first chunk
+  uint32_t short_link_ms;  // the life of an RF_LINK_SHORT link
+  bool link_headers;       // links come with `http_headers`, and storage insists on them
+  // Optional. Called before each answer, on a server's thread, one call at a time. It must not
+  // call the server.
+  void (*observe)(void *context, const rf_exchange *exchange);
+  void *context;
+} rf_server_options;
+
+// NULL on failure, and errno says why.
+rf_server *rf_server_start(const rf_server_options *options);
+// Cuts stalls short, and leaves no thread or descriptor.
+void rf_server_stop(rf_server *server);
+
+// These three last until the server stops.
+const char *rf_server_url(const rf_server *server);
+const char *rf_server_token(const rf_server *server);
+const rf_content *rf_server_content(const rf_server *server);
+
+bool rf_server_token_leaked(rf_server *server);
+// Whether some answer is being held back on purpose, with its client still connected.
+bool rf_server_is_stalling(rf_server *server);
+// Takes links, the token and header values out of `text`, which does not grow.
+void rf_server_redact(const rf_server *server, char *text);
+
+// A line for a request log, such as "chunk 1, attempt 2: 200, body 127 bytes short".
+void rf_exchange_describe(const rf_exchange *exchange, char *text, size_t size);
+
+#endif

@@ -1,0 +1,128 @@
+// Putting an answer on the socket, with the faults that happen there.
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "serve/state.h"
+
+enum { BLOCK_BYTES = 64 * 1024, TRICKLE_PIECES = 8 };
+
+// A body that libmicrohttpd asks for piece by piece.
+typedef struct {
+  rf_call call;
+  rf_body body;
+  size_t sent_bytes;  // where the fault strikes
+} faulty_body;
+
+// Stopping the server shuts each socket down, which ends the wait as a hang-up does.
+void rf_call_pause(const rf_call *call, uint32_t duration_ms) {
+  struct pollfd hang_up = {.fd = call->socket, .events = POLLRDHUP};
+  atomic_fetch_add(&call->server->stalls, 1);
+  while (poll(&hang_up, 1, (int)duration_ms) < 0 && errno == EINTR) continue;
+  atomic_fetch_sub(&call->server->stalls, 1);
+}
+
+// libmicrohttpd would send a FIN before it closes, so the socket is closed under it, and it is left
+// a spare one under the same number.
+static void reset(const rf_call *call) {
+  const struct linger abort_on_close = {.l_onoff = 1, .l_linger = 0};
+  setsockopt(call->socket, SOL_SOCKET, SO_LINGER, &abort_on_close, sizeof abort_on_close);
+  dup3(call->server->spare_socket, call->socket, O_CLOEXEC);
+}
+
+static size_t smaller(size_t one, size_t other) {
+  return one < other ? one : other;
+}
+
+static ssize_t read_faulty(void *context, uint64_t position, char *buffer, size_t room_bytes) {
+  const faulty_body *faulty = context;
+  const rf_server_options *options = &faulty->call.server->options;
+  rf_fault_kind kind = faulty->call.exchange.fault.kind;
+  if (position >= faulty->sent_bytes) {
+    if (kind == RF_FAULT_STALL) rf_call_pause(&faulty->call, options->stall_ms);
+    if (kind != RF_FAULT_SHORT_BODY) reset(&faulty->call);
+    return MHD_CONTENT_READER_END_WITH_ERROR;
+  }
+  size_t size_bytes = smaller(room_bytes, faulty->sent_bytes - position);
+  if (kind == RF_FAULT_TRICKLE) {
+    size_t piece_bytes = faulty->sent_bytes / TRICKLE_PIECES + 1;
+    size_t into_piece = position % piece_bytes;
+    if (into_piece == 0) rf_call_pause(&faulty->call, options->trickle_ms / TRICKLE_PIECES);
+    size_bytes = smaller(size_bytes, piece_bytes - into_piece);
+  }
+  memcpy(buffer, faulty->body.bytes + position, size_bytes);
+  return (ssize_t)size_bytes;
+}
+
+static void free_faulty(void *context) {
+  faulty_body *faulty = context;
+  if (faulty->body.owned) free(faulty->body.bytes);
+  free(faulty);
+}
+
+static struct MHD_Response *faulty_response(const rf_call *call, rf_body body) {
+  faulty_body *faulty = malloc(sizeof *faulty);
+  if (faulty == NULL) return NULL;
+  rf_fault_kind kind = call->exchange.fault.kind;
+  size_t withheld_bytes = kind == RF_FAULT_TRICKLE      ? 0
+                          : kind == RF_FAULT_SHORT_BODY ? RF_SHORT_BY_BYTES
+                                                        : body.size_bytes / 2 + 1;
+  // A body with too little to withhold is declared longer than it is.
+  size_t declared_bytes = body.size_bytes > withheld_bytes ? body.size_bytes : withheld_bytes;
+  *faulty = (faulty_body){*call, body, declared_bytes - withheld_bytes};
+  struct MHD_Response *response = MHD_create_response_from_callback(
+      declared_bytes, BLOCK_BYTES, read_faulty, faulty, free_faulty);
+  if (response == NULL) free(faulty);
+  return response;
+}
+
+// The response takes the body, unless it is NULL.
+static struct MHD_Response *make_response(const rf_call *call, rf_body body) {
+  switch (call->exchange.fault.kind) {
+    case RF_FAULT_RESET_BEFORE_HEADERS:
+    case RF_FAULT_STALE_CONNECTION:
+      reset(call);
+      return NULL;
+    case RF_FAULT_REFUSED:
+      return NULL;
+    case RF_FAULT_RESET_IN_BODY:
+    case RF_FAULT_SHORT_BODY:
+    case RF_FAULT_STALL:
+    case RF_FAULT_TRICKLE:
+      return faulty_response(call, body);
+    default:
+      return MHD_create_response_from_buffer(
+          body.size_bytes, body.bytes, body.owned ? MHD_RESPMEM_MUST_FREE : MHD_RESPMEM_PERSISTENT);
+  }
+}
+
+static void add_retry_after(struct MHD_Response *response, rf_retry_after form) {
+  if (form == RF_RETRY_AFTER_ABSENT) return;
+  time_t soon = time(NULL) + 1;
+  struct tm parts;
+  char date[40];
+  strftime(date, sizeof date, "%a, %d %b %Y %H:%M:%S GMT", gmtime_r(&soon, &parts));
+  const char *const values[] = {[RF_RETRY_AFTER_SECONDS] = "1",
+                                [RF_RETRY_AFTER_DATE] = date,
+                                [RF_RETRY_AFTER_NONSENSE] = "soon",
+                                [RF_RETRY_AFTER_A_DAY] = "86400"};
+  MHD_add_response_header(response, "Retry-After", values[form]);
+}
+
+enum MHD_Result rf_call_send(rf_call *call, rf_body body, const char *content_type) {
+  struct MHD_Response *response = make_response(call, body);
+  if (response == NULL) {
+    if (body.owned) free(body.bytes);
+    return MHD_NO;
+  }
+  MHD_add_response_header(response, "Content-Type", content_type);
+  add_retry_after(response, call->exchange.fault.retry_after);
+  enum MHD_Result queued =
+      MHD_queue_response(call->connection, (unsigned)call->exchange.status, response);
+  MHD_destroy_response(response);
+  return queued;
+}
