@@ -1,0 +1,11 @@
+// Errors that need no memory, for paths that must not fail.
+#ifndef RIFFLE_STREAM_ERROR_H
+#define RIFFLE_STREAM_ERROR_H
+
+#include <riffle/stream.h>
+
+rf_error *rf_error_no_memory(void);
+rf_error *rf_error_closed(void);
+rf_error *rf_error_cancelled(void);
+
+#endif
