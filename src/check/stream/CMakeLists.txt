@@ -1,0 +1,7 @@
+# One library holds all that rf_check_stream needs: these rules, and the scenario.
+set(scenario arena.c chain.c consumer.c fake.c operator.c plan.c reach.c source.c workers.c)
+list(TRANSFORM scenario PREPEND ../../scenario/stream/)
+rf_add_variants(riffle_check_stream
+                SOURCES bounds.c errors.c lifetime.c pulls.c sources.c terminals.c values.c words.c
+                        ${scenario})
+rf_add_unit_test(stream-rules SOURCES rules_test.c script_test.c USES riffle_check_stream SCHEDULER)

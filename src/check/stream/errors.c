@@ -1,0 +1,65 @@
+// error-lost, error-repeated and error-invented: a failure arrives once, with its cause.
+#include <errno.h>
+#include <stdio.h>
+
+#include "check/stream/rules.h"
+#include "run/harness.h"
+
+void rf_note_failure(rf_ledger *ledger, const char *who, int code) {
+  if (ledger->failure_count == 0) {
+    (void)snprintf(ledger->first_failed, sizeof ledger->first_failed, "%s", who);
+    ledger->ending_judged = false;
+  }
+  if (ledger->failure_count < RF_MAX_FAILURES) ledger->failures[ledger->failure_count++] = code;
+  rf_judge_ending(ledger);
+}
+
+static bool was_injected(const rf_ledger *ledger, int code) {
+  for (uint32_t i = 0; i < ledger->failure_count; i++) {
+    if (ledger->failures[i] == code) return true;
+  }
+  if (code == ECANCELED) return ledger->cancelled || ledger->closing;
+  if (code == ENOMEM) return rf_allocation_failed();
+  return code == EAGAIN && rf_thread_creation_failed();
+}
+
+void rf_judge_error(rf_ledger *ledger, const rf_pull_record *pull) {
+  const rf_pull_record *other = ledger->first_error;
+  if (!other || pull->began < other->began) ledger->first_error = pull;
+  if (!was_injected(ledger, pull->item.id)) {
+    rf_break(ledger, "error-invented", "pull #%u got error %d, which nothing had injected",
+             pull->number, pull->item.id);
+  }
+  if (other && !(ledger->traits & RF_TRAIT_CONTINUES_AFTER_ERROR)) {
+    rf_break(ledger, "error-repeated", "pulls #%u and #%u both got an error", other->number,
+             pull->number);
+  }
+}
+
+// The consumer has an end, and no error came or can still come before it or beside it.
+static bool ended_cleanly(const rf_ledger *ledger) {
+  const rf_pull_record *end = ledger->first_end;
+  if (!end || end->returned == RF_NOT_YET) return false;
+  for (const rf_pull_record *pull = ledger->newest_pending; pull; pull = pull->older_pending) {
+    if (!rf_is_earlier(end, pull)) return false;
+  }
+  return !ledger->first_error || rf_is_earlier(end, ledger->first_error);
+}
+
+// A consumer that has closed the stream is owed nothing more.
+void rf_judge_ending(rf_ledger *ledger) {
+  if (ledger->ending_judged || ledger->closing || !ended_cleanly(ledger)) return;
+  ledger->ending_judged = true;
+  bool is_short = ledger->delivered < ledger->value_count;
+  if (ledger->failure_count > 0) {
+    rf_break(ledger, "error-lost",
+             "%s failed with error %d, but the consumer saw only the end, after %u of %u values",
+             ledger->first_failed, ledger->failures[0], ledger->delivered, ledger->value_count);
+  } else if (ledger->cancelled_in_time || (ledger->cancelled && is_short)) {
+    rf_break(ledger, "error-lost",
+             "the stream was cancelled, but the consumer saw only the end, after %u of %u values",
+             ledger->delivered, ledger->value_count);
+  } else if (is_short) {
+    rf_judge_missing_values(ledger);
+  }
+}

@@ -1,0 +1,107 @@
+// value-lost, value-repeated, value-misordered and value-after-terminal, and each value's lifetime.
+#include "check/stream/rules.h"
+#include "run/harness.h"
+
+// Each pull is compared with this many on either side. Any disorder shows between near ones too.
+enum { NEIGHBOURS = 16 };
+
+// NULL unless the operator has been given that value.
+static rf_value_record *find_value(const rf_ledger *ledger, int id) {
+  int64_t index = (int64_t)id - ledger->id_base - 1;
+  if (index < 0 || index >= ledger->value_count) return NULL;
+  return ledger->values[index].received ? &ledger->values[index] : NULL;
+}
+
+void rf_note_value(rf_ledger *ledger, const rf_inlet *input, uint32_t position, int id) {
+  int64_t index = (int64_t)id - ledger->id_base - 1;
+  if (index < 0 || index >= ledger->value_count) return;  // The operator before is at fault.
+  ledger->values[index] = (rf_value_record){.received = true, .input = input, .position = position};
+  ledger->received++;
+}
+
+void rf_judge_value(rf_ledger *ledger, const rf_pull_record *pull) {
+  rf_value_record *value = find_value(ledger, pull->item.id);
+  int number = pull->item.id - ledger->id_base;
+  if (!value || pull->item.kind != RF_ITEM_VALUE) {
+    rf_break(ledger, "value-repeated", "pull #%u got value %d, which no source had given",
+             pull->number, number);
+  } else if (value->delivered_by) {
+    rf_break(ledger, "value-repeated", "pulls #%u and #%u both got value %d",
+             value->delivered_by->number, pull->number, number);
+  } else {
+    value->delivered_by = pull;
+    ledger->delivered++;
+  }
+}
+
+static bool must_precede(const rf_ledger *ledger, const rf_value_record *one,
+                         const rf_value_record *other) {
+  if (one->input == other->input) return one->position < other->position;
+  return (ledger->traits & RF_TRAIT_KEEPS_SOURCE_ORDER) &&
+         one->input->position < other->input->position;
+}
+
+static void judge_values(rf_ledger *ledger, const rf_pull_record *earlier,
+                         const rf_pull_record *later) {
+  const rf_value_record *first = find_value(ledger, earlier->item.id);
+  const rf_value_record *second = find_value(ledger, later->item.id);
+  if (!first || !second || !must_precede(ledger, second, first)) return;
+  rf_break(ledger, "value-misordered", "pull #%u got value %d, but the later #%u got value %d",
+           earlier->number, earlier->item.id - ledger->id_base, later->number,
+           later->item.id - ledger->id_base);
+}
+
+static void judge_pair(rf_ledger *ledger, const rf_pull_record *earlier,
+                       const rf_pull_record *later) {
+  if (!earlier->finished || !later->finished || !rf_is_earlier(earlier, later)) return;
+  if (later->item.kind != RF_ITEM_VALUE) return;
+  if (earlier->item.kind == RF_ITEM_VALUE) {
+    judge_values(ledger, earlier, later);
+  } else if (earlier->item.kind == RF_ITEM_END ||
+             !(ledger->traits & RF_TRAIT_CONTINUES_AFTER_ERROR)) {
+    rf_break(ledger, "value-after-terminal", "pull #%u got %s, but the later #%u got value %d",
+             earlier->number, rf_terminal_words(earlier->item), later->number,
+             later->item.id - ledger->id_base);
+  }
+}
+
+void rf_judge_order(rf_ledger *ledger, const rf_pull_record *pull) {
+  const rf_pull_record *other = pull->older;
+  for (int i = 0; other && i < NEIGHBOURS; i++, other = other->older) {
+    judge_pair(ledger, other, pull);
+  }
+  other = pull->newer;
+  for (int i = 0; other && i < NEIGHBOURS; i++, other = other->newer) {
+    judge_pair(ledger, pull, other);
+  }
+}
+
+void rf_judge_missing_values(rf_ledger *ledger) {
+  uint32_t index = 0;
+  while (ledger->values[index].delivered_by) index++;
+  rf_break(ledger, "value-lost",
+           "nothing failed, yet the stream ended after %u of %u values, without value %u",
+           ledger->delivered, ledger->value_count, index + 1);
+}
+
+void rf_ledger_value_dropped(rf_ledger *ledger, int id) {
+  rf_observe_begin();
+  rf_value_record *value = find_value(ledger, id);
+  if (!value || value->dropped) {
+    rf_break(ledger, "memory-error", "value %d was freed %s", id - ledger->id_base,
+             value ? "twice" : "though no source had given it");
+  } else {
+    value->dropped = true;
+  }
+  rf_observe_end();
+}
+
+void rf_ledger_audit_values(rf_ledger *ledger) {
+  rf_observe_begin();
+  for (uint32_t i = 0; (ledger->traits & RF_TRAIT_DROPS_VALUES) && i < ledger->value_count; i++) {
+    if (!ledger->values[i].received || ledger->values[i].dropped) continue;
+    rf_break(ledger, "leak", "value %u was never freed", i + 1);
+    break;
+  }
+  rf_observe_end();
+}

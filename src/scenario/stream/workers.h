@@ -1,0 +1,49 @@
+// The threads on which fake sources answer. They share no code with any subject, so that a fault
+// in one cannot bend the scenario.
+#ifndef RIFFLE_SCENARIO_STREAM_WORKERS_H
+#define RIFFLE_SCENARIO_STREAM_WORKERS_H
+
+#include "base/lock.h"
+#include "run/harness.h"
+
+typedef struct rf_work {
+  void (*run)(struct rf_work *work);
+  const void *owner;
+  bool is_held;     // Until nothing else can run.
+  bool waits_turn;  // For the owner's earlier work to return.
+
+  struct rf_work *next;
+  bool is_running;
+  pthread_t thread;
+} rf_work;
+
+typedef struct rf_workers {
+  // Set before the start.
+  uint32_t count;
+  bool newest_first;
+  void (*on_quiet)(void *argument);  // If set, a thread releases held work, and calls this first.
+  void *argument;
+
+  pthread_t threads[RF_MAX_DRAWN_THREADS];
+  pthread_t releaser;
+  rf_mutex lock;
+  pthread_cond_t work_came;
+  pthread_cond_t changed;
+  struct {
+    rf_work *oldest;  // Queued or running.
+    uint32_t sleepers;
+    bool draining;
+    bool stopping;
+  } locked;
+} rf_workers;
+
+void rf_workers_start(rf_workers *workers);
+void rf_workers_post(rf_workers *workers, rf_work *work);
+// Posts only if the owner has work queued, or running on another thread.
+bool rf_workers_post_if_busy(rf_workers *workers, rf_work *work);
+// Waits until there is no work.
+void rf_workers_drain(rf_workers *workers);
+// Finishes the work and joins the threads.
+void rf_workers_stop(rf_workers *workers);
+
+#endif

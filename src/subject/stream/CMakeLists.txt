@@ -1,0 +1,26 @@
+rf_add_variants(riffle_stream_subjects SOURCES bridge.c operators.c tables.c
+                USES riffle_stream riffle_check_stream)
+
+function(rf_add_stream_target name summary)
+  string(MAKE_C_IDENTIFIER rf_${name}_subject subject)
+  rf_add_target(${name} SUMMARY "${summary}" SOURCES subject_target.c USES riffle_stream_subjects
+                DEFINES RF_SUBJECT=${subject})
+endfunction()
+
+rf_add_target(future SUMMARY "Threads race to complete, listen to and wait for one future"
+              SOURCES future_target.c USES riffle_stream)
+rf_add_target(pool SUMMARY "A thread pool, destroyed with tasks queued"
+              SOURCES pool_target.c USES riffle_stream)
+rf_add_stream_target(merge "The merged generator")
+rf_add_stream_target(concat "One inner source after another")
+rf_add_stream_target(sequenced-merge "A merge in order, with bounded look-ahead")
+rf_add_stream_target(map "An asynchronous function on each value, which may fail")
+rf_add_stream_target(readahead "Pulls ahead of the consumer")
+rf_add_stream_target(transfer "Continues a stream on a pool")
+rf_add_stream_target(cancel "Ends a stream on a signal")
+rf_add_stream_target(collect "The collecting consumer")
+rf_add_stream_target(scan "A dataset scan: the whole table or an error")
+rf_add_target(pipeline SUMMARY "A random chain of operators, checked at every joint"
+              SOURCES pipeline_target.c USES riffle_stream_subjects)
+
+rf_add_unit_test(merge-races SOURCES merge_races_test.c USES riffle_stream SCHEDULER)

@@ -1,0 +1,174 @@
+// Threads race to complete, listen to, stop listening to and wait for one future.
+#include <riffle/stream.h>
+
+#include "run/harness.h"
+
+enum { MAX_ACTORS = 5 };
+
+typedef enum action { COMPLETE, LISTEN, TRY_LISTEN, UNLISTEN, WAIT, RELEASE } action;
+
+typedef struct actor {
+  struct race *race;
+  rf_future *future;  // Its own reference.
+  uint32_t number;
+  action action;
+  rf_result_kind gives;
+  rf_listener listener;
+  // In observer sections only.
+  uint32_t calls_due;
+  uint32_t calls;
+  bool holds_value;
+} actor;
+
+typedef struct race {
+  actor actors[MAX_ACTORS];
+  uint32_t count;
+  // In observer sections only.
+  uint32_t wins;
+  bool has_outcome;
+  rf_result outcome;
+  bool listened_late;
+  bool unlistened;
+  bool waited;
+} race;
+
+// Everyone who looks, and the one who won, must agree on the result.
+static void see(actor *self, const rf_result *result) {
+  race *shared = self->race;
+  rf_observe_begin();
+  if (!result) {
+    rf_fail("future-abandoned", "Thread %u was told of a future that is pending.", self->number);
+  } else if (!shared->has_outcome) {
+    shared->has_outcome = true;
+    shared->outcome = *result;
+  } else if (result->kind != shared->outcome.kind || result->error != shared->outcome.error ||
+             result->value.data != shared->outcome.value.data) {
+    rf_fail("future-completed-twice", "Thread %u saw a second result.", self->number);
+  }
+  rf_observe_end();
+}
+
+static void drop_value(void *data) {
+  actor *giver = data;
+  rf_observe_begin();
+  if (!giver->holds_value) rf_fail("memory-error", "Value %u was freed twice.", giver->number);
+  giver->holds_value = false;
+  rf_observe_end();
+}
+
+static rf_result make_result(actor *self) {
+  if (self->gives == RF_RESULT_END) return rf_result_end();
+  if (self->gives == RF_RESULT_ERROR) return rf_result_error(rf_error_new(1, "injected"));
+  rf_observe_begin();
+  self->holds_value = true;
+  rf_observe_end();
+  return rf_result_value(self, drop_value);
+}
+
+static void complete(actor *self) {
+  rf_result result = make_result(self);
+  bool won = rf_future_complete(self->future, result);
+  rf_event(won ? "completes the future" : "finds it complete");
+  if (!won) return;
+  see(self, &result);
+  rf_observe_begin();
+  if (++self->race->wins > 1) rf_fail("future-completed-twice", "Two threads both completed it.");
+  rf_observe_end();
+}
+
+static void on_completed(void *argument, rf_future *future) {
+  actor *self = argument;
+  rf_event("listener %u runs", self->number);
+  see(self, rf_future_peek(future));
+  rf_observe_begin();
+  self->calls++;
+  rf_observe_end();
+}
+
+static void listen(actor *self) {
+  self->listener = (rf_listener){.notify = on_completed, .argument = self};
+  bool is_due = true;
+  rf_event("listens");
+  if (self->action == TRY_LISTEN) {
+    is_due = rf_future_try_listen(self->future, &self->listener);
+    if (!is_due) see(self, rf_future_peek(self->future));
+  } else {
+    rf_future_listen(self->future, &self->listener);
+  }
+  bool removed = self->action == UNLISTEN && rf_future_unlisten(self->future, &self->listener);
+  rf_observe_begin();
+  self->calls_due = is_due && !removed;
+  self->race->listened_late |= !is_due;
+  self->race->unlistened |= removed;
+  rf_observe_end();
+}
+
+static void wait(actor *self) {
+  rf_observe_begin();
+  self->race->waited |= !rf_future_peek(self->future);
+  rf_observe_end();
+  rf_event("waits");
+  rf_future_wait(self->future);
+  see(self, rf_future_peek(self->future));
+}
+
+static void *act(void *argument) {
+  actor *self = argument;
+  if (self->action == COMPLETE) {
+    complete(self);
+  } else if (self->action == WAIT) {
+    wait(self);
+  } else if (self->action != RELEASE) {
+    listen(self);
+  }
+  rf_future_release(self->future);
+  return NULL;
+}
+
+// The first actor always completes, so that every wait ends.
+static uint32_t draw_actors(race *shared) {
+  uint32_t completers = 0;
+  shared->count = 1 + rf_draw(MAX_ACTORS - 1, "extra-threads");
+  for (uint32_t i = 0; i < shared->count; i++) {
+    actor *next = &shared->actors[i];
+    *next = (actor){.race = shared, .number = i + 1};
+    if (i > 0) next->action = (action)rf_draw(RELEASE, "thread.%u.action", i + 1);
+    if (next->action != COMPLETE) continue;
+    next->gives = (rf_result_kind)rf_draw(RF_RESULT_ERROR, "thread.%u.gives", i + 1);
+    completers++;
+  }
+  return completers;
+}
+
+static void audit(const race *shared) {
+  if (shared->wins == 0) rf_fail("future-abandoned", "No thread completed the future.");
+  for (const actor *one = shared->actors; one < shared->actors + shared->count; one++) {
+    if (one->holds_value) rf_fail("leak", "Value %u was never freed.", one->number);
+    if (one->calls == one->calls_due) continue;
+    rf_fail(one->calls < one->calls_due ? "future-abandoned" : "future-completed-twice",
+            "Listener %u ran %u times, not %u.", one->number, one->calls, one->calls_due);
+  }
+}
+
+void rf_test(void) {
+  race shared = {0};
+  pthread_t threads[MAX_ACTORS];
+  uint32_t completers = draw_actors(&shared);
+  uint32_t count = shared.count;
+  rf_fail_allocation(rf_draw_rare(8, 3, "allocation.fails-at"));
+  rf_future *future = NULL;
+  while (!future) future = rf_future_new();
+  for (uint32_t i = 0; i < count; i++) {
+    shared.actors[i].future = rf_future_acquire(future);
+    threads[i] = rf_spawn(act, &shared.actors[i], "thread-%u", i + 1);
+  }
+  rf_future_release(future);
+  for (uint32_t i = 0; i < count; i++) pthread_join(threads[i], NULL);
+
+  audit(&shared);
+  rf_reach("racing-completions", completers > 1);
+  rf_reach("listen-after-completion", shared.listened_late);
+  rf_reach("listener-removed", shared.unlistened);
+  rf_reach("blocking-wait", shared.waited);
+  rf_reach("failed-allocation", rf_allocation_failed());
+}

@@ -1,0 +1,169 @@
+// Each operator alone. None needs a trait that excuses it from a rule.
+#include <stdlib.h>
+
+#include "subject/stream/bridge.h"
+#include "subject/stream/subjects.h"
+
+typedef struct stream {
+  rf_generator *generator;
+  rf_pool *pool;
+  rf_future *signal;
+} stream;
+
+typedef struct handle {
+  rf_future *future;
+  rf_listener listener;
+  rf_answer *answer;
+  void *argument;
+} handle;
+
+static void *pull(void *opened) {
+  handle *pulled = rf_bridge_allocate(sizeof *pulled);
+  while (!pulled->future) pulled->future = rf_generator_pull(((stream *)opened)->generator);
+  return pulled;
+}
+
+static void on_completed(void *argument, rf_future *future) {
+  const handle *pulled = argument;
+  pulled->answer(pulled->argument, rf_bridge_item(rf_future_peek(future)));
+}
+
+static void listen(void *future, rf_answer *answer, void *argument) {
+  handle *pulled = future;
+  pulled->answer = answer;
+  pulled->argument = argument;
+  pulled->listener = (rf_listener){.notify = on_completed, .argument = pulled};
+  rf_future_listen(pulled->future, &pulled->listener);
+}
+
+static bool peek(void *future, rf_item *item) {
+  const rf_result *result = rf_future_peek(((handle *)future)->future);
+  if (result) *item = rf_bridge_item(result);
+  return result != NULL;
+}
+
+static void release(void *future) {
+  rf_future_release(((handle *)future)->future);
+  free(future);
+}
+
+static void close_stream(void *opened, void (*closed)(void *argument), void *argument) {
+  rf_generator_close(((stream *)opened)->generator, closed, argument);
+}
+
+static void destroy(void *opened) {
+  stream *self = opened;
+  rf_pool_destroy(self->pool);
+  rf_future_release(self->signal);
+  free(self);
+}
+
+static stream *begin(const rf_setup *setup) {
+  stream *self = rf_bridge_allocate(sizeof *self);
+  self->generator = rf_bridge_source(setup->source);
+  return self;
+}
+
+static void *finish(stream *self, rf_error *error) {
+  if (!error) return self;
+  rf_error_release(error);
+  rf_generator_close_and_wait(self->generator);
+  destroy(self);
+  return NULL;
+}
+
+static rf_subject describe(const char *name, void *(*open)(rf_setup *), uint32_t max_limit,
+                           uint32_t traits) {
+  return (rf_subject){.size = sizeof(rf_subject),
+                      .name = name,
+                      .traits = traits | RF_TRAIT_CLOSES_SOURCES | RF_TRAIT_DROPS_VALUES |
+                                RF_TRAIT_PULLS_IN_FLIGHT | RF_TRAIT_PULLS_FROM_CALLBACKS |
+                                RF_TRAIT_CONCURRENT_PULLS | RF_TRAIT_SURVIVES_NO_MEMORY,
+                      .max_limit = max_limit,
+                      .open = open,
+                      .pull = pull,
+                      .listen = listen,
+                      .peek = peek,
+                      .release = release,
+                      .close = close_stream,
+                      .destroy = destroy};
+}
+
+enum {
+  MERGES = RF_TRAIT_FLATTENS | RF_TRAIT_FILLS_SLOTS,
+  MERGES_IN_ORDER = MERGES | RF_TRAIT_KEEPS_SOURCE_ORDER,
+};
+
+static void *open_merge(rf_setup *setup) {
+  stream *self = begin(setup);
+  return finish(self, rf_merge(&self->generator, setup->limit));
+}
+
+rf_subject rf_merge_subject(void) {
+  return describe("merge", open_merge, 4, MERGES);
+}
+
+static void *open_concat(rf_setup *setup) {
+  stream *self = begin(setup);
+  return finish(self, rf_concat(&self->generator));
+}
+
+rf_subject rf_concat_subject(void) {
+  return describe("concat", open_concat, 1, MERGES_IN_ORDER);
+}
+
+static void *open_sequenced_merge(rf_setup *setup) {
+  stream *self = begin(setup);
+  return finish(self, rf_sequenced_merge(&self->generator, setup->limit));
+}
+
+rf_subject rf_sequenced_merge_subject(void) {
+  return describe("sequenced-merge", open_sequenced_merge, 4, MERGES_IN_ORDER);
+}
+
+static void *open_map(rf_setup *setup) {
+  stream *self = begin(setup);
+  setup->max_buffered = 0;
+  return finish(self, rf_map(&self->generator, rf_bridge_map, NULL));
+}
+
+rf_subject rf_map_subject(void) {
+  return describe("map", open_map, 1, RF_TRAIT_MAPS);
+}
+
+static void *open_readahead(rf_setup *setup) {
+  stream *self = begin(setup);
+  return finish(self, rf_readahead(&self->generator, setup->limit));
+}
+
+rf_subject rf_readahead_subject(void) {
+  return describe("readahead", open_readahead, 4, RF_TRAIT_READS_AHEAD);
+}
+
+static void *open_transfer(rf_setup *setup) {
+  stream *self = begin(setup);
+  setup->max_buffered = 0;
+  rf_error *error = rf_pool_new(setup->limit, &self->pool);
+  return finish(self, error ? error : rf_transfer(&self->generator, self->pool));
+}
+
+rf_subject rf_transfer_subject(void) {
+  return describe("transfer", open_transfer, 3, RF_TRAIT_SURVIVES_NO_THREAD);
+}
+
+static void *open_cancel(rf_setup *setup) {
+  stream *self = begin(setup);
+  setup->max_buffered = 0;
+  while (!self->signal) self->signal = rf_future_new();
+  return finish(self, rf_cancel(&self->generator, self->signal));
+}
+
+static void cancel(void *opened) {
+  rf_future_complete(((stream *)opened)->signal, rf_result_end());
+}
+
+rf_subject rf_cancel_subject(void) {
+  rf_subject subject = describe("cancel", open_cancel, 1, 0);
+  subject.cancel = cancel;
+  return subject;
+}
