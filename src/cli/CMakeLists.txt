@@ -1,6 +1,6 @@
 # In the order of `riffle --help`. NAME.c defines rf_NAME_command.
-set(commands list fuzz stress replay)
-set(libraries riffle_drive)
+set(commands list fuzz stress replay report)
+set(libraries riffle_drive riffle_report)
 
 list(TRANSFORM commands APPEND .c OUTPUT_VARIABLE sources)
 list(TRANSFORM commands REPLACE "(.+)" "RF_COMMAND(\\1)\n" OUTPUT_VARIABLE lines)

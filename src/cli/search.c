@@ -8,6 +8,7 @@
 
 #include "case/memory.h"
 #include "drive/files.h"
+#include "drive/journal.h"
 #include "drive/search.h"
 
 enum { DEFAULT_TARGET_S = 10 };
@@ -71,7 +72,9 @@ static rf_exit search_each(const target_list *list, rf_job_kind kind, rf_options
   if (options.time_s < 0 && options.runs == RF_NO_RUN_LIMIT) {
     options.time_s = (double)(DEFAULT_TARGET_S * list->count);
   }
-  rf_say("%s, seed %" PRIu64 "\n", kind == RF_JOB_STRESS ? "stress" : "fuzz", options.seed);
+  const char *command = kind == RF_JOB_STRESS ? "stress" : "fuzz";
+  rf_say("%s, seed %" PRIu64 "\n", command, options.seed);
+  options.journal = rf_journal_open(command, &options);
   rf_result *results = rf_allocate(list->count, sizeof *results);
   rf_exit exit = RF_EXIT_CLEAN;
   double end_s = rf_now_s() + options.time_s;
@@ -81,9 +84,11 @@ static rf_exit search_each(const target_list *list, rf_job_kind kind, rf_options
       options.time_s = fmax((end_s - rf_now_s()) / (double)(list->count - i), 1e-3);
     rf_search(list->items[i], kind, &options, &results[i]);
     rf_json_set(&results[i].more, "seed", json_integer((json_int_t)options.seed));
+    rf_journal_add(options.journal, list->items[i], &results[i]);
     if (options.json) rf_result_print_json(&results[i]);
     exit = rf_worse_exit(exit, rf_result_exit(&results[i]));
   }
+  if (!rf_journal_close(options.journal)) exit = rf_worse_exit(exit, RF_EXIT_UNJUDGED);
   rf_results_print_table(results, list->count);
   for (size_t i = 0; i < list->count; i++) rf_result_free(&results[i]);
   free(results);

@@ -7,6 +7,8 @@
 
 #define RF_NO_RUN_LIMIT UINT64_MAX
 
+typedef struct rf_journal rf_journal;
+
 typedef struct {
   double time_s;  // negative if not given
   uint64_t runs;  // or RF_NO_RUN_LIMIT
@@ -26,6 +28,7 @@ typedef struct {
   uint8_t strategy;  // or RF_ANY_STRATEGY
   uint32_t threads;  // 0 to draw it
   bool no_jitter;
+  rf_journal *journal;  // where a search records its results, or NULL
 } rf_options;
 
 // With a new random seed.

@@ -9,6 +9,7 @@
 #include "base/util.h"
 #include "case/memory.h"
 #include "drive/files.h"
+#include "drive/journal.h"
 #include "drive/libfuzzer.h"
 #include "drive/settle.h"
 
@@ -80,6 +81,7 @@ static bool take_finding(campaign *search, rf_child *child, const rf_finding *fi
                                 .run = runs_so_far(search),
                                 .seconds = result->seconds + before_s - search->started_s};
   rf_settlement settlement = rf_settle(&sighting, search->options, result);
+  rf_journal_add(search->options->journal, search->launch.target, result);
   search->started_s += rf_now_s() - before_s;
   if (settlement == RF_ONLY_ON_FIBERS) {
     move_to_threads(search, child, "a finding on fibers did not replay on real threads");

@@ -1,0 +1,118 @@
+#include "drive/journal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "case/memory.h"
+
+struct rf_journal {
+  char *path;
+  size_t out_length;
+  int file;
+  bool has_lost;
+  json_t *common;  // the keys of every record
+};
+
+// A sketch is written as one of these for each cell.
+static const char ranks[] = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+static json_t *sketch_json(const rf_sketch *sketch) {
+  char text[RF_SKETCH_CELLS];
+  for (size_t i = 0; i < RF_SKETCH_CELLS; i++) {
+    text[i] = ranks[sketch->cells[i] % (sizeof ranks - 1)];
+  }
+  return json_stringn(text, sizeof text);
+}
+
+bool rf_journal_read_sketch(const char *text, rf_sketch *sketch) {
+  if (strlen(text) != RF_SKETCH_CELLS || strspn(text, ranks) != RF_SKETCH_CELLS) return false;
+  for (size_t i = 0; i < RF_SKETCH_CELLS; i++) {
+    sketch->cells[i] = (uint8_t)(strchr(ranks, text[i]) - ranks);
+  }
+  return true;
+}
+
+static bool ends_in_cut_line(int file) {
+  off_t size = lseek(file, 0, SEEK_END);
+  char last = '\n';
+  return size > 0 && pread(file, &last, 1, size - 1) == 1 && last != '\n';
+}
+
+static void note_loss(rf_journal *journal) {
+  if (!journal->has_lost) rf_complain("cannot write %s: %s", journal->path, strerror(errno));
+  journal->has_lost = true;
+}
+
+// One write a record, so that commands can share a folder. It takes `keys`.
+static void append(rf_journal *journal, const char *kind, json_t *keys) {
+  json_t *record = json_pack("{s:s}", "record", kind);
+  json_object_update(record, journal->common);
+  json_object_update(record, keys);
+  char *text = json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(10));
+  char *line = rf_format("%s%s\n", ends_in_cut_line(journal->file) ? "\n" : "", text);
+  errno = ENOSPC;  // what a short write means
+  if (write(journal->file, line, strlen(line)) != (ssize_t)strlen(line)) note_loss(journal);
+  free(line);
+  free(text);
+  json_decref(record);
+  json_decref(keys);
+}
+
+static json_t *common_keys(const char *command, const rf_options *options) {
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  cpu_set_t cores;
+  int core_count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 0;
+  json_t *keys = json_pack("{s:o,s:s,s:I,s:i}", "id",
+                           json_sprintf("%lx-%lx-%x", now.tv_sec, now.tv_nsec, getpid()), "command",
+                           command, "seed", (json_int_t)options->seed, "cores", core_count);
+  if (options->threads != 0) rf_json_set(&keys, "threads", json_integer(options->threads));
+  return keys;
+}
+
+rf_journal *rf_journal_open(const char *command, const rf_options *options) {
+  rf_journal *journal = rf_allocate(1, sizeof *journal);
+  journal->path = rf_format("%s/" RF_JOURNAL_NAME, options->out);
+  journal->out_length = strlen(options->out);
+  journal->common = common_keys(command, options);
+  journal->file = open(journal->path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+  if (journal->file < 0) note_loss(journal);
+  append(journal, "begin", json_pack("{s:i}", "version", RF_JOURNAL_VERSION));
+  return journal;
+}
+
+// The folder may be moved, so a case is named from inside it, and no command is kept.
+static void make_portable(const rf_journal *journal, json_t *finding, const char *case_path) {
+  json_object_del(finding, "replay");
+  if (case_path == NULL || strncmp(case_path, journal->path, journal->out_length + 1) != 0) return;
+  json_object_set_new(finding, "case", rf_json_text(case_path + journal->out_length + 1));
+}
+
+void rf_journal_add(rf_journal *journal, const rf_target *target, const rf_result *result) {
+  if (journal == NULL) return;
+  json_t *keys = rf_result_json(result);
+  for (uint32_t i = 0; i < result->finding_count; i++) {
+    json_t *finding = json_array_get(json_object_get(keys, "findings"), i);
+    make_portable(journal, finding, result->findings[i].case_path);
+  }
+  if (target->commit[0] != '\0') rf_json_set(&keys, "commit", rf_json_text(target->commit));
+  if (target->mention != NULL) rf_json_set(&keys, "target_path", rf_json_text(target->mention));
+  if (rf_result_interleavings(result) > 0) {
+    rf_json_set(&keys, "sketch", sketch_json(&result->interleavings));
+  }
+  append(journal, "result", keys);
+}
+
+bool rf_journal_close(rf_journal *journal) {
+  if (!rf_interrupted() && !journal->has_lost) append(journal, "end", json_object());
+  if (journal->file >= 0 && close(journal->file) != 0) note_loss(journal);
+  bool is_whole = !journal->has_lost;
+  json_decref(journal->common);
+  free(journal->path);
+  free(journal);
+  return is_whole;
+}

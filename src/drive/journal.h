@@ -1,0 +1,22 @@
+// OUT/results.jsonl: what each search has come to, appended as it happens, for `riffle report`.
+// docs/nightly.md describes the records. Old files must stay readable: only add to them.
+#ifndef RIFFLE_DRIVE_JOURNAL_H
+#define RIFFLE_DRIVE_JOURNAL_H
+
+#include "drive/options.h"
+#include "drive/result.h"
+
+#define RF_JOURNAL_NAME "results.jsonl"
+enum { RF_JOURNAL_VERSION = 1 };
+
+// Records that `command` has begun. If a record cannot be written, it complains once and goes on.
+rf_journal *rf_journal_open(const char *command, const rf_options *options);
+// Records the target's result so far, in place of any earlier one. `journal` may be NULL.
+void rf_journal_add(rf_journal *journal, const rf_target *target, const rf_result *result);
+// Records the end, unless the command was interrupted. Returns false if any record was lost.
+bool rf_journal_close(rf_journal *journal);
+
+// Reads the "sketch" of a result. Returns false if it is damaged.
+bool rf_journal_read_sketch(const char *text, rf_sketch *sketch);
+
+#endif

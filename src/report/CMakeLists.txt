@@ -1,0 +1,2 @@
+rf_add_library(riffle_report LINK riffle_drive SOURCES
+  fields.c html.c junit.c markdown.c markup.c merge.c shard.c wording.c)

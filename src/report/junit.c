@@ -1,0 +1,93 @@
+// The report as JUnit XML: a test for each target, for each finding, and for the results being
+// whole.
+#include <stdlib.h>
+
+#include "report/fields.h"
+#include "report/markup.h"
+#include "report/report.h"
+#include "report/wording.h"
+
+static void write_finding(const json_t *group, FILE *file) {
+  char *title = rf_finding_title(group);
+  char *account = rf_finding_account(group);
+  char *origin = rf_finding_origin(group);
+  const char *message = rf_field_text(group, "message");
+  bool known = rf_field_flag(group, "known");
+  rf_write_markup(file, "    <testcase classname=\"riffle.@\" name=\"@\">\n",
+                  rf_field_text(group, "target"), title);
+  if (known) {
+    rf_write_markup(file, "      <skipped message=\"a known finding: @\">", message);
+  } else {
+    rf_write_markup(file, "      <failure type=\"@\" message=\"@\">", rf_field_text(group, "rule"),
+                    message);
+  }
+  rf_write_markup(file, "@\n\n@\n@</@>\n    </testcase>\n", account, origin,
+                  rf_field_text(group, "replay"), known ? "skipped" : "failure");
+  free(origin);
+  free(account);
+  free(title);
+}
+
+// A red target fails through its findings, and must not also seem to pass.
+static bool has_own_test(const json_t *target) {
+  return rf_field_is(target, "verdict", "green");
+}
+
+static void write_target(const json_t *target, FILE *file) {
+  const char *name = rf_field_text(target, "target");
+  rf_write_markup(file, "    <testcase classname=\"riffle.@\" name=\"@\"", name, name);
+  fprintf(file, " time=\"%.3f\">\n", json_real_value(json_object_get(target, "seconds")));
+  fprintf(file, "      <system-out>%lld runs, %lld distinct interleavings</system-out>\n",
+          rf_field_count(target, "runs"), rf_field_count(target, "interleavings"));
+  fputs("    </testcase>\n", file);
+}
+
+static void write_completeness(const json_t *report, FILE *file) {
+  fputs("    <testcase classname=\"riffle\" name=\"the results are complete\">\n", file);
+  if (!rf_field_flag(report, "complete")) {
+    fputs("      <error message=\"the results are incomplete\">", file);
+    RF_EACH(problem, report, "problems") rf_write_markup(file, "@\n", json_string_value(problem));
+    fputs("</error>\n", file);
+  }
+  fputs("      <system-out>", file);
+  RF_EACH(note, report, "notes") rf_write_markup(file, "@\n", json_string_value(note));
+  fputs("</system-out>\n    </testcase>\n", file);
+}
+
+static void write_properties(const json_t *report, FILE *file) {
+  fputs("    <properties>\n", file);
+  RF_EACH(commit, report, "commits") {
+    rf_write_markup(file, "      <property name=\"commit\" value=\"@\"/>\n",
+                    json_string_value(commit));
+  }
+  RF_EACH(shard, report, "shards") {
+    if (rf_field_count(shard, "shards") == 0) continue;
+    fprintf(file, "      <property name=\"seed.%lld\" value=\"%lld\"/>\n",
+            rf_field_count(shard, "shard"), rf_field_count(shard, "seed"));
+  }
+  fputs("    </properties>\n", file);
+}
+
+static void open_counted(const char *tag, const json_t *report, FILE *file) {
+  size_t findings = rf_field_length(report, "findings");
+  size_t tests = 1 + findings;
+  size_t known = 0;
+  RF_EACH(target, report, "targets") tests += has_own_test(target);
+  RF_EACH(group, report, "findings") known += rf_field_flag(group, "known");
+  fprintf(file,
+          "%s name=\"riffle\" tests=\"%zu\" failures=\"%zu\" errors=\"%d\" skipped=\"%zu\">\n", tag,
+          tests, findings - known, !rf_field_flag(report, "complete"), known);
+}
+
+void rf_write_junit(const json_t *report, FILE *file) {
+  fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", file);
+  open_counted("<testsuites", report, file);
+  open_counted("  <testsuite", report, file);
+  write_properties(report, file);
+  write_completeness(report, file);
+  RF_EACH(group, report, "findings") write_finding(group, file);
+  RF_EACH(target, report, "targets") {
+    if (has_own_test(target)) write_target(target, file);
+  }
+  fputs("  </testsuite>\n</testsuites>\n", file);
+}

@@ -1,0 +1,10 @@
+// Writing XML and HTML.
+#ifndef RIFFLE_REPORT_MARKUP_H
+#define RIFFLE_REPORT_MARKUP_H
+
+#include <stdio.h>
+
+// Writes `markup`, with each '@' replaced by the next argument: a string, which stays text.
+void rf_write_markup(FILE *file, const char *markup, ...);
+
+#endif

@@ -1,0 +1,277 @@
+#include <fnmatch.h>
+#include <string.h>
+
+#include "case/memory.h"
+#include "drive/files.h"
+#include "drive/journal.h"
+#include "report/fields.h"
+#include "report/report.h"
+#include "report/shard.h"
+
+enum { REPORT_VERSION = 1, MAX_SHOWN_CASE_BYTES = 16 << 10, MAX_SHARDS = 1024 };
+
+static json_t *target_named(json_t *report, const char *name) {
+  RF_EACH(target, report, "targets") {
+    if (rf_field_is(target, "target", name)) return target;
+  }
+  json_t *target = json_pack("{s:s,s:s,s:i,s:i,s:i,s:i,s:i,s:f}", "target", name, "verdict",
+                             "green", "runs", 0, "fuzz_runs", 0, "stress_runs", 0, "replay_runs", 0,
+                             "interleavings", 0, "seconds", 0.0);
+  json_array_append_new(json_object_get(report, "targets"), target);
+  return target;
+}
+
+// Shards meet many of the same interleavings, so their counts cannot just be added.
+static long long count_interleavings(const json_t *report, const json_t *target) {
+  rf_sketch all = {0};
+  RF_EACH(shard, report, "shards") {
+    RF_EACH(result, shard, "results") {
+      rf_sketch one;
+      if (!rf_fields_agree(result, target, "target")) continue;
+      if (rf_journal_read_sketch(rf_field_text(result, "sketch"), &one))
+        rf_sketch_merge(&all, &one);
+    }
+  }
+  uint64_t estimate = rf_sketch_count(&all);
+  long long runs = rf_field_count(target, "runs");
+  return estimate < (uint64_t)runs ? (long long)estimate : runs;
+}
+
+static bool matches(const json_t *known, const json_t *result, const json_t *finding) {
+  return rf_fields_agree(known, result, "target") && rf_fields_agree(known, finding, "rule") &&
+         fnmatch(rf_field_text(known, "subject"), rf_field_text(result, "subject"), 0) == 0;
+}
+
+static bool is_known(const json_t *shard, const json_t *result, const json_t *finding) {
+  RF_EACH(known, shard, "known") {
+    if (matches(known, result, finding)) return true;
+  }
+  return false;
+}
+
+static json_t *replay_command(const json_t *result, const char *case_path) {
+  char *program = rf_shell_quote(rf_program());
+  char *target = rf_shell_quote(rf_field_text(result, "target_path"));
+  char *path = rf_shell_quote(case_path);
+  char *command = rf_field_is(result, "target_path", "")
+                      ? rf_format("%s replay %s", program, path)
+                      : rf_format("%s replay --target %s %s", program, target, path);
+  json_t *text = rf_json_text(command);
+  free(command);
+  free(path);
+  free(target);
+  free(program);
+  return text;
+}
+
+// A result folder comes from elsewhere, and must not bring other files into a published report.
+static bool is_inside(const char *folder, const char *path) {
+  char *outer = realpath(folder, NULL);
+  char *inner = realpath(path, NULL);
+  bool inside = outer != NULL && inner != NULL && strncmp(inner, outer, strlen(outer)) == 0 &&
+                inner[strlen(outer)] == '/';
+  free(outer);
+  free(inner);
+  return inside;
+}
+
+static void attach_case(json_t *group, json_t *shard, const json_t *result, const json_t *finding) {
+  const char *folder = rf_field_text(shard, "folder");
+  const char *name = rf_field_text(finding, "case");
+  char *path = rf_format("%s%s/%s", folder[0] == '-' ? "./" : "", folder, name);
+  if (name[0] != '\0' && is_inside(folder, path)) {
+    size_t size = 0;
+    char *text = rf_read_file(path, MAX_SHOWN_CASE_BYTES, &size);
+    json_object_set_new(group, "case", rf_json_text(path));
+    json_object_set_new(group, "replay", replay_command(result, path));
+    if (text != NULL) json_object_set_new(group, "case_text", rf_json_text(text));
+    free(text);
+  } else {
+    rf_field_remark(shard, "problems", "the case for %s in %s is not in the folder",
+                    rf_field_text(finding, "rule"), rf_field_text(result, "target"));
+  }
+  free(path);
+}
+
+static json_t *describe(json_t *shard, const json_t *result, const json_t *finding) {
+  json_t *group = json_object();
+  rf_fields_copy(group, result, "target", "subject", "command", "seed", NULL);
+  rf_fields_copy(group, finding, "rule", "form", "place", "message", "sanitizer", "exact",
+                 "timeline", "report", NULL);
+  json_object_set_new(group, "known", json_boolean(is_known(shard, result, finding)));
+  attach_case(group, shard, result, finding);
+  return group;
+}
+
+static bool is_same_group(const json_t *one, const json_t *other) {
+  return rf_fields_agree(one, other, "target") && rf_fields_agree(one, other, "rule") &&
+         rf_fields_agree(one, other, "place") &&
+         rf_field_flag(one, "known") == rf_field_flag(other, "known");
+}
+
+// A group is shown by a case that is there, that replays exactly, and that is short.
+static size_t cost_of(const json_t *group) {
+  if (rf_field_is(group, "case", "")) return SIZE_MAX;
+  size_t length = strlen(rf_field_text(group, "case_text"));
+  return (length > 0 ? length : MAX_SHOWN_CASE_BYTES) +
+         (rf_field_flag(group, "exact") ? 0 : MAX_SHOWN_CASE_BYTES);
+}
+
+// It takes `added`, and gives the group that now stands for it.
+static json_t *join_group(json_t *groups, json_t *added) {
+  for (size_t i = 0; i < json_array_size(groups); i++) {
+    json_t *group = json_array_get(groups, i);
+    if (!is_same_group(group, added)) continue;
+    if (cost_of(group) <= cost_of(added)) {
+      json_decref(added);
+      return group;
+    }
+    rf_fields_copy(added, group, "hits", "folders", NULL);
+    json_array_set_new(groups, i, added);
+    return added;
+  }
+  json_array_append_new(groups, added);
+  return added;
+}
+
+static void add_finding(json_t *report, json_t *shard, const json_t *result,
+                        const json_t *finding) {
+  json_t *group = join_group(json_object_get(report, "findings"), describe(shard, result, finding));
+  rf_field_add(group, "hits", rf_field_count(finding, "hits"));
+  rf_field_include(group, "folders", json_string(rf_field_text(shard, "folder")));
+}
+
+static void count_runs(json_t *target, const json_t *result) {
+  long long runs = rf_field_count(result, "runs");
+  rf_field_add(target, "runs", runs);
+  if (rf_field_is(result, "command", "fuzz")) rf_field_add(target, "fuzz_runs", runs);
+  if (rf_field_is(result, "command", "stress")) rf_field_add(target, "stress_runs", runs);
+  if (rf_field_is(result, "command", "replay")) rf_field_add(target, "replay_runs", runs);
+  json_t *seconds = json_object_get(target, "seconds");
+  json_real_set(seconds,
+                json_real_value(seconds) + json_number_value(json_object_get(result, "seconds")));
+}
+
+static void add_commit(json_t *report, const json_t *from) {
+  const char *commit = rf_field_text(from, "commit");
+  if (commit[0] != '\0') rf_field_include(report, "commits", json_string(commit));
+}
+
+static void add_result(json_t *report, json_t *shard, const json_t *result) {
+  json_t *target = target_named(report, rf_field_text(result, "target"));
+  count_runs(target, result);
+  rf_fields_copy(target, result, "subject", NULL);
+  if (!rf_field_is(result, "unjudged", "")) {
+    json_object_set_new(target, "verdict", json_string("incomplete"));
+  }
+  rf_field_add(report, "runs", rf_field_count(result, "runs"));
+  rf_field_add(shard, "runs", rf_field_count(result, "runs"));
+  RF_EACH(finding, result, "findings") add_finding(report, shard, result, finding);
+  // A job names its checkout's commit. A binary that it had no need to rebuild has an older one.
+  add_commit(report, rf_field_is(shard, "commit", "") ? result : shard);
+
+  json_t *search = json_object();
+  rf_fields_copy(search, result, "command", "target", "seed", "threads", "cores", "runs", "seconds",
+                 NULL);
+  json_array_append_new(json_object_get(shard, "searches"), search);
+}
+
+static void add_shard(json_t *report, const char *folder) {
+  json_t *shard = rf_read_shard(folder);
+  json_array_append_new(json_object_get(report, "shards"), shard);
+  json_object_set_new(shard, "searches", json_array());
+  rf_field_add(shard, "runs", 0);
+  RF_EACH(result, shard, "results") add_result(report, shard, result);
+  RF_EACH(problem, shard, "problems") {
+    rf_field_remark(report, "problems", "%s: %s", folder, json_string_value(problem));
+  }
+  json_object_set_new(shard, "complete", json_boolean(rf_field_length(shard, "problems") == 0));
+}
+
+static size_t copies_of_shard(const json_t *report, long long number, long long total) {
+  size_t copies = 0;
+  RF_EACH(shard, report, "shards") {
+    copies += rf_field_count(shard, "shard") == number && rf_field_count(shard, "shards") == total;
+  }
+  return copies;
+}
+
+static void check_siblings(json_t *report, const json_t *shard, bool partial) {
+  long long total = rf_field_count(shard, "shards");
+  for (long long number = 1; number <= total && number <= MAX_SHARDS; number++) {
+    size_t copies = copies_of_shard(report, number, total);
+    if (copies == 1 || (copies == 0 && partial)) continue;
+    rf_field_remark(report, "problems", "shard %lld of %lld is %s", number, total,
+                    copies == 0 ? "missing" : "given more than once");
+  }
+  RF_EACH(other, report, "shards") {
+    if (total > 0 && rf_field_count(other, "shards") > 0 &&
+        !rf_fields_agree(shard, other, "commit")) {
+      rf_field_remark(report, "problems", "the shards are from different commits");
+    }
+  }
+}
+
+static void check_known(json_t *report, const json_t *known) {
+  RF_EACH(group, report, "findings") {
+    if (matches(known, group, group)) return;
+  }
+  RF_EACH(target, report, "targets") {
+    const char *subject = rf_field_text(target, "subject");
+    if (!rf_fields_agree(known, target, "target")) continue;
+    rf_field_remark(report, "notes",
+                    "the known finding %s in %s (%s) has disappeared: %lld runs%s%s",
+                    rf_field_text(known, "rule"), rf_field_text(known, "target"),
+                    rf_field_text(known, "subject"), rf_field_count(target, "runs"),
+                    subject[0] != '\0' ? " of " : "", subject);
+    rf_field_include(report, "disappeared", json_deep_copy(known));
+    return;
+  }
+  rf_field_remark(report, "notes", "%s did not run, so its known findings were not looked for",
+                  rf_field_text(known, "target"));
+}
+
+static void give_verdicts(json_t *report) {
+  bool is_incomplete = rf_field_length(report, "problems") > 0;
+  json_object_set_new(report, "complete", json_boolean(!is_incomplete));
+  json_object_set_new(report, "verdict", json_string(is_incomplete ? "incomplete" : "green"));
+  RF_EACH(group, report, "findings") {
+    if (rf_field_flag(group, "known")) continue;
+    json_object_set_new(report, "verdict", json_string("red"));
+    json_object_set_new(target_named(report, rf_field_text(group, "target")), "verdict",
+                        json_string("red"));
+  }
+}
+
+static void sum_up(json_t *report) {
+  size_t known = 0;
+  RF_EACH(group, report, "findings") known += rf_field_flag(group, "known");
+  size_t found = rf_field_length(report, "findings") - known;
+  size_t targets = rf_field_length(report, "targets");
+  json_object_set_new(
+      report, "summary",
+      json_sprintf("%zu new finding%s and %zu known in %lld runs of %zu target%s.%s", found,
+                   found == 1 ? "" : "s", known, rf_field_count(report, "runs"), targets,
+                   targets == 1 ? "" : "s",
+                   rf_field_flag(report, "complete") ? "" : " The results are incomplete."));
+}
+
+json_t *rf_merge_results(char *const *folders, bool partial) {
+  json_t *report = json_pack("{s:i,s:s,s:s,s:i,s:[],s:[],s:[],s:[],s:[],s:[],s:[]}", "version",
+                             REPORT_VERSION, "verdict", "", "summary", "", "runs", 0, "commits",
+                             "problems", "notes", "findings", "disappeared", "targets", "shards");
+  for (; *folders != NULL; folders++) add_shard(report, *folders);
+  RF_EACH(target, report, "targets") {
+    rf_field_add(target, "interleavings", count_interleavings(report, target));
+  }
+  RF_EACH(shard, report, "shards") {
+    check_siblings(report, shard, partial);
+    RF_EACH(known, shard, "known") check_known(report, known);
+    json_object_del(shard, "results");
+    json_object_del(shard, "known");
+  }
+  give_verdicts(report);
+  sum_up(report);
+  rf_fields_clean(report);
+  return report;
+}

@@ -1,0 +1,129 @@
+#include "report/shard.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "case/memory.h"
+#include "drive/files.h"
+#include "drive/journal.h"
+#include "report/fields.h"
+
+#define PROBLEM(shard, ...) rf_field_remark(shard, "problems", __VA_ARGS__)
+
+typedef struct {
+  json_t *shard;
+  json_t *running;  // by id: the commands that have begun and not ended
+  json_t *results;  // by id and target
+  bool is_too_new;
+} reading;
+
+static void take_begin(reading *state, json_t *record) {
+  long long version = rf_field_count(record, "version");
+  if (version > RF_JOURNAL_VERSION) {
+    PROBLEM(state->shard, "its results are of version %lld, and this riffle reads up to %d",
+            version, RF_JOURNAL_VERSION);
+    state->is_too_new = true;
+    return;
+  }
+  json_object_set(state->running, rf_field_text(record, "id"), record);
+  if (rf_field_count(record, "shards") == 0) return;
+  if (rf_field_count(state->shard, "shards") > 0) PROBLEM(state->shard, "two jobs wrote to it");
+  rf_fields_copy(state->shard, record, "shard", "shards", "seed", "started", "commit", "known",
+                 NULL);
+}
+
+static bool is_whole_result(const json_t *record) {
+  RF_EACH(finding, record, "findings") {
+    if (rf_field_is(finding, "rule", "")) return false;
+  }
+  return !rf_field_is(record, "target", "") && json_is_array(json_object_get(record, "findings"));
+}
+
+static bool take_result(reading *state, json_t *record) {
+  if (!is_whole_result(record)) return false;
+  char *key = rf_format("%s %s", rf_field_text(record, "id"), rf_field_text(record, "target"));
+  json_object_set(state->results, key, record);
+  free(key);
+  return true;
+}
+
+static void take_canary(json_t *shard, const json_t *record) {
+  if (rf_field_flag(record, "found")) {
+    rf_field_include(shard, "canaries", json_string(rf_field_text(record, "target")));
+  } else {
+    PROBLEM(shard, "the planted bug %s went unfound in %lld runs, so a clean run means nothing",
+            rf_field_text(record, "target"), rf_field_count(record, "runs"));
+  }
+}
+
+// Returns false if the record is damaged. Other kinds are a later release's, and are passed over.
+static bool take_record(reading *state, json_t *record) {
+  const char *kind = rf_field_text(record, "record");
+  if (strcmp(kind, "result") == 0) return take_result(state, record);
+  if (strcmp(kind, "begin") == 0) take_begin(state, record);
+  if (strcmp(kind, "canary") == 0) take_canary(state->shard, record);
+  if (strcmp(kind, "problem") == 0) PROBLEM(state->shard, "%s", rf_field_text(record, "text"));
+  if (strcmp(kind, "end") == 0) {
+    return json_object_del(state->running, rf_field_text(record, "id")) == 0;
+  }
+  return kind[0] != '\0';
+}
+
+static void read_records(reading *state, FILE *file) {
+  enum { MAX_NAMED_LINES = 3 };
+  char *line = NULL;
+  size_t capacity = 0;
+  size_t damaged = 0;
+  ssize_t length = 0;
+  for (size_t number = 1; !state->is_too_new && (length = getline(&line, &capacity, file)) > 0;
+       number++) {
+    if (strspn(line, " \r\n") == (size_t)length) continue;
+    json_t *record = json_loadb(line, (size_t)length, JSON_ALLOW_NUL, NULL);
+    rf_fields_clean(record);
+    if (!take_record(state, record) && ++damaged <= MAX_NAMED_LINES) {
+      PROBLEM(state->shard, "line %zu of " RF_JOURNAL_NAME " is damaged or cut off", number);
+    }
+    json_decref(record);
+  }
+  if (ferror(file)) PROBLEM(state->shard, "cannot read " RF_JOURNAL_NAME ": %s", strerror(errno));
+  free(line);
+}
+
+static void conclude(reading *state) {
+  const char *key = NULL;
+  json_t *result = NULL;
+  bool has_run = false;
+  json_object_foreach(state->results, key, result) {
+    json_array_append(json_object_get(state->shard, "results"), result);
+    has_run = has_run || rf_field_count(result, "runs") > 0;
+    if (rf_field_is(result, "unjudged", "")) continue;
+    PROBLEM(state->shard, "could not judge %s: %s", rf_field_text(result, "target"),
+            rf_field_text(result, "unjudged"));
+  }
+  if (json_object_size(state->running) > 0) PROBLEM(state->shard, "it was cut off before its end");
+  if (!has_run && rf_field_length(state->shard, "problems") == 0) {
+    PROBLEM(state->shard, "it is empty: nothing ran");
+  }
+}
+
+json_t *rf_read_shard(const char *folder) {
+  json_t *shard = json_pack("{s:o,s:[],s:[],s:[]}", "folder", rf_json_text(folder), "problems",
+                            "results", "canaries");
+  char *path = rf_format("%s/" RF_JOURNAL_NAME, folder);
+  FILE *file = fopen(path, "re");
+  if (file != NULL) {
+    reading state = {.shard = shard, .running = json_object(), .results = json_object()};
+    read_records(&state, file);
+    fclose(file);
+    conclude(&state);
+    json_decref(state.running);
+    json_decref(state.results);
+  } else if (errno != ENOENT) {
+    PROBLEM(shard, "cannot read " RF_JOURNAL_NAME ": %s", strerror(errno));
+  } else {
+    PROBLEM(shard, rf_is_folder(folder) ? "it is empty of results: there is no " RF_JOURNAL_NAME
+                                        : "it is missing: there is no such folder");
+  }
+  free(path);
+  return shard;
+}

@@ -1,0 +1,15 @@
+// Reading one result folder.
+#ifndef RIFFLE_REPORT_SHARD_H
+#define RIFFLE_REPORT_SHARD_H
+
+#include <jansson.h>
+
+// Gives all that can be read of it, for the caller to release:
+//   folder    as given
+//   problems  sentences on why it is incomplete
+//   results   the last record of each search of a target
+//   canaries  the planted bugs that were found
+//   shard, shards, seed, started, commit, known   if a nightly job wrote it
+json_t *rf_read_shard(const char *folder);
+
+#endif
