@@ -5,7 +5,7 @@
 
 #include "case/record.h"
 #include "case/sketch.h"
-#include "sched/sched.h"
+#include "sched/policy/calm.h"
 
 // A worker finds these two descriptors open when this variable is set.
 #define RF_WORKER_VARIABLE "RIFFLE_WORKER"
@@ -41,7 +41,10 @@ typedef struct {
   uint64_t run_limit;  // on the tally's `runs`
   bool stop;           // may be set while the job runs
   bool keep_scenario;  // seeds and stress: use the given draws, and vary only the schedule
+  rf_calm_plan calm;   // seeds: search only calm schedules, unless its `steps` is 0
   bool skip_warm_up;
+  bool skip_leaks;
+  bool debugged;  // one case, with rf_breakpoint called at its finding, and then the worker ends
   bool no_jitter;
   bool trace;
   uint8_t strategy;   // or RF_ANY_STRATEGY

@@ -130,6 +130,13 @@ static bool set_keep_going(rf_options *options, const char *value) {
 const rf_option rf_keep_going_option = {
     "keep-going", NULL, "use the whole budget, and report each rule once", set_keep_going};
 
+static bool set_no_shrink(rf_options *options, const char *value) {
+  (void)value;
+  return options->no_shrink = true;
+}
+const rf_option rf_no_shrink_option = {
+    "no-shrink", NULL, "report findings as they are found, with no timeline", set_no_shrink};
+
 static bool set_json(rf_options *options, const char *value) {
   (void)value;
   return options->json = true;

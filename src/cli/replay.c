@@ -59,7 +59,7 @@ static size_t replay_path(session *replays, const char *path, int depth) {
   size_t met = 0;
   for (char **name = names; *name != NULL && !rf_interrupted(); name++) {
     char *inner = rf_format("%s%s%s", path, rf_ends_with(path, "/") ? "" : "/", *name);
-    if (!is_document(*name)) met += replay_path(replays, inner, depth + 1);
+    if (!is_document(*name) && !rf_is_superseded(inner)) met += replay_path(replays, inner, depth + 1);
     free(inner);
   }
   rf_free_list(names);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <libgen.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "case/memory.h"
 #include "drive/console.h"
@@ -10,33 +11,57 @@
 
 enum { MAX_FILE_BYTES = 64 << 20 };
 
-char *rf_save_case_as(const rf_case *saved, const char *stem) {
+static const char original_extension[] = "original.case";
+
+static char *save(const rf_case *saved, const char *stem, const char *extension) {
   char *text = NULL;
   size_t size = 0;
-  char *path = NULL;
   FILE *memory = open_memstream(&text, &size);
-  if (memory != NULL) {
-    rf_case_write(saved, memory);
-    char *folder = rf_format("%s", stem);
-    if (fclose(memory) == 0 && rf_make_folders(dirname(folder))) {
-      path = rf_save_new_file(stem, "case", text, size);
-    }
-    free(folder);
-  }
-  if (path == NULL) {
-    rf_complain("cannot save %s.case: %s. Here is the case:", stem, strerror(errno));
-    rf_case_write(saved, stderr);
-  }
+  if (memory == NULL) return NULL;
+  rf_case_write(saved, memory);
+  char *folder = rf_format("%s", stem);
+  bool ready = fclose(memory) == 0 && rf_make_folders(dirname(folder));
+  char *path = ready ? rf_save_new_file(stem, extension, text, size) : NULL;
+  free(folder);
   free(text);
   return path;
 }
 
+char *rf_save_case_as(const rf_case *saved, const char *stem) {
+  char *path = save(saved, stem, "case");
+  if (path != NULL) return path;
+  rf_complain("cannot save %s.case: %s. Here is the case:", stem, strerror(errno));
+  rf_case_write(saved, stderr);
+  return NULL;
+}
+
+char *rf_case_stem(const rf_case *named, const char *out) {
+  return rf_format("%s/%s/%.*s", out, named->target, (int)rf_rule_name_length(named->rule),
+                   named->rule);
+}
+
 char *rf_save_case(const rf_case *saved, const char *out) {
-  char *stem = rf_format("%s/%s/%.*s", out, saved->target, (int)rf_rule_name_length(saved->rule),
-                         saved->rule);
+  char *stem = rf_case_stem(saved, out);
   char *path = rf_save_case_as(saved, stem);
   free(stem);
   return path;
+}
+
+char *rf_without_extension(const char *path) {
+  size_t length = strlen(path) - (rf_ends_with(path, ".case") ? strlen(".case") : 0);
+  return rf_format("%.*s", (int)length, path);
+}
+
+char *rf_save_original(const rf_case *saved, const char *stem) {
+  return save(saved, stem, original_extension);
+}
+
+bool rf_is_superseded(const char *path) {
+  if (!rf_ends_with(path, ".original.case")) return false;
+  char *shrunk = rf_format("%.*scase", (int)(strlen(path) - strlen(original_extension)), path);
+  bool exists = access(shrunk, F_OK) == 0;
+  free(shrunk);
+  return exists;
 }
 
 char *rf_command_to_replay(const rf_target *target, const char *case_path) {

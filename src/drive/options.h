@@ -2,6 +2,8 @@
 #ifndef RIFFLE_DRIVE_OPTIONS_H
 #define RIFFLE_DRIVE_OPTIONS_H
 
+#include <stdio.h>
+
 #include "case/job.h"
 #include "drive/target.h"
 
@@ -20,6 +22,8 @@ typedef struct {
   bool fresh;
   bool keep_going;
   bool json;
+  bool no_shrink;  // and no timeline, nor search for the schedule of a stress failure
+  FILE *page;      // failures go here too, as HTML; or NULL
   rf_filter filter;
 
   const rf_target *target;  // --target

@@ -7,7 +7,7 @@
 #include "case/memory.h"
 #include "drive/settle.h"
 
-enum { RACE_REPLAYS = 20, FREE_RUNS = 2000 };
+enum { FREE_RUNS = 2000 };
 
 static void close_runner(rf_runner *runner) {
   if (runner->launch.target != NULL) rf_runner_close(runner);
@@ -85,7 +85,7 @@ static const rf_record *run_case(rf_runner *runner, const rf_case *replayed, rf_
     // A second try is past any lazy set-up that only this scenario reaches.
     bool is_race =
         strcmp(replayed->rule, "data-race") == 0 && runner->launch.sanitizer == RF_THREAD;
-    int tries = is_race ? RACE_REPLAYS : 2;
+    int tries = is_race ? RF_RACE_REPLAYS : 2;
     do {
       record = rf_run_case(runner, replayed);
     } while (--tries > 0 && record->state == RF_RECORD_FINISHED && record->finding_count == 0 &&
@@ -107,7 +107,10 @@ static void report_failure(rf_runner *runner, const char *path, const rf_case *r
   char *origin = diverged_at != 0 ? rf_format("%s, diverged at step %u", path, diverged_at)
                  : found.has_hash ? rf_format("%s, events %016" PRIx64, path, found.hash)
                                   : rf_format("%s, on free-running threads", path);
-  rf_show_finding(found.target, reported, origin, runner->child.output);
+  rf_show(
+      &(rf_showing){
+          .target = found.target, .origin = origin, .child = &runner->child, .finding = finding},
+      &(rf_options){0}, reported);
   free(origin);
   rf_case_free(&found);
   rf_child_kill(&runner->child);

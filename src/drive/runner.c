@@ -1,6 +1,7 @@
 #include "drive/runner.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/util.h"
@@ -8,7 +9,13 @@
 
 void rf_runner_open(rf_runner *runner, const rf_target *target, rf_sanitizer sanitizer,
                     bool symbolize) {
-  runner->launch = (rf_launch){.target = target, .sanitizer = sanitizer, .symbolize = symbolize};
+  rf_runner_open_like(runner, &(rf_launch){.target = target, .sanitizer = sanitizer}, symbolize);
+}
+
+void rf_runner_open_like(rf_runner *runner, const rf_launch *launch, bool symbolize) {
+  runner->launch = *launch;
+  runner->launch.symbolize = symbolize;
+  runner->deadline_s = INFINITY;
   rf_child_open(&runner->child);
   runner->job = &runner->child.shared->job;
 }
@@ -21,14 +28,20 @@ const rf_record *rf_run_job(rf_runner *runner) {
   rf_record *record = &runner->child.shared->record;
   rf_child_submit(&runner->child, &runner->launch);
   while (rf_children_wait(&runner->child, 1) == NULL) {
-    if (!rf_interrupted()) continue;
+    if (!rf_interrupted() && rf_now_s() < runner->deadline_s) continue;
     rf_child_kill(&runner->child);
     record->state = RF_RECORD_UNJUDGED;
-    RF_SET_TEXT(record->reason, "interrupted");
+    RF_SET_TEXT(record->reason, rf_interrupted() ? "interrupted" : "time ran out");
     return record;
   }
-  if (record->state != RF_RECORD_NEEDS_THREADS) return record;
-  runner->job->backend = RF_BACKEND_THREADS;
+  if (record->state == RF_RECORD_NEEDS_THREADS) {
+    runner->job->backend = RF_BACKEND_THREADS;
+  } else if (record->state == RF_RECORD_ENDED && record->warming_up && !runner->job->skip_warm_up) {
+    runner->job->skip_warm_up = true;  // that was the simplest scenario failing, not this job
+    runner->job->run_limit++;
+  } else {
+    return record;
+  }
   return rf_run_job(runner);
 }
 

@@ -8,10 +8,12 @@ typedef struct {
   rf_launch launch;
   rf_child child;
   rf_job *job;  // the caller sets the back end, filter, trace and so on, which last between jobs
+  double deadline_s;  // a job still busy by then is ended, unjudged
 } rf_runner;
 
 void rf_runner_open(rf_runner *runner, const rf_target *target, rf_sanitizer sanitizer,
                     bool symbolize);
+void rf_runner_open_like(rf_runner *runner, const rf_launch *launch, bool symbolize);
 void rf_runner_close(rf_runner *runner);
 
 // Each of these gives the record of the last run, which lasts until the next job. If fibers will

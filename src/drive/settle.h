@@ -1,10 +1,12 @@
-// What happens to a new finding: it is confirmed on real threads, saved and shown.
+// What happens to a new finding: it is shrunk, confirmed on real threads, saved and shown.
 #ifndef RIFFLE_DRIVE_SETTLE_H
 #define RIFFLE_DRIVE_SETTLE_H
 
-#include "drive/child.h"
-#include "drive/options.h"
-#include "drive/result.h"
+#include "drive/runner.h"
+#include "drive/show.h"
+
+// TSan remembers only a few accesses to each word, so it may miss a race that it saw before.
+enum { RF_RACE_REPLAYS = 20 };
 
 // A finding in a child's last run.
 typedef struct {
@@ -13,6 +15,8 @@ typedef struct {
   const rf_finding *finding;
   uint64_t run;
   double seconds;
+  const char *source;  // the file that the run came from, or NULL
+  const char *stem;    // for `riffle shrink`: where the case goes, in place of the result folder
 } rf_sighting;
 
 typedef enum {
@@ -23,8 +27,8 @@ typedef enum {
 
 rf_settlement rf_settle(const rf_sighting *sighting, const rf_options *options, rf_result *result);
 
-// Prints a finding. `origin` goes in brackets after the rule, and `output` is the worker's or NULL.
-void rf_show_finding(const char *target, const rf_reported *reported, const char *origin,
-                     const char *output);
+// Replays the case with a trace on real threads until a run agrees with it, and leaves `*found` as
+// the last failing run made it. Gives the finding in the runner's record, or NULL if none agreed.
+const rf_finding *rf_confirm(rf_runner *runner, rf_case *found);
 
 #endif

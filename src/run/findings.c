@@ -34,6 +34,7 @@ void rf_fail(const char *rule, const char *format, ...) {
     va_end(arguments);
     rf_trace_entry *entry = rf_trace_here(RF_TRACE_FINDING);
     if (entry != NULL) RF_SET_TEXT(entry->text, rule);
+    if (rf_share->job.debugged && !rf_share->record.warming_up) rf_breakpoint();
   }
   rf_observe_end();
 }

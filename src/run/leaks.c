@@ -46,7 +46,7 @@ static void ask_leak_sanitizer(void) {
 
 void rf_execute_checking_leaks(const rf_attempt *attempt) {
   static bool counting;
-  if (__lsan_do_recoverable_leak_check == NULL) {
+  if (__lsan_do_recoverable_leak_check == NULL || rf_share->job.skip_leaks) {
     rf_execute(attempt);
     return;
   }

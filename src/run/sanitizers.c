@@ -28,7 +28,9 @@ const char *__tsan_default_options(void) {
 // Nothing that the report does may add a step to the run that it ends.
 static void freeze_run(void) {
   rf_sched_leave();
-  if (rf_share != NULL) rf_share->record.state = RF_RECORD_REPORTING;
+  if (rf_share == NULL) return;
+  rf_share->record.state = RF_RECORD_REPORTING;
+  if (rf_share->job.debugged) rf_breakpoint();
 }
 
 void __asan_on_error(void) {

@@ -78,7 +78,12 @@ rf_attempt rf_next_seeded_attempt(void (*test)(void)) {
   static uint8_t input[RF_MAX_GENERATED_BYTES];
   rf_random dice = {rf_hash_number(rf_share->job.seed, rf_share->tally.runs)};
   rf_attempt attempt = rf_attempt_input(test, input, rf_input_generate(&dice, input, sizeof input));
-  if (rf_share->job.keep_scenario) attempt.choices = rf_given_choices();
+  const rf_job *job = &rf_share->job;
+  if (job->keep_scenario) attempt.choices = rf_given_choices();
+  if (job->calm.steps != 0) {
+    attempt.policy = rf_calm_policy(&job->calm, rf_random_next(&dice));
+    attempt.fair_from = job->fair_from;
+  }
   return attempt;
 }
 

@@ -35,7 +35,7 @@ bool rf_worker_attach(void) {
 }
 
 void rf_worker_answer(void) {
-  if (rf_share->record.state != RF_RECORD_FINISHED) flush_and_exit();
+  if (rf_share->record.state != RF_RECORD_FINISHED || rf_share->job.debugged) flush_and_exit();
   while (write(RF_WORKER_SOCKET, "D", 1) != 1) {
     if (errno != EINTR) flush_and_exit();
   }

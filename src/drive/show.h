@@ -1,0 +1,25 @@
+// Showing a finding: its message, timeline and sanitizer's report, as text, in JSON and on a page.
+#ifndef RIFFLE_DRIVE_SHOW_H
+#define RIFFLE_DRIVE_SHOW_H
+
+#include "drive/child.h"
+#include "drive/options.h"
+#include "drive/result.h"
+
+typedef struct {
+  const char *target;
+  const char *origin;  // it goes in brackets after the rule
+  const char *note;    // or NULL
+  // The finding in the child's last run, which was traced or ran free. Both are NULL if none did.
+  const rf_child *child;
+  const rf_finding *finding;
+} rf_showing;
+
+// Prints it, and adds `timeline` and `place` to its JSON.
+void rf_show(const rf_showing *showing, const rf_options *options, rf_reported *reported);
+
+// Prints a finding that has no timeline. `output` is the worker's or NULL.
+void rf_show_finding(const char *target, const rf_reported *reported, const char *origin,
+                     const char *output);
+
+#endif

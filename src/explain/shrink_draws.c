@@ -1,0 +1,118 @@
+// Simpler scenarios. The shrinker knows nothing of them but that zero is simplest, and that a
+// number between dots in a name, as in "source.2.fails-at", is an index into a list.
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/util.h"
+#include "explain/shrinker.h"
+
+// Where the next index in a name starts, at or after `from`; or NULL.
+static const char *next_index(const char *from) {
+  for (const char *dot = strchr(from, '.'); dot != NULL; dot = strchr(dot + 1, '.')) {
+    size_t digits = strspn(dot + 1, "0123456789");
+    if (digits > 0 && digits < 9 && strchr(".", dot[digits + 1]) != NULL) return dot + 1;
+  }
+  return NULL;
+}
+
+uint64_t rf_sum_of_indices(const char *name) {
+  uint64_t sum = 0;
+  for (const char *at = next_index(name); at != NULL; at = next_index(at)) {
+    sum += strtoul(at, NULL, 10);
+  }
+  return sum;
+}
+
+static uint32_t count_draws(const rf_case *counted) {
+  return counted->draw_count;
+}
+
+static bool try_without(rf_shrinker *shrinker, uint32_t from, uint32_t length) {
+  rf_case candidate = rf_shrinker_candidate(shrinker);
+  rf_remove_items(candidate.draws, &candidate.draw_count, sizeof *candidate.draws, from, length);
+  return rf_shrinker_try_scenario(shrinker, candidate);
+}
+
+static bool try_value(rf_shrinker *shrinker, uint32_t at, uint32_t value) {
+  rf_case candidate = rf_shrinker_candidate(shrinker);
+  candidate.draws[at].value = value;
+  return rf_shrinker_try_scenario(shrinker, candidate);
+}
+
+// A small value often picks a kind, so each lower one is tried. A large one is a size.
+static bool lower(rf_shrinker *shrinker, uint32_t at) {
+  enum { SMALL = 4 };
+  uint32_t value = shrinker->best->found.draws[at].value;
+  for (uint32_t small = 1; small < value && small < SMALL; small++) {
+    if (try_value(shrinker, at, small)) return true;
+  }
+  for (uint32_t less = value / 2; less > 0; less /= 2) {
+    if (value - less >= SMALL && try_value(shrinker, at, value - less)) return true;
+  }
+  return false;
+}
+
+// `list` is the start of a name, such as "source.". The items after those dropped move down.
+static void drop_items(rf_case *edited, const char *list, uint32_t from, uint32_t length) {
+  size_t prefix = strlen(list);
+  for (uint32_t i = edited->draw_count; i-- > 0;) {
+    char *name = edited->draws[i].name;
+    if (strncmp(name, list, prefix) != 0 || next_index(name + prefix - 1) != name + prefix)
+      continue;
+    char *rest = NULL;
+    unsigned long index = strtoul(name + prefix, &rest, 10);
+    if (index >= from + length) {
+      char renamed[RF_DRAW_NAME_SIZE];
+      snprintf(renamed, sizeof renamed, "%s%lu%s", list, index - length, rest);
+      RF_SET_TEXT(edited->draws[i].name, renamed);
+    } else if (index >= from) {
+      rf_remove_items(edited->draws, &edited->draw_count, sizeof *edited->draws, i, 1);
+    }
+  }
+}
+
+// A list's length is usually drawn under its plural, or as its "count".
+static void shorten_list(rf_case *edited, const char *list, uint32_t length) {
+  size_t stem = strlen(list) - 1;
+  for (rf_named_draw *draw = edited->draws; draw < edited->draws + edited->draw_count; draw++) {
+    if (strncmp(draw->name, list, stem) != 0) continue;
+    if (strcmp(draw->name + stem, "s") == 0 || strcmp(draw->name + stem, ".count") == 0) {
+      draw->value -= draw->value < length ? draw->value : length;
+    }
+  }
+}
+
+static bool try_dropping(rf_shrinker *shrinker, const char *list, uint32_t from, uint32_t length) {
+  rf_case candidate = rf_shrinker_candidate(shrinker);
+  drop_items(&candidate, list, from, length);
+  shorten_list(&candidate, list, length);
+  return rf_shrinker_try_scenario(shrinker, candidate);
+}
+
+// Lowering a list's length takes items off its end only. This takes those before the draw's own.
+static bool move_forward(rf_shrinker *shrinker, uint32_t at) {
+  const rf_named_draw *draws = shrinker->best->found.draws;
+  const char *name = draws[at].name;
+  for (const char *digits = next_index(name); digits != NULL; digits = next_index(digits)) {
+    size_t through_index = (size_t)(digits - name) + strcspn(digits, ".") + 1;
+    if (at > 0 && strncmp(draws[at - 1].name, name, through_index) == 0) continue;
+    char list[RF_DRAW_NAME_SIZE];
+    rf_copy_text(list, (size_t)(digits - name) + 1, name);
+    uint32_t index = (uint32_t)strtoul(digits, NULL, 10);
+    if (index > 1 && try_dropping(shrinker, list, 0, index)) return true;
+    if (index > 0 && try_dropping(shrinker, list, index - 1, 1)) return true;
+  }
+  return false;
+}
+
+static void edit_each(rf_shrinker *shrinker, bool (*edit)(rf_shrinker *, uint32_t at)) {
+  for (uint32_t at = 0; at < shrinker->best->found.draw_count && rf_shrinker_may_go_on(shrinker);) {
+    if (!edit(shrinker, at)) at++;
+  }
+}
+
+void rf_shrink_draws(rf_shrinker *shrinker) {
+  rf_shrinker_cut(shrinker, count_draws, try_without);
+  edit_each(shrinker, move_forward);
+  edit_each(shrinker, lower);
+}

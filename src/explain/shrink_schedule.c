@@ -1,0 +1,79 @@
+// Simpler schedules for the same scenario.
+#include "explain/shrinker.h"
+
+// Beyond this many, a calm search is unlikely to hit on them all, and edits one by one are slow.
+enum { FEW_UNFAIR = 3, FEW_DECISIONS = 64, FEW_THREADS = 8 };
+
+static bool try_fair_from(rf_shrinker *shrinker, uint32_t step) {
+  rf_case candidate = rf_shrinker_candidate(shrinker);
+  candidate.fair_from = step;
+  return rf_shrinker_try(shrinker, candidate);
+}
+
+// Most findings can do without the fair phase. A livelock cannot, and wants it soon.
+static void move_fair_phase(rf_shrinker *shrinker) {
+  const rf_witness *best = shrinker->best;
+  if (!rf_fails_in_fair_phase(best)) return;
+  if (best->steps < 4 * best->found.fair_from + 2000 && try_fair_from(shrinker, 2 * best->steps)) {
+    return;
+  }
+  for (uint32_t step = 1; step < best->found.fair_from; step += step / 2 + 1) {
+    if (try_fair_from(shrinker, step)) return;
+  }
+}
+
+static void search_calmer(rf_shrinker *shrinker) {
+  const rf_witness *best = shrinker->best;
+  for (uint32_t most = 0; most <= FEW_UNFAIR && most < rf_count_unfair(&best->found); most++) {
+    const rf_calm_plan calm = {.steps = best->found.fair_from, .most_unfair = most};
+    uint32_t runs = most == 0 ? shrinker->search_runs / 4 : shrinker->search_runs;
+    rf_shrinker_search(shrinker, rf_shrinker_candidate(shrinker), &calm, runs);
+  }
+}
+
+static uint32_t count_decisions(const rf_case *counted) {
+  return counted->decision_count;
+}
+
+static bool try_without(rf_shrinker *shrinker, uint32_t from, uint32_t length) {
+  rf_case candidate = rf_shrinker_candidate(shrinker);
+  rf_remove_items(candidate.decisions, &candidate.decision_count, sizeof *candidate.decisions, from,
+                  length);
+  return rf_shrinker_try(shrinker, candidate);
+}
+
+// Sending the processor elsewhere can leave out a thread that plays no part.
+static bool retarget(rf_shrinker *shrinker, uint32_t at) {
+  const rf_case *best = &shrinker->best->found;
+  uint16_t highest = 0;
+  for (uint32_t i = 0; i < best->decision_count; i++) {
+    if (best->decisions[i].target > highest) highest = best->decisions[i].target;
+  }
+  for (uint16_t target = 0; target <= highest && target < FEW_THREADS; target++) {
+    if (target == best->decisions[at].target || target == best->decisions[at].thread) continue;
+    rf_case candidate = rf_shrinker_candidate(shrinker);
+    candidate.decisions[at].target = target;
+    if (rf_shrinker_try(shrinker, candidate)) return true;
+  }
+  return false;
+}
+
+// The earliest preemption that still fails is the one that opens the window.
+static bool preempt_sooner(rf_shrinker *shrinker, uint32_t at) {
+  const rf_decision *decision = &shrinker->best->found.decisions[at];
+  if (!rf_decision_is_unfair(decision) || decision->point <= 1) return false;
+  rf_case candidate = rf_shrinker_candidate(shrinker);
+  candidate.decisions[at].point--;
+  return rf_shrinker_try(shrinker, candidate);
+}
+
+void rf_shrink_schedule(rf_shrinker *shrinker) {
+  const rf_case *best = &shrinker->best->found;
+  move_fair_phase(shrinker);
+  search_calmer(shrinker);
+  rf_shrinker_cut(shrinker, count_decisions, try_without);
+  for (uint32_t at = 0; at < best->decision_count && best->decision_count <= FEW_DECISIONS;) {
+    if (!rf_shrinker_may_go_on(shrinker)) return;
+    if (!retarget(shrinker, at) && !preempt_sooner(shrinker, at)) at++;
+  }
+}

@@ -1,0 +1,80 @@
+#include "sched/policy/calm.h"
+
+#include "sched/strategy/strategy.h"
+
+static rf_calm_plan plan;
+static uint64_t plan_seed;
+
+static struct {
+  rf_random dice;
+  uint32_t unfair_left;
+  uint32_t due_at;
+  bool benches;      // a preempted thread waits until no other can run
+  unsigned benched;  // or RF_NO_THREAD
+} calm;
+
+// The earliest of as many random steps as there are unfair decisions left.
+static void plan_next(uint32_t step) {
+  uint32_t span = plan.steps > step + 8 ? plan.steps - step : 8;
+  calm.due_at = UINT32_MAX;
+  for (uint32_t i = 0; i < calm.unfair_left; i++) {
+    uint32_t at = step + rf_random_below(&calm.dice, span);
+    if (at < calm.due_at) calm.due_at = at;
+  }
+}
+
+static void spend_one(void) {
+  calm.unfair_left--;
+  plan_next(rf_sched.config.log->steps);
+}
+
+static bool is_due(void) {
+  return rf_sched.config.log->steps >= calm.due_at;
+}
+
+static void begin(void) {
+  calm.dice.state = rf_scramble(plan_seed);
+  calm.unfair_left = plan.most_unfair == 0 ? 0 : 1 + rf_random_below(&calm.dice, plan.most_unfair);
+  calm.benches = rf_random_below(&calm.dice, 2) == 0;
+  calm.benched = RF_NO_THREAD;
+  plan_next(1);
+}
+
+static void disturb(rf_thread *self) {
+  if (!is_due() || rf_random_below(&calm.dice, 4) != 0) return;
+  if (!rf_set_empty(&rf_sched.timed) && rf_random_below(&calm.dice, 4) != 0) {
+    rf_fire_timer(self, rf_random_member(&calm.dice, &rf_sched.timed));
+    spend_one();
+  } else if (!rf_set_empty(&rf_sched.spurious) && rf_random_below(&calm.dice, 4) == 0) {
+    rf_wake_spuriously(self, rf_random_member(&calm.dice, &rf_sched.spurious));
+    spend_one();
+  }
+}
+
+static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
+  rf_thread_set others = *candidates;
+  if (rf_set_has(candidates, self->id)) {
+    rf_set_remove(&others, self->id);
+    if (!is_due() || rf_set_empty(&others)) return self->id;
+    spend_one();
+    if (calm.benches) calm.benched = self->id;
+  } else if (calm.benched != RF_NO_THREAD && rf_set_count(&others) > 1) {
+    rf_set_remove(&others, calm.benched);
+  }
+  unsigned next = rf_random_member(&calm.dice, &others);
+  if (next == calm.benched) calm.benched = RF_NO_THREAD;
+  return next;
+}
+
+static unsigned pick_waiter(const rf_thread_set *waiters, unsigned longest, rf_thread *self) {
+  (void)self;
+  return rf_random_below(&calm.dice, 2) == 0 ? longest : rf_random_member(&calm.dice, waiters);
+}
+
+const rf_policy *rf_calm_policy(const rf_calm_plan *chosen, uint64_t seed) {
+  static const rf_policy policy = {
+      .begin = begin, .disturb = disturb, .pick = pick, .pick_waiter = pick_waiter};
+  plan = *chosen;
+  plan_seed = seed;
+  return &policy;
+}
