@@ -1,5 +1,7 @@
 """The chunk rules on real threads, and on a downloader that is not ours."""
 
+from pathlib import Path
+
 from support import RiffleTest, fixture
 
 SEEDED = ("--seed", 1, "--jobs", 1, "--json")
@@ -14,6 +16,28 @@ class StressTest(RiffleTest):
     def test_many_more_threads_than_chunks_raise_no_alarm(self):
         words = ("--runs", 20, "--threads", 64, *SEEDED)
         self.riffle("stress", "download", "chunk-state", *words, expect=0)
+
+
+class RealSocketsTest(RiffleTest):
+    def setUp(self):
+        super().setUp()
+        self.need(Path(fixture("short-body")).exists(), "libcurl, liblz4 or libmicrohttpd")
+
+    def test_a_close_during_the_retry_of_a_short_body_is_clean_and_does_not_wait(self):
+        run = self.riffle("stress", fixture("short-body"), "--runs", 40, *SEEDED, expect=0)
+        self.assertGreater(run.result["reached"]["close during backoff"], 0)
+        self.assertGreater(run.result["reached"]["close during the retry"], 0)
+
+    def test_a_token_sent_to_storage_and_a_descriptor_left_open_are_found(self):
+        for flaw, rule in [("token", "credential-leaked"), ("descriptor", "leak")]:
+            words = (fixture("short-body"), "--runs", 1, "--sanitizer", "none", *SEEDED)
+            run = self.riffle("stress", *words, env={"FLAW": flaw}, expect=1)
+            self.assertEqual(run.rules, [rule])
+
+    def test_the_downloader_survives_the_servers_faults(self):
+        run = self.riffle("stress", "download-http", "--runs", 300, *SEEDED, expect=0)
+        for variation in ("result read to its end", "result fails", "consumer closes early"):
+            self.assertGreater(run.result["reached"][variation], 0)
 
 
 class AnotherDownloaderTest(RiffleTest):

@@ -20,7 +20,7 @@ static rf_download_options with_defaults(rf_download_options options) {
   options.max_connections = or_default(options.max_connections, options.threads + 1);
   options.attempts = or_default(options.attempts, 5);
   options.max_backoff_ms = or_default(options.max_backoff_ms, 1500);
-  options.max_retry_after_ms = or_default(options.max_retry_after_ms, 10000);
+  options.max_retry_after_ms = or_default(options.max_retry_after_ms, 5000);
   options.link_margin_ms = or_default(options.link_margin_ms, 60000);
   options.idle_ms = or_default(options.idle_ms, 60000);
   return options;

@@ -13,7 +13,7 @@
 
 #include "chunk/clock.h"
 
-enum { EXIT_USAGE = 2, LINGER_MS = 50, A_DAY_MS = 24 * 60 * 60 * 1000 };
+enum { EXIT_USAGE = 2, LINGER_MS = 250, A_DAY_MS = 24 * 60 * 60 * 1000 };
 
 static const char usage[] =
     "Usage: riffle-fetch [OPTION]... [URL]\n"
@@ -23,7 +23,7 @@ static const char usage[] =
     "  --memory-mib N       bound on chunks in memory; one alone may be larger (512)\n"
     "  --attempts N         for each chunk and page of links (5)\n"
     "  --backoff-ms N       the longest pause between attempts (1500)\n"
-    "  --retry-after-ms N   the longest Retry-After to honour (10000)\n"
+    "  --retry-after-ms N   the longest Retry-After to honour (5000)\n"
     "  --stall-ms N         silence that counts as a timeout (30000)\n"
     "  --cacert FILE        trust these certificates in place of the system's\n"
     "  --quiet              show no progress on a terminal\n"

@@ -17,7 +17,7 @@ typedef struct rf_download_options {
   uint32_t max_connections;     // one more than threads
   uint32_t attempts;            // for each chunk and each page of links: 5
   uint32_t max_backoff_ms;      // between attempts: 1,500
-  uint32_t max_retry_after_ms;  // the longest Retry-After to honour: 10,000
+  uint32_t max_retry_after_ms;  // the longest Retry-After to honour: 5,000
   uint32_t link_margin_ms;      // a link counts as expired this much early: 60,000
   uint32_t idle_ms;             // an unused connection is closed after this long: 60,000
   rf_chunk_listener *on_change;

@@ -12,6 +12,7 @@ typedef struct consumer {
   const rf_download_subject *subject;
   void *download;
   rf_watch watch;
+  rf_download_error error;
   uint32_t steps;  // touched in observer sections
   bool paused;
   bool closed_early;
@@ -89,6 +90,7 @@ static bool read_once(consumer *c) {
   rf_watch_read_begins(&c->watch);
   rf_read read = c->subject->read(c->download, &data, &error);
   bool right = rf_watch_read_ends(&c->watch, read, &data, &error);
+  if (read == RF_READ_ERROR) c->error = error;
   if (read == RF_READ_CHUNK) free(data.bytes);
   return right && read == RF_READ_CHUNK;
 }
@@ -175,9 +177,9 @@ static void count_variations(const consumer *c) {
   }
 }
 
-void rf_download_workload_run(const rf_download_workload *workload,
-                              const rf_download_subject *subject, const rf_transport *transport,
-                              const rf_truth *truth) {
+rf_download_error rf_download_workload_run(const rf_download_workload *workload,
+                                           const rf_download_subject *subject,
+                                           const rf_transport *transport, const rf_truth *truth) {
   consumer c = {.workload = workload,
                 .subject = subject,
                 .lock = RF_MUTEX_INIT,
@@ -187,14 +189,13 @@ void rf_download_workload_run(const rf_download_workload *workload,
   c.watch.after_step = workload->close_at_step ? count_step : NULL;
   c.watch.after_step_context = &c;
 
-  rf_download_error error = {0};
   rf_fail_allocation(workload->failing_allocation);
   rf_fail_thread_creation(workload->failing_thread);
-  c.download = subject->open(&c.watch.transport, &c.watch.options, &error);
+  c.download = subject->open(&c.watch.transport, &c.watch.options, &c.error);
   if (c.download) {
     consume(&c);
   } else {
-    rf_watch_open_failed(&c.watch, &error);
+    rf_watch_open_failed(&c.watch, &c.error);
   }
   rf_fail_allocation(0);
   rf_fail_thread_creation(0);
@@ -206,4 +207,5 @@ void rf_download_workload_run(const rf_download_workload *workload,
   rf_observe_end();
   pthread_cond_destroy(&c.cue);
   rf_mutex_destroy(&c.lock);
+  return c.error;
 }

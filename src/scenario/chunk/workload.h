@@ -36,8 +36,9 @@ void rf_download_workload_draw(rf_download_workload *workload, uint32_t traits, 
                                bool with_lz4);
 
 // Opens the subject on `transport`, reads and closes as drawn, destroys it, and judges it all.
-void rf_download_workload_run(const rf_download_workload *workload,
-                              const rf_download_subject *subject, const rf_transport *transport,
-                              const rf_truth *truth);
+// Gives the error that the consumer got, if any.
+rf_download_error rf_download_workload_run(const rf_download_workload *workload,
+                                           const rf_download_subject *subject,
+                                           const rf_transport *transport, const rf_truth *truth);
 
 #endif

@@ -15,3 +15,11 @@ rf_add_target(http-body PARSER SUMMARY "the decoder of LZ4 bodies"
 set(http ${PROJECT_SOURCE_DIR}/src/chunk/http)
 rf_add_unit_test(http SOURCES ${http}/decoder_test.c ${http}/manifest_test.c
                  USES riffle_http_parsers)
+
+rf_find_library(microhttpd microhttpd.h microhttpd)
+if(TARGET rf::microhttpd)
+  rf_add_variants(riffle_http_site SOURCES http_site.c USES riffle_http LINK riffle_serve)
+  rf_add_target(download-http SUMMARY "the chunk downloader, on real sockets with faults"
+                MODES stress SOURCES http_target.c downloader.c
+                USES riffle_http_site riffle_check_download)
+endif()
