@@ -134,7 +134,7 @@ class FetchTest(RiffleTest):
 
     def fetch(self, *words, expect=0, **env):
         env = {**self.env, **env}
-        run = self.command(FETCH, "--backoff-ms=1", *words, expect=expect, env=env, timeout=300)
+        run = self.command(FETCH, "--backoff-ms=1", *words, expect=expect, env=env, timeout=120)
         self.assertNotIn("hush", run.stderr)
         return run
 
@@ -199,16 +199,16 @@ class FetchTest(RiffleTest):
             self.assertIn("longer than the limit", run.stderr)
 
     def test_closing_early_waits_for_neither_a_backoff_nor_a_stall(self):
-        struck = threading.Barrier(3)
+        struck = threading.Semaphore(0)
 
-        def then_meet(fault):
-            return lambda handler: (fault(handler), struck.wait())
+        def then_tell(fault):
+            return lambda handler: (fault(handler), struck.release())
 
         self.serve(
             {
-                "/store/0": [lambda h: (struck.wait(), h.send(CHUNKS[0]))],
-                "/store/1": [then_meet(status(503))],
-                "/store/2": [then_meet(lambda h: h.send(b"x", length=len(CHUNKS[2])))],
+                "/store/0": [lambda h: (struck.acquire(), struck.acquire(), h.send(CHUNKS[0]))],
+                "/store/1": [then_tell(status(503))],
+                "/store/2": [then_tell(lambda h: h.send(b"x", length=len(CHUNKS[2])))],
             }
         )
         waits = (f"--backoff-ms={A_DAY_MS}", f"--stall-ms={A_DAY_MS}")
