@@ -59,6 +59,10 @@ void rf_judge_ending(rf_ledger *ledger) {
     rf_break(ledger, "error-lost",
              "the stream was cancelled, but the consumer saw only the end, after %u of %u values",
              ledger->delivered, ledger->value_count);
+  } else if (is_short && (rf_allocation_failed() || rf_thread_creation_failed())) {
+    rf_break(ledger, "error-lost",
+             "memory or threads ran out, but the consumer saw only the end, after %u of %u values",
+             ledger->delivered, ledger->value_count);
   } else if (is_short) {
     rf_judge_missing_values(ledger);
   }

@@ -114,7 +114,8 @@ void rf_ledger_cancel_begins(rf_ledger *ledger);
 void rf_ledger_cancel_returns(rf_ledger *ledger);
 void rf_ledger_close_begins(rf_ledger *ledger);
 void rf_ledger_close_completes(rf_ledger *ledger);
-bool rf_ledger_all_finished(rf_ledger *ledger);
+// Every future is finished, and every request answered.
+bool rf_ledger_is_idle(rf_ledger *ledger);
 
 // The sources' side. `frame` is the stack address of the call; the result is the pull's position.
 uint32_t rf_ledger_source_entered(rf_ledger *ledger, rf_inlet *input, uintptr_t frame);

@@ -99,12 +99,12 @@ void rf_ledger_callback_returns(rf_ledger *ledger) {
   rf_observe_end();
 }
 
-bool rf_ledger_all_finished(rf_ledger *ledger) {
+bool rf_ledger_is_idle(rf_ledger *ledger) {
   rf_observe_begin();
   rf_look_at_futures(ledger);
-  bool all_finished = !ledger->newest_pending;
+  bool is_idle = !ledger->newest_pending && ledger->requests == 0 && ledger->maps == 0;
   rf_observe_end();
-  return all_finished;
+  return is_idle;
 }
 
 void rf_ledger_cancel_begins(rf_ledger *ledger) {

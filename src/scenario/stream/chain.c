@@ -131,7 +131,7 @@ static void run(rf_chain *chain) {
   while (opened < chain->count && open_operator(chain, opened)) opened++;
   if (opened == chain->count) rf_consume(chain);
   for (uint32_t i = opened; i > 0; i--) close_operator(&chain->operators[i - 1]);
-  rf_workers_drain(&chain->workers);
+  rf_workers_await(&chain->workers, RF_WORK_RUNS_OUT);
   for (uint32_t i = 0; i < opened; i++) destroy_operator(&chain->operators[i]);
   rf_workers_stop(&chain->workers);
 }

@@ -4,7 +4,7 @@
 #include "scenario/stream/latch.h"
 
 // Nested and concurrent pulls are capped, so that the consumer itself never recurses.
-enum { MAX_PULLING = 3, SLOW_PULLS = 12, SPARE_PULLS = 16 };
+enum { MAX_PULLING = 3, PACED_PULLS = 12, SPARE_PULLS = 16 };
 
 typedef struct consumer {
   rf_chain *chain;
@@ -20,7 +20,7 @@ typedef struct consumer {
     uint32_t pulling;  // Threads inside a pull.
     uint32_t pulls_after_terminal;
     uint32_t sleepers;
-    uint32_t paused_before;  // The pull for which a slow consumer last paused.
+    uint32_t paused_before;  // The pull for which it last paused.
     bool saw_terminal;
     bool is_blocking;
     bool has_blocked;
@@ -80,10 +80,13 @@ static void pull_locked(consumer *self) RF_REQUIRES(self -> lock) {
   wake_locked(self);
 }
 
-// The one place where a consumer may block in a callback.
-static bool may_block_locked(const consumer *self) RF_REQUIRES(self -> lock) {
+// The one place where a consumer may block in a callback: when nothing but the end can follow, and
+// no answer needs the worker that it would hold up.
+static bool may_block_locked(const consumer *self, rf_item terminal) RF_REQUIRES(self -> lock) {
+  bool may_continue = self->last->subject->traits & RF_TRAIT_CONTINUES_AFTER_ERROR;
+  if (may_continue && terminal.kind == RF_ITEM_ERROR) return false;
   return self->plan->blocks_in_callback && !self->locked.has_blocked && self->locked.pulling == 0 &&
-         !is_closing_locked(self) && rf_ledger_all_finished(&self->last->ledger);
+         !is_closing_locked(self) && rf_ledger_is_idle(&self->last->ledger);
 }
 
 static void pull_and_block_locked(consumer *self) RF_REQUIRES(self -> lock) {
@@ -106,7 +109,7 @@ static void on_answer(void *argument, rf_item item) {
   rf_lock(&self->lock);
   self->locked.completed++;
   self->locked.saw_terminal |= is_terminal;
-  if (is_terminal && may_block_locked(self)) pull_and_block_locked(self);
+  if (is_terminal && may_block_locked(self, item)) pull_and_block_locked(self);
   while (self->plan->pulls_in_callback && may_pull_locked(self)) {
     rf_note_reached(self->chain, RF_PULL_IN_CALLBACK);
     pull_locked(self);
@@ -133,14 +136,21 @@ static void cancel_locked(consumer *self) RF_REQUIRES(self -> lock) {
 
 static bool is_pause_due_locked(const consumer *self) RF_REQUIRES(self -> lock) {
   uint32_t issued = self->locked.issued;
-  return self->plan->is_slow && issued > self->locked.paused_before && issued < SLOW_PULLS;
+  return self->plan->pace != RF_EAGER && issued > self->locked.paused_before &&
+         issued < PACED_PULLS;
 }
 
 static void pause_locked(consumer *self) RF_REQUIRES(self -> lock) {
+  rf_pace pace = self->plan->pace;
   self->locked.paused_before = self->locked.issued;
   rf_unlock(&self->lock);
-  rf_note_reached(self->chain, RF_SLOW_CONSUMER);
-  rf_wait_quiet();
+  rf_note_reached(self->chain, pace == RF_SLOW ? RF_SLOW_CONSUMER : RF_RACING_CONSUMER);
+  if (pace == RF_SLOW) {
+    rf_wait_quiet();
+  } else {
+    rf_workers_await(&self->chain->workers,
+                     pace == RF_RACES_ANSWERS ? RF_WORK_STARTS : RF_TERMINAL_STARTS);
+  }
   rf_lock(&self->lock);
 }
 

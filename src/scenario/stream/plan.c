@@ -37,7 +37,9 @@ static uint32_t draw_timings(rf_stream_plan *plan, const char *name, uint32_t an
 
 static uint32_t draw_flood(const char *name) {
   if (!rf_draw_rare(FLOOD_ONE_IN, 1, "%s.flood", name)) return 0;
-  return rf_draw_rare(FLOOD_ONE_IN, 1, "%s.long-flood", name) ? LONG_FLOOD : SHORT_FLOOD;
+  // libFuzzer would keep coming back to a long one, for the sake of its edge counts.
+  uint32_t one_in = rf_is_stress() ? FLOOD_ONE_IN : UINT32_MAX;
+  return rf_draw_rare(one_in, 1, "%s.long-flood", name) ? LONG_FLOOD : SHORT_FLOOD;
 }
 
 static void draw_source(rf_stream_plan *plan, uint32_t index, uint32_t traits) {
@@ -63,7 +65,7 @@ static void draw_sources(rf_stream_plan *plan, uint32_t traits) {
     outer->count = rf_draw(RF_MAX_SOURCES / 2, "sources");
     outer->count += rf_draw_rare(8, RF_MAX_SOURCES / 2, "more-sources");
     outer->ready_first = draw_flood("outer");
-    outer->fails = rf_draw_rare(4, 1, "outer.fails");
+    outer->fails = rf_draw_rare(3, 1, "outer.fails");
     outer->timings = draw_timings(plan, "outer", outer->count + 1);
   }
   for (uint32_t i = 0; i < outer->count; i++) draw_source(plan, i, traits);
@@ -93,7 +95,7 @@ static void draw_operators(rf_stream_plan *plan, const rf_subject *subjects, uin
 static void draw_pulls(rf_consumer_plan *consumer, uint32_t traits) {
   consumer->in_flight = 1;
   if (traits & RF_TRAIT_PULLS_IN_FLIGHT) {
-    consumer->in_flight += rf_draw_rare(2, 3, "consumer.extra-in-flight");
+    consumer->in_flight += rf_draw(3, "consumer.extra-in-flight");
   }
   if (traits & RF_TRAIT_PULLS_FROM_CALLBACKS) {
     consumer->pulls_in_callback = rf_draw_rare(4, 1, "consumer.pulls-in-callback");
@@ -103,7 +105,13 @@ static void draw_pulls(rf_consumer_plan *consumer, uint32_t traits) {
     consumer->has_second_thread = rf_draw_rare(3, 1, "consumer.second-thread");
   }
   consumer->pulls_after_terminal = rf_draw_rare(3, 2, "consumer.pulls-after-terminal");
-  consumer->is_slow = rf_draw_rare(8, 1, "consumer.slow");
+  consumer->pace = (rf_pace)rf_draw(RF_RACES_TERMINALS, "consumer.races-terminals");
+  if (consumer->pace != RF_EAGER) return;
+  if (rf_draw_rare(4, 1, "consumer.races-answers")) {
+    consumer->pace = RF_RACES_ANSWERS;
+  } else if (rf_draw_rare(4, 1, "consumer.slow")) {
+    consumer->pace = RF_SLOW;
+  }
 }
 
 static void draw_consumer(rf_stream_plan *plan, const rf_subject *subjects, uint32_t count) {

@@ -29,13 +29,22 @@ typedef struct rf_map_plan {
   uint32_t also_fails_at;
 } rf_map_plan;
 
+// What the consumer waits for before each pull but the first. A real one is busy with its last
+// value meanwhile, so that its pull lands in the middle of whatever the operator is doing.
+typedef enum rf_pace {
+  RF_EAGER,
+  RF_RACES_TERMINALS,  // For a source to begin to end or fail.
+  RF_RACES_ANSWERS,    // For any answer to begin.
+  RF_SLOW,             // For everything to go quiet.
+} rf_pace;
+
 typedef struct rf_consumer_plan {
   uint32_t in_flight;
   uint32_t pulls_after_terminal;
   bool pulls_in_callback;
   bool blocks_in_callback;
   bool has_second_thread;
-  bool is_slow;          // Lets everything else finish before each pull.
+  rf_pace pace;
   uint32_t cancel_pull;  // Cancels in place of waiting to make this pull, counting from 1.
   uint32_t close_pull;   // Closes in place of making this one.
 } rf_consumer_plan;

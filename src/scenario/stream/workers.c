@@ -30,20 +30,29 @@ static void wake_worker_locked(rf_workers *workers) RF_REQUIRES(workers -> lock)
 
 static void wake_all_locked(rf_workers *workers) RF_REQUIRES(workers -> lock) {
   if (workers->locked.sleepers > 0) pthread_cond_broadcast(&workers->work_came);
-  if (workers->on_quiet || workers->locked.draining) pthread_cond_broadcast(&workers->changed);
+  if (workers->on_quiet) pthread_cond_broadcast(&workers->changed);
+}
+
+static void announce_locked(rf_workers *workers, rf_moment moment) RF_REQUIRES(workers -> lock) {
+  workers->locked.passed[moment]++;
+  if (!workers->locked.is_watched[moment]) return;
+  workers->locked.is_watched[moment] = false;
+  pthread_cond_broadcast(&workers->changed);
 }
 
 static void run_locked(rf_workers *workers, rf_work *work) RF_REQUIRES(workers -> lock) {
   work->is_running = true;
   work->thread = pthread_self();
+  announce_locked(workers, RF_WORK_STARTS);
+  if (work->is_terminal) announce_locked(workers, RF_TERMINAL_STARTS);
   rf_unlock(&workers->lock);
   work->run(work);
   rf_lock(&workers->lock);
   rf_work **place = &workers->locked.oldest;
   while (*place != work) place = &(*place)->next;
   *place = work->next;
-  bool is_awaited = workers->locked.stopping || workers->locked.draining;
-  if (is_awaited && !workers->locked.oldest) wake_all_locked(workers);
+  if (!workers->locked.oldest) announce_locked(workers, RF_WORK_RUNS_OUT);
+  if (is_over_locked(workers)) wake_all_locked(workers);
 }
 
 static void *run_worker(void *argument) {
@@ -124,11 +133,13 @@ bool rf_workers_post_if_busy(rf_workers *workers, rf_work *work) {
   return is_busy;
 }
 
-void rf_workers_drain(rf_workers *workers) {
+void rf_workers_await(rf_workers *workers, rf_moment moment) {
   rf_lock(&workers->lock);
-  workers->locked.draining = true;
-  while (workers->locked.oldest) rf_wait(&workers->changed, &workers->lock);
-  workers->locked.draining = false;
+  uint32_t before = workers->locked.passed[moment];
+  while (workers->locked.oldest && workers->locked.passed[moment] == before) {
+    workers->locked.is_watched[moment] = workers->locked.is_watched[RF_WORK_RUNS_OUT] = true;
+    rf_wait(&workers->changed, &workers->lock);
+  }
   rf_unlock(&workers->lock);
 }
 

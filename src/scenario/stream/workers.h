@@ -6,9 +6,17 @@
 #include "base/lock.h"
 #include "run/harness.h"
 
+typedef enum rf_moment {
+  RF_WORK_STARTS,
+  RF_TERMINAL_STARTS,
+  RF_WORK_RUNS_OUT,
+  RF_MOMENTS
+} rf_moment;
+
 typedef struct rf_work {
   void (*run)(struct rf_work *work);
   const void *owner;
+  bool is_terminal;
   bool is_held;     // Until nothing else can run.
   bool waits_turn;  // For the owner's earlier work to return.
 
@@ -32,7 +40,8 @@ typedef struct rf_workers {
   struct {
     rf_work *oldest;  // Queued or running.
     uint32_t sleepers;
-    bool draining;
+    uint32_t passed[RF_MOMENTS];
+    bool is_watched[RF_MOMENTS];
     bool stopping;
   } locked;
 } rf_workers;
@@ -41,8 +50,8 @@ void rf_workers_start(rf_workers *workers);
 void rf_workers_post(rf_workers *workers, rf_work *work);
 // Posts only if the owner has work queued, or running on another thread.
 bool rf_workers_post_if_busy(rf_workers *workers, rf_work *work);
-// Waits until there is no work.
-void rf_workers_drain(rf_workers *workers);
+// Waits for `moment`, or until there is no work.
+void rf_workers_await(rf_workers *workers, rf_moment moment);
 // Finishes the work and joins the threads.
 void rf_workers_stop(rf_workers *workers);
 

@@ -1,0 +1,63 @@
+# Apache Arrow as a subject. These targets exist only where find_package finds it.
+set(RIFFLE_ARROW_INCLUDE "" CACHE PATH "Arrow headers to put ahead of the installed ones")
+if(NOT RIFFLE_TARGETS)
+  return()
+endif()
+find_package(Arrow CONFIG QUIET)
+if(NOT TARGET Arrow::arrow_shared)
+  if(RIFFLE_ARROW_INCLUDE)
+    message(FATAL_ERROR "RIFFLE_ARROW_INCLUDE needs an installed Arrow to link: ci/setup --arrow")
+  endif()
+  message(STATUS "No shared Arrow library, so no arrow-* targets (ci/setup --arrow installs one)")
+  return()
+endif()
+
+get_target_property(library Arrow::arrow_shared LOCATION)
+get_target_property(installed Arrow::arrow_shared INTERFACE_INCLUDE_DIRECTORIES)
+get_filename_component(library_dir ${library} DIRECTORY)
+find_file(header arrow/util/async_generator.h PATHS ${RIFFLE_ARROW_INCLUDE} ${installed}
+          NO_DEFAULT_PATH NO_CACHE REQUIRED)
+message(STATUS "Arrow ${Arrow_VERSION}, with ${header}")
+add_custom_command(OUTPUT arrow_header.h
+                   COMMAND ${CMAKE_COMMAND} -DHEADER=${header} -DOUTPUT=arrow_header.h
+                           -P ${CMAKE_CURRENT_SOURCE_DIR}/hash_header.cmake
+                   DEPENDS ${header} hash_header.cmake COMMENT "Hashing Arrow's header" VERBATIM)
+add_custom_target(arrow-header DEPENDS arrow_header.h)
+
+# A conda environment's libarrow needs that environment's libstdc++.
+set(libraries Arrow::arrow_shared)
+if(EXISTS ${library_dir}/libstdc++.so)
+  list(APPEND libraries ${library_dir}/libstdc++.so)
+endif()
+rf_add_variants(riffle_arrow_subjects SOURCES subjects.cc USES riffle_check_stream LINK ${libraries})
+foreach(sanitizer IN LISTS RIFFLE_SANITIZERS)
+  set(adapter riffle_arrow_subjects-${sanitizer})
+  add_dependencies(${adapter} arrow-header)
+  target_include_directories(${adapter} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  target_include_directories(${adapter} SYSTEM BEFORE PRIVATE ${RIFFLE_ARROW_INCLUDE})
+  target_compile_options(${adapter} PRIVATE -O1 -gline-tables-only)
+  # A libarrow built with one sanitizer leaves its symbols undefined in the other builds.
+  target_link_options(${adapter} INTERFACE LINKER:--allow-shlib-undefined)
+endforeach()
+
+# TSan cannot see the reference counts of a library built without it, and reports false races.
+file(STRINGS ${library} has_tsan REGEX "^__tsan_init$" LIMIT_COUNT 1)
+if(has_tsan)
+  set(defaults SANITIZERS thread)
+else()
+  set(defaults SANITIZERS address NOTE "Race detection is off: this libarrow was built without TSan.")
+endif()
+
+function(rf_add_arrow_target name summary)
+  string(MAKE_C_IDENTIFIER rf_${name}_subject subject)
+  rf_add_target(${name} SUMMARY "Apache Arrow ${Arrow_VERSION}: ${summary}" SOURCES target.c
+                USES riffle_arrow_subjects DEFINES RF_SUBJECT=${subject} NAMED_ONLY ${defaults})
+endfunction()
+
+rf_add_arrow_target(arrow-merge MakeMergedGenerator)
+rf_add_arrow_target(arrow-concat MakeConcatenatedGenerator)
+rf_add_arrow_target(arrow-sequenced-merge MakeSequencedMergedGenerator)
+rf_add_arrow_target(arrow-map MakeMappedGenerator)
+rf_add_arrow_target(arrow-readahead MakeReadaheadGenerator)
+rf_add_arrow_target(arrow-serial-readahead MakeSerialReadaheadGenerator)
+rf_add_arrow_target(arrow-scan "the generators of a dataset's ToTable")

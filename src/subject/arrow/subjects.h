@@ -1,0 +1,26 @@
+// Apache Arrow's generators as subjects, through <riffle/subject.h> alone.
+#ifndef RIFFLE_SUBJECT_ARROW_SUBJECTS_H
+#define RIFFLE_SUBJECT_ARROW_SUBJECTS_H
+
+#include <riffle/subject.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// The version of the library, and the path and hash of the header that was compiled.
+const char *rf_arrow_description(void);
+
+rf_subject rf_arrow_merge_subject(void);
+rf_subject rf_arrow_concat_subject(void);
+rf_subject rf_arrow_sequenced_merge_subject(void);
+rf_subject rf_arrow_map_subject(void);
+rf_subject rf_arrow_readahead_subject(void);
+rf_subject rf_arrow_serial_readahead_subject(void);
+rf_subject rf_arrow_scan_subject(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
