@@ -1,11 +1,12 @@
 // A subject with one fault, which the variable FAULT chooses. Most need a particular schedule.
 #include <assert.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
-#include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/util.h"
@@ -94,13 +95,16 @@ static void two_rules(int id) {
   if (id == 1 && mode == 1) abort();
 }
 
-static void polls(int id) {
-  poll(NULL, 0, id);
+static void waits_for_signal(int id) {
+  sigset_t none;
+  sigemptyset(&none);
+  sigwait(&none, &id);
 }
 
-static void reads(int id) {
-  int ends[2];
-  if (id == 0 && pipe(ends) == 0) rf_assert(read(ends[0], &id, 1) == 1);
+// No interposer knows this call: the watchdog has to name it.
+static void locks_file(int id) {
+  if (id == 0) flock(open(".", O_RDONLY), LOCK_EX);
+  if (id == 0) flock(open(".", O_RDONLY), LOCK_EX);
 }
 
 // Correct on real threads; on fibers the two share one counter.
@@ -158,8 +162,8 @@ void rf_test(void) {
                 {"assert", failed_assert},
                 {"crash", crash},
                 {"two-rules", two_rules},
-                {"poll", polls},
-                {"read", reads},
+                {"sigwait", waits_for_signal},
+                {"flock", locks_file},
                 {"thread-local", thread_local_count},
                 {"pthread-exit", exits_thread},
                 {"remembers", remembers_runs},

@@ -1,0 +1,142 @@
+"""The commands' options, messages and files, and the targets as plain libFuzzer binaries."""
+
+import os
+import pty
+import signal
+import subprocess
+from pathlib import Path
+
+from support import BUILD, RIFFLE, ROOT, RiffleTest, listed
+
+BUG = "merge-lost-error"
+QUICK = ["--sanitizer", "none", "--seed", 1, "--no-shrink"]
+
+
+def binary(target, sanitizer):
+    return BUILD / "targets" / target / f"{target}-{sanitizer}"
+
+
+def without_times(result):
+    findings = [{**f, "first_seconds": 0} for f in result["findings"]]
+    return {**result, "seconds": 0, "findings": findings}
+
+
+class UsageTest(RiffleTest):
+    def test_every_command_has_help(self):
+        usage = self.riffle("--help", expect=0).stdout
+        commands = [line.split()[0] for line in usage.splitlines() if line.startswith("  ")]
+        self.assertLessEqual({"list", "fuzz", "stress", "replay"}, set(commands))
+        for command in commands:
+            self.assertIn(f"riffle {command}", self.riffle(command, "--help", expect=0).stdout)
+
+    def test_bad_usage_exits_2_and_names_the_cause(self):
+        (self.dir / "file").write_text("")
+        for words, cause in (
+            (["fuz"], '"fuz"'),
+            (["fuzz", "no-such-target"], '"no-such-target"'),
+            (["fuzz", "--time", "soon"], '"soon"'),
+            (["fuzz", "--runs", "-1"], '"-1"'),
+            (["fuzz", "--runs"], '"--runs"'),
+            (["fuzz", "--run", "5"], '"--run"'),
+            (["fuzz", "--jobs", "0"], "--jobs"),
+            (["fuzz", "--sanitizer", "memory"], '"memory"'),
+            (["fuzz", "--only", "eror-lost"], '"eror-lost"'),
+            (["fuzz", "--out", "file"], '"file"'),
+            (["stress", "--threads", "0"], "--threads"),
+            (["replay", "absent.case"], "No such file"),
+            (["replay", "file"], "empty"),
+        ):
+            with self.subTest(words):
+                self.assertIn(cause, self.riffle(*words, expect=2).stderr)
+
+    def test_an_empty_folder_is_not_a_pass(self):
+        (self.dir / "nothing").mkdir()
+        self.assertIn("empty", self.riffle("replay", "nothing", expect=3).stderr)
+
+    def test_list_puts_the_name_first(self):
+        names = [line.split()[0] for line in self.riffle("list", expect=0).stdout.splitlines()]
+        self.assertLessEqual({"future", "pool", "merge", "chunk-state", "download"}, set(names))
+        bugs = [line.split()[0] for line in self.riffle("list", "--bugs").stdout.splitlines()]
+        self.assertEqual(sorted(bugs), sorted(p.stem for p in (ROOT / "fuzz/bugs").glob("*.patch")))
+
+
+class SearchTest(RiffleTest):
+    def test_with_no_target_it_takes_all_but_those_that_must_be_named(self):
+        run = self.riffle("fuzz", "--runs", 1, "--fresh", "--json", *QUICK, expect=0)
+        wanted = [t["target"] for t in listed() if t["fuzz"] and not t["named_only"]]
+        self.assertEqual([result["target"] for result in run.results], wanted)
+
+    def test_a_seed_repeats_a_search(self):
+        words = ["fuzz", BUG, "--fresh", "--keep-going", "--runs", 3000, "--json", *QUICK]
+        first, second = (without_times(self.riffle(*words, expect=1).result) for _ in range(2))
+        self.assertEqual(first, second)
+
+    def test_jobs_share_the_runs(self):
+        run = self.riffle("fuzz", "merge", "--runs", 1001, "--jobs", 3, "--json", expect=0)
+        self.assertEqual(run.result["runs"], 1001)
+
+    def test_threads_sets_the_pool_size(self):
+        words = ["stress", BUG, "--threads", 5, "--runs", 2000000, "--json", *QUICK]
+        cases = self.riffle(*words, expect=1).result["findings"]
+        self.assertIn("draw threads 4\n", (self.dir / cases[0]["case"]).read_text())
+
+    def test_fuzzing_writes_new_inputs_to_out_and_never_to_the_corpus(self):
+        (self.dir / "seeds/merge").mkdir(parents=True)
+        (self.dir / "seeds/merge/one").write_bytes(b"\0" * 30)
+        self.riffle("fuzz", "merge", "--runs", 500, "--corpus", "seeds", *QUICK, expect=0)
+        self.assertEqual(os.listdir(self.dir / "seeds/merge"), ["one"])
+        self.assertGreater(len(os.listdir(self.dir / "out/merge/corpus")), 1)
+        self.riffle("replay", "out", "--sanitizer", "none", expect=0)
+
+    def test_a_new_case_never_overwrites_an_old_one(self):
+        folder = self.dir / "out" / BUG
+        folder.mkdir(parents=True)
+        (folder / "error-lost.case").write_text("precious")
+        run = self.riffle("fuzz", BUG, "--fresh", "--json", *QUICK, expect=1)
+        self.assertEqual((folder / "error-lost.case").read_text(), "precious")
+        self.riffle("replay", run.result["findings"][0]["case"], expect=1)
+
+    def test_ctrl_c_keeps_what_was_found(self):
+        words = [RIFFLE, "fuzz", BUG, "--keep-going", "--time", "1h", *map(str, QUICK)]
+        with subprocess.Popen(words, cwd=self.dir, stdout=subprocess.PIPE, text=True) as riffle:
+            replay = next(line for line in riffle.stdout if "replay: " in line)
+            riffle.send_signal(signal.SIGINT)
+            self.assertIn("interrupted", riffle.stdout.read())
+            self.assertEqual(riffle.wait(), 1)
+        self.command("sh", "-c", replay.split("replay: ")[1], expect=1)
+
+    def test_a_terminal_gets_a_progress_line(self):
+        ours, theirs = pty.openpty()
+        self.addCleanup(os.close, ours)
+        words = [RIFFLE, "fuzz", "merge", "--time", "1h", "--sanitizer", "none"]
+        with subprocess.Popen(
+            words, cwd=self.dir, stdout=theirs, stderr=theirs, env={"TERM": "xterm"}
+        ) as riffle:
+            os.close(theirs)
+            seen = b""
+            while b" runs, " not in seen:
+                seen += os.read(ours, 4096)
+            riffle.send_signal(signal.SIGINT)
+        self.assertIn(b"\rmerge (none): ", seen)
+
+
+class LibFuzzerTest(RiffleTest):
+    def test_each_build_takes_libfuzzers_own_flags(self):
+        for sanitizer in ("address", "thread", "none"):
+            run = self.command(binary("merge", sanitizer), "-runs=300", "-seed=1", expect=0)
+            self.assertIn("Done 300 runs", run.stderr)
+
+    def test_its_timer_signal_does_not_disturb_a_run(self):
+        self.command(binary("download", "none"), "-timeout=2", "-max_total_time=2", expect=0)
+
+    def test_its_artifact_replays_alone_and_through_riffle(self):
+        fuzzer = binary(BUG, "address")
+        self.assertIn("error-lost", self.command(fuzzer, "-runs=20000", "-seed=1").stderr)
+        (artifact,) = self.dir.glob("crash-*")
+        self.assertIn("error-lost", self.command(fuzzer, artifact).stderr)
+        self.assertIn("--target", self.riffle("replay", artifact, expect=2).stderr)
+        run = self.riffle("replay", artifact, "--target", BUG, "--json", expect=1)
+        self.assertEqual(run.rules, ["error-lost"])
+        self.riffle("replay", artifact, "--target", "merge", expect=0)
+        case = Path(run.result["findings"][0]["case"])
+        self.assertIn("error-lost", self.command(fuzzer, case).stderr)
