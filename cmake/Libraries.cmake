@@ -68,3 +68,10 @@ function(rf_configure_runtime target)
     target_compile_options(${target} PRIVATE -mpopcnt)
   endif()
 endfunction()
+
+# rf_write_list(FILE MACRO NAME...): a line MACRO(NAME) for each, for C to include.
+function(rf_write_list file macro)
+  list(TRANSFORM ARGN REPLACE "(.+)" "${macro}(\\1)\n")
+  string(JOIN "" lines ${ARGN})
+  file(CONFIGURE OUTPUT ${file} CONTENT "${lines}")
+endfunction()

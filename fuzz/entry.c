@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "fuzz/feedback.h"
 #include "run/harness.h"
 #include "run/trial.h"
 #include "run/worker.h"
@@ -48,6 +49,7 @@ static void try_input(const uint8_t *input, size_t size) {
   rf_attempt attempt =
       is_case ? rf_attempt_case(rf_test, &parsed) : rf_attempt_input(rf_test, input, size);
   rf_trial(&attempt);
+  if ((rf_share->job.without & RF_AID_FEEDBACK) == 0) rf_give_feedback(&rf_share->record);
   if (is_case) rf_case_free(&parsed);
 }
 

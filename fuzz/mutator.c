@@ -16,7 +16,8 @@ static void redraw_some(rf_random *dice, uint8_t *input, size_t size) {
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *input, size_t size, size_t max_size, unsigned seed) {
-  if (rf_test_reads_bytes()) return LLVMFuzzerMutate(input, size, max_size);
+  if (rf_test_reads_bytes() || (rf_share->job.without & RF_AID_MUTATOR) != 0)
+    return LLVMFuzzerMutate(input, size, max_size);
   rf_random dice = {rf_hash_number(seed, rf_share->tally.runs)};
   uint32_t kind = rf_random_below(&dice, 4);
   // A case's text is no use as bytes.

@@ -3,9 +3,11 @@
 #ifndef RIFFLE_CASE_JOB_H
 #define RIFFLE_CASE_JOB_H
 
+#include "case/exploration.h"
 #include "case/record.h"
 #include "case/sketch.h"
 #include "sched/policy/calm.h"
+#include "sched/policy/explore.h"
 
 // A worker finds these two descriptors open when this variable is set.
 #define RF_WORKER_VARIABLE "RIFFLE_WORKER"
@@ -21,13 +23,17 @@ enum {
 
 typedef enum {
   // These search, until `run_limit`, `stop` or a finding of a rule that is not yet known.
-  RF_JOB_FUZZ,    // libFuzzer makes the inputs
-  RF_JOB_SEEDS,   // the seed makes them, with no feedback
-  RF_JOB_STRESS,  // likewise, on free-running threads
+  RF_JOB_FUZZ,     // libFuzzer makes the inputs
+  RF_JOB_SEEDS,    // the seed makes them, with no feedback
+  RF_JOB_STRESS,   // likewise, on free-running threads
+  RF_JOB_EXPLORE,  // every scenario and schedule within `bounds`
   // These make one run.
   RF_JOB_CASE,  // of the given draws and decisions
   RF_JOB_RAW,   // of the given input
 } rf_job_kind;
+
+// Parts of the fuzzer that `riffle bench` switches off, to see what each is worth.
+typedef enum { RF_AID_FEEDBACK = 1, RF_AID_MUTATOR = 2 } rf_aid;
 
 typedef struct {
   char rule[RF_RULE_SIZE];
@@ -46,12 +52,14 @@ typedef struct {
   bool skip_leaks;
   bool debugged;  // one case, with rf_breakpoint called at its finding, and then the worker ends
   bool no_jitter;
+  uint8_t without;  // a bit for each rf_aid
   bool trace;
   uint8_t strategy;   // or RF_ANY_STRATEGY
   uint32_t threads;   // overrides the "threads" draw, unless 0
   uint32_t break_at;  // see rf_sched_config
   uint32_t checkpoint_event;
   uint32_t fair_from;
+  rf_bounds bounds;
   rf_filter filter;
   uint32_t known_count;
   rf_known_rule known[RF_MAX_KNOWN_RULES];  // the worker counts their hits
@@ -80,6 +88,7 @@ typedef struct {
   uint32_t reach_count;
   rf_reach_count reaches[RF_MAX_REACHES];
   rf_sketch interleavings;
+  rf_explored explored;
 } rf_tally;
 
 typedef struct {
@@ -87,6 +96,12 @@ typedef struct {
   uintptr_t begin, end;
   char path[488];
 } rf_module;
+
+typedef struct {
+  bool has_run;       // the tree's present path
+  uint64_t scenario;  // its number
+  rf_tree tree;
+} rf_exploration;
 
 // What the worker says of itself.
 typedef struct {
@@ -104,6 +119,7 @@ typedef struct {
   rf_identity identity;
   rf_record record;
   rf_given given;
+  rf_exploration exploration;
 } rf_shared;
 
 #endif

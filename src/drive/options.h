@@ -29,10 +29,15 @@ typedef struct {
   const rf_target *target;  // --target
   bool has_backend;
   rf_backend_kind backend;
-  uint8_t strategy;  // or RF_ANY_STRATEGY
-  uint32_t threads;  // 0 to draw it
-  bool no_jitter;
+  uint8_t strategy;     // or RF_ANY_STRATEGY
+  uint32_t threads;     // 0 to draw it
+  rf_bounds bounds;     // of an exploration
   rf_journal *journal;  // where a search records its results, or NULL
+
+  // For benchmarks.
+  bool no_jitter;
+  uint8_t without;  // a bit for each rf_aid
+  bool count_only;  // a finding is neither confirmed, saved nor shown
 } rf_options;
 
 // With a new random seed.

@@ -29,6 +29,7 @@ void rf_result_add_tally(rf_result *result, const rf_tally *tally) {
   result->runs += tally->runs;
   result->steps += tally->steps;
   result->passed_over += tally->passed_over;
+  rf_explored_merge(&result->explored, &tally->explored);
   rf_sketch_merge(&result->interleavings, &tally->interleavings);
   for (uint32_t i = 0; i < tally->reach_count; i++) add_reach(result, &tally->reaches[i]);
 }

@@ -32,6 +32,7 @@ typedef struct {
   uint64_t passed_over;
   double seconds;
   rf_sketch interleavings;
+  rf_explored explored;
   uint32_t reach_count;
   rf_reach_count reaches[RF_MAX_REACHES];
   uint32_t finding_count;

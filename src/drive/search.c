@@ -11,6 +11,7 @@
 #include "drive/files.h"
 #include "drive/journal.h"
 #include "drive/libfuzzer.h"
+#include "drive/runner.h"
 #include "drive/settle.h"
 
 // One target under one sanitizer.
@@ -80,6 +81,12 @@ static bool take_finding(campaign *search, rf_child *child, const rf_finding *fi
                                 .finding = finding,
                                 .run = runs_so_far(search),
                                 .seconds = result->seconds + before_s - search->started_s};
+  if (search->options->count_only) {
+    rf_case found = rf_case_of(child, &search->launch, finding);
+    rf_result_add(result, &found, sighting.run, sighting.seconds);
+    rf_case_free(&found);
+    return true;
+  }
   rf_settlement settlement = rf_settle(&sighting, search->options, result);
   rf_journal_add(search->options->journal, search->launch.target, result);
   search->started_s += rf_now_s() - before_s;
@@ -127,6 +134,7 @@ static void take_answer(campaign *search, rf_child *child) {
   if (record->state == RF_RECORD_UNJUDGED) RF_SET_TEXT(search->result->unjudged, record->reason);
   if (record->state == RF_RECORD_ENDED) prepare_successor(&shared->job, record);
   bool has_budget = shared->tally.runs < shared->job.run_limit &&
+                    shared->tally.explored.bounds_done <= shared->job.bounds.preemptions &&
                     (!shared->job.stop || record->state == RF_RECORD_NEEDS_THREADS);
   if (has_budget && !is_over(search->launch.target, search->options, search->result)) {
     submit(search, child);
@@ -177,9 +185,13 @@ static void start_child(campaign *search, uint32_t index, rf_job_kind kind, uint
       .seed = rf_hash_number(options->seed, (uint64_t)search->launch.sanitizer << 32 | index),
       .run_limit = runs,
       .no_jitter = options->no_jitter,
+      .without = options->without,
+      .bounds = options->bounds,
       .strategy = options->strategy,
       .threads = options->threads,
       .filter = options->filter};
+  child->shared->job.bounds.share = index;
+  child->shared->job.bounds.shares = options->jobs;
   if (runs > 0) submit(search, child);
 }
 

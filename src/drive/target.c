@@ -31,6 +31,7 @@ static void set_field(rf_target *target, const char *key, const char *value) {
   if (strcmp(key, "name") == 0) RF_SET_TEXT(target->name, value);
   if (strcmp(key, "summary") == 0) RF_SET_TEXT(target->summary, value);
   if (strcmp(key, "note") == 0) RF_SET_TEXT(target->note, value);
+  if (strcmp(key, "explore") == 0) RF_SET_TEXT(target->explore, value);
   if (strcmp(key, "commit") == 0) RF_SET_TEXT(target->commit, value);
   if (strcmp(key, "planted-in") == 0) RF_SET_TEXT(target->planted_in, value);
   if (strcmp(key, "rule") == 0) RF_SET_TEXT(target->rule, value);

@@ -15,6 +15,7 @@ typedef struct {
   char *mention;  // how to name it to `--target`, if its name alone would not find it
   char summary[RF_MESSAGE_SIZE];
   char note[RF_MESSAGE_SIZE];
+  char explore[RF_MESSAGE_SIZE];  // the draws that `riffle explore` varies, as --draw takes them
   char commit[RF_NAME_SIZE];
   char planted_in[RF_NAME_SIZE];  // for a planted bug: the correct target,
   char rule[RF_RULE_SIZE];        // and the rule that counts as finding it

@@ -33,6 +33,10 @@ bool rf_test_reads_bytes(void) {
   return reads_bytes;
 }
 
+static bool is_from_bytes(void) {
+  return !choices.named && choices.choose == NULL;
+}
+
 static uint8_t byte_at(size_t offset) {
   return offset < choices.input_size ? choices.input[offset] : 0;
 }
@@ -99,7 +103,9 @@ static rf_named_draw *add_draw(uint32_t max, const char *format, va_list argumen
     rf_give_up("the name of the draw \"%s...\" is over %d characters", draw->name,
                RF_DRAW_NAME_SIZE - 1);
   }
-  if (choices.named) {
+  if (choices.choose != NULL) {
+    draw->value = choices.choose(draw);
+  } else if (choices.named) {
     if (rf_share->job.trace || rf_share->tally.runs <= 1) check_name(record, draw);
     draw->value = look_up(draw);
   }
@@ -111,7 +117,7 @@ uint32_t rf_draw(uint32_t max, const char *name, ...) {
   va_start(arguments, name);
   rf_named_draw *draw = add_draw(max, name, arguments);
   va_end(arguments);
-  if (!choices.named) draw->value = take_number(max);
+  if (is_from_bytes()) draw->value = take_number(max);
   return draw->value;
 }
 
@@ -120,7 +126,7 @@ uint32_t rf_draw_rare(uint32_t one_in, uint32_t max, const char *name, ...) {
   va_start(arguments, name);
   rf_named_draw *draw = add_draw(max, name, arguments);
   va_end(arguments);
-  if (!choices.named) draw->value = take_rare(one_in, max, name);
+  if (is_from_bytes()) draw->value = take_rare(one_in, max, name);
   return draw->value;
 }
 

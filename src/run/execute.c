@@ -24,7 +24,6 @@ void rf_share_privately(void) {
 rf_attempt rf_attempt_input(void (*test)(void), const uint8_t *input, size_t size) {
   const rf_job *job = &rf_share->job;
   rf_schedule_plan plan = rf_input_schedule(input, size);
-  if (job->strategy != RF_ANY_STRATEGY) plan.search.strategy = job->strategy;
   return (rf_attempt){.test = test,
                       .choices = {.input = input, .input_size = size},
                       .policy = rf_search_policy(&plan.search),

@@ -1,9 +1,33 @@
 #include "run/input.h"
 
 #include "base/util.h"
+#include "run/focus.h"
+#include "run/run.h"
 #include "sched/strategy/names.h"
 
-enum { STRATEGY, DEPTH, LENGTH, DISTURBANCE, FAIRNESS, JITTER, SEED = 8 };
+// Offsets of the schedule's bytes.
+enum {
+  STRATEGY,
+  DEPTH,
+  LENGTH,
+  DISTURBANCE,
+  FAIRNESS,
+  JITTER,
+  SEED,
+  FOCUS_SITES = SEED + 6,
+  FOCUS_COUNTS = FOCUS_SITES + 2 * RF_FOCUS_SITES,
+  END = FOCUS_COUNTS + RF_FOCUS_THREADS,
+};
+_Static_assert((int)END == (int)RF_SCHEDULE_BYTES, "the layout fills the schedule's bytes");
+
+// The portfolio, weighted by `riffle bench bugs`.
+static uint32_t decode_strategy(uint8_t code) {
+  static const uint8_t mix[] = {RF_STRATEGY_RANDOM, RF_STRATEGY_PCT,  RF_STRATEGY_POS,
+                                RF_STRATEGY_SURW,   RF_STRATEGY_SITE, RF_STRATEGY_POS,
+                                RF_STRATEGY_SURW,   RF_STRATEGY_SITE};
+  uint8_t chosen = rf_share->job.strategy;
+  return chosen != RF_ANY_STRATEGY ? chosen : mix[code % RF_COUNT(mix)];
+}
 
 // Lengths are kept as eighths of a doubling, from 8 steps up.
 static uint32_t decode_length(uint8_t code) {
@@ -28,31 +52,53 @@ static uint32_t decode_fair_point(uint8_t code, uint32_t length) {
   return code < 240 ? 5000 + 8 * length : 1 + length * (code - 239U) / 8;
 }
 
+static rf_focus decode_focus(const uint8_t *bytes) {
+  rf_focus focus;
+  for (size_t i = 0; i < RF_FOCUS_SITES; i++) {
+    focus.sites[i] = (uint16_t)(bytes[FOCUS_SITES + 2 * i] << 8 | bytes[FOCUS_SITES + 2 * i + 1]);
+  }
+  for (size_t i = 0; i < RF_FOCUS_THREADS; i++) focus.counts[i] = bytes[FOCUS_COUNTS + i];
+  return focus;
+}
+
+static void encode_focus(uint8_t *bytes, const rf_focus *focus) {
+  for (size_t i = 0; i < RF_FOCUS_SITES; i++) {
+    bytes[FOCUS_SITES + 2 * i] = (uint8_t)(focus->sites[i] >> 8);
+    bytes[FOCUS_SITES + 2 * i + 1] = (uint8_t)focus->sites[i];
+  }
+  for (size_t i = 0; i < RF_FOCUS_THREADS; i++) bytes[FOCUS_COUNTS + i] = focus->counts[i];
+}
+
 rf_schedule_plan rf_input_schedule(const uint8_t *input, size_t size) {
   static const uint32_t jitters[] = {0, 64, 16, 16, 6, 6, 3, 3};
-  uint8_t bytes[RF_SCHEDULE_BYTES];
-  for (size_t i = 0; i < RF_SCHEDULE_BYTES; i++) bytes[i] = i < size ? input[i] : 0;
+  uint8_t padded[RF_SCHEDULE_BYTES];
+  const uint8_t *bytes = size >= RF_SCHEDULE_BYTES ? input : padded;
+  for (size_t i = 0; i < RF_SCHEDULE_BYTES && bytes == padded; i++)
+    padded[i] = i < size ? input[i] : 0;
   uint64_t seed = 0;
-  for (size_t i = SEED; i < RF_SCHEDULE_BYTES; i++) seed = seed << 8 | bytes[i];
+  for (size_t i = SEED; i < FOCUS_SITES; i++) seed = seed << 8 | bytes[i];
   uint32_t length = decode_length(bytes[LENGTH]);
   return (rf_schedule_plan){
-      .search = {.seed = seed,
-                 .strategy = bytes[STRATEGY] % RF_STRATEGY_COUNT,
+      .search = {.seed = rf_scramble(seed),
+                 .strategy = decode_strategy(bytes[STRATEGY]),
                  .depth = bytes[DEPTH] % 8U,
                  .length = length,
-                 .disturb_every = decode_disturbance(bytes[DISTURBANCE], length)},
+                 .disturb_every = decode_disturbance(bytes[DISTURBANCE], length),
+                 .focus = decode_focus(bytes)},
       .fair_from = decode_fair_point(bytes[FAIRNESS], length),
       .jitter_one_in = jitters[bytes[JITTER] % RF_COUNT(jitters)]};
 }
 
+enum { RECENT_RUNS = 16, FIRST_LENGTH = 64, FIRST_SCENARIO_BYTES = 96 };
+
 static struct {
   uint32_t count;
-  uint32_t recent_steps[16];
+  uint32_t recent_steps[RECENT_RUNS];
   size_t most_bytes;
 } noted;
 
 void rf_input_note_run(uint32_t steps, size_t bytes_wanted) {
-  noted.recent_steps[noted.count++ % RF_COUNT(noted.recent_steps)] = steps;
+  noted.recent_steps[noted.count++ % RECENT_RUNS] = steps;
   if (bytes_wanted > noted.most_bytes) noted.most_bytes = bytes_wanted;
 }
 
@@ -65,16 +111,26 @@ static void fill(rf_random *dice, uint8_t *bytes, size_t size) {
 }
 
 void rf_input_generate_schedule(rf_random *dice, uint8_t *input) {
-  fill(dice, input, RF_SCHEDULE_BYTES);
-  uint32_t known =
-      noted.count < RF_COUNT(noted.recent_steps) ? noted.count : RF_COUNT(noted.recent_steps);
-  input[LENGTH] = encode_length(known == 0 ? 64 : noted.recent_steps[rf_random_below(dice, known)]);
+  fill(dice, input, FOCUS_SITES);
+  uint32_t known = noted.count < RECENT_RUNS ? noted.count : RECENT_RUNS;
+  input[LENGTH] =
+      encode_length(known == 0 ? FIRST_LENGTH : noted.recent_steps[rf_random_below(dice, known)]);
+  rf_focus focus = {0};
+  if (decode_strategy(input[STRATEGY]) == RF_STRATEGY_SURW) {
+    focus = rf_choose_focus(dice, &rf_share->record.log);
+  }
+  encode_focus(input, &focus);
 }
 
 size_t rf_input_generate(rf_random *dice, uint8_t *input, size_t max_size) {
-  size_t size = noted.most_bytes + RF_INPUT_HEADER_BYTES + 32;
-  if (size > max_size) size = max_size;
-  fill(dice, input, size);
-  if (size >= RF_SCHEDULE_BYTES) rf_input_generate_schedule(dice, input);
+  size_t wanted = noted.most_bytes + (noted.count < RECENT_RUNS ? FIRST_SCENARIO_BYTES : 16);
+  size_t size =
+      RF_INPUT_HEADER_BYTES + wanted < max_size ? RF_INPUT_HEADER_BYTES + wanted : max_size;
+  if (size < RF_SCHEDULE_BYTES) {
+    fill(dice, input, size);
+    return size;
+  }
+  rf_input_generate_schedule(dice, input);
+  fill(dice, input + RF_SCHEDULE_BYTES, size - RF_SCHEDULE_BYTES);
   return size;
 }

@@ -7,10 +7,10 @@
 #include "sched/policy/search.h"
 
 enum {
-  RF_SCHEDULE_BYTES = 16,
+  RF_SCHEDULE_BYTES = 40,
   RF_SWARM_BYTES = 3,  // the first of the scenario's: which variations are switched off
   RF_INPUT_HEADER_BYTES = RF_SCHEDULE_BYTES + RF_SWARM_BYTES,
-  RF_MAX_GENERATED_BYTES = 1024,
+  RF_MAX_GENERATED_BYTES = 16384,
 };
 
 typedef struct {
@@ -19,6 +19,7 @@ typedef struct {
   uint32_t jitter_one_in;  // on free-running threads
 } rf_schedule_plan;
 
+// With the job's strategy, if it has one.
 rf_schedule_plan rf_input_schedule(const uint8_t *input, size_t size);
 
 // Makes a new input, or only its schedule bytes. Sizes and lengths suit the runs noted so far.

@@ -5,8 +5,10 @@
 #include "case/case.h"
 #include "case/job.h"
 
-// Where a run's draws come from: by name from `draws`, or else in order from a raw input's bytes.
+// Where a run's draws come from: from `choose` if it is set; by name from `draws`; or else in
+// order from a raw input's bytes.
 typedef struct {
+  uint32_t (*choose)(const rf_named_draw *draw);
   bool named;
   const rf_named_draw *draws;
   uint32_t draw_count;

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "run/explore.h"
 #include "run/identity.h"
 #include "run/leaks.h"
 #include "run/trial.h"
@@ -89,6 +90,9 @@ void rf_worker_serve(void (*test)(void)) {
         break;
       case RF_JOB_STRESS:
         rf_stress(test);
+        break;
+      case RF_JOB_EXPLORE:
+        rf_explore(test);
         break;
       case RF_JOB_CASE:
       case RF_JOB_RAW:

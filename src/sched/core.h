@@ -79,6 +79,8 @@ typedef struct {
   const rf_backend *backend;
   rf_sched_config config;
 
+  // Set by whatever all threads share besides their objects: events, sections, the clock, ids.
+  bool touched_shared;
   rf_thread_set live;
   rf_thread_set timed;
   rf_thread_set spurious;  // in a wait that may end for no reason

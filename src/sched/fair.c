@@ -30,6 +30,7 @@ void rf_sched_note_progress(void) {
   fair.progress_at = rf_sched.config.log->steps;
   fair.reprieves = 0;
   rf_sched.spins = 0;
+  rf_sched.touched_shared = true;
 }
 
 void rf_note_spin(void) {

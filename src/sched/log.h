@@ -10,6 +10,7 @@ enum {
   RF_NO_THREAD = 0xffff,
   RF_MAX_DECISIONS = 1 << 20,
   RF_MAX_TRACE = 1 << 17,
+  RF_MAX_TOUCHES = 1 << 11,
   RF_TRACE_FRAMES = 10,
   RF_THREAD_NAME_SIZE = 24,
 };
@@ -32,6 +33,20 @@ typedef enum {
   RF_OP_YIELD,
   RF_OP_QUIET,  // waiting until nothing else can run
   RF_OP_POINT,  // one that a scenario asked for
+  RF_OP_READ_LOCK,
+  RF_OP_WRITE_LOCK,
+  RF_OP_SEM_WAIT,
+  RF_OP_SEM_POST,
+  RF_OP_POSTED,  // after a post, or after opening a barrier; it has no address
+  RF_OP_BARRIER,
+  RF_OP_FUTEX_WAIT,
+  RF_OP_FUTEX_WAKE,
+  RF_OP_READ,  // before a plain access to memory
+  RF_OP_WRITE,
+  RF_OP_LOAD,   // before an atomic read
+  RF_OP_STORE,  // before an atomic write or read-modify-write
+  RF_OP_IO,     // before or inside a call on a pipe or socket; all have the same address
+  RF_OP_QUIT,   // a whole program has run its exit handlers
   RF_OP_COUNT,
 } rf_op;
 
@@ -53,6 +68,14 @@ typedef struct {
   uint8_t kind;  // rf_decision_kind
   uint8_t op;    // rf_op
 } rf_decision;
+
+// The operation that one step went on to.
+typedef struct {
+  const void *address;
+  const void *site;
+  uint16_t thread;
+  uint8_t op;
+} rf_touch;
 
 typedef enum {
   RF_TRACE_POINT,     // `thread` reached a point: op, address, frames; `other` is who is in its way
@@ -88,7 +111,9 @@ typedef struct {
   uint32_t decision_count;
   uint32_t trace_count;
   bool trace_cut;
+  bool sees_memory;  // code built with preemption at memory accesses has run, in any run so far
   char thread_names[RF_MAX_THREADS][RF_THREAD_NAME_SIZE];  // empty if never named
+  rf_touch touches[RF_MAX_TOUCHES];                        // of the first steps
   rf_decision decisions[RF_MAX_DECISIONS];
   rf_trace_entry trace[RF_MAX_TRACE];
 } rf_sched_log;

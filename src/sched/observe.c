@@ -33,6 +33,7 @@ static void unlock_sections(void) {
 
 void rf_quiet_begin(void) {
   if (rf_self != NULL) {
+    rf_sched.touched_shared = true;
     if (rf_self->quiet++ == 0) rf_tsan_blind_begin();
     return;
   }
@@ -71,6 +72,7 @@ rf_fault rf_thread_creation_fault;
 bool rf_fault_strikes(rf_fault *fault) {
   uint32_t left = __atomic_load_n(&fault->countdown, __ATOMIC_RELAXED);
   if (RF_LIKELY(left == 0)) return false;
+  if (rf_self != NULL) rf_sched.touched_shared = true;
   bool exposed = rf_self != NULL ? rf_self->quiet == 0 && rf_self->shielded == 0
                                  : rf_free_self != NULL && rf_free_self->quiet == 0;
   if (!exposed) return false;

@@ -21,6 +21,12 @@ void rf_note_decision(rf_thread *self, rf_decision_kind kind, unsigned target) {
   entry->other = (uint16_t)target;
 }
 
+static inline void log_touch(rf_sched_log *log, const rf_thread *next) {
+  if (RF_UNLIKELY(log->steps > RF_MAX_TOUCHES)) return;
+  log->touches[log->steps - 1] =
+      (rf_touch){.address = next->address, .site = next->site, .thread = next->id, .op = next->op};
+}
+
 // Nobody can run. First come the threads that wait for just this, and then time passes.
 static void end_idleness(rf_thread *self) {
   unsigned waiter = rf_set_next(&rf_sched.quiet_waiters, 0);
@@ -69,6 +75,7 @@ __attribute__((noinline)) static void step_with_care(rf_thread *self, rf_sched_l
     rf_set_remove(&candidates, self->id);
   }
   unsigned next = fair ? rf_fair_pick(&candidates, self) : policy->pick(&candidates, self);
+  log_touch(log, &rf_sched.threads[next]);
   if (next == self->id) return;
   bool could_go_on = rf_set_has(&candidates, self->id);
   rf_note_decision(self, could_go_on ? RF_DECIDE_PREEMPT : RF_DECIDE_SWITCH, next);
@@ -89,6 +96,7 @@ void rf_step(rf_thread *self, rf_op op, const void *address, const void *site) {
     return;
   }
   unsigned next = rf_sched.quick_pick(&rf_sched.enabled, self);
+  log_touch(log, &rf_sched.threads[next]);
   if (next == self->id) return;
   log_decision(log, self, could_go_on ? RF_DECIDE_PREEMPT : RF_DECIDE_SWITCH, next);
   rf_sched.backend->transfer(self, &rf_sched.threads[next]);

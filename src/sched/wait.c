@@ -8,6 +8,7 @@ void rf_set_timer(rf_thread *thread, uint64_t deadline_ns) {
     rf_set_remove(&rf_sched.timed, thread->id);
     return;
   }
+  rf_sched.touched_shared = true;
   rf_set_add(&rf_sched.timed, thread->id);
   if (deadline_ns < rf_sched.next_deadline_ns) rf_sched.next_deadline_ns = deadline_ns;
   if (deadline_ns <= rf_sched.now_ns) rf_wake(thread, RF_TIMED_OUT);
@@ -81,6 +82,7 @@ uint64_t rf_earliest_deadline(void) {
 }
 
 void rf_advance_clock(uint64_t to_ns) {
+  rf_sched.touched_shared = true;
   if (to_ns > rf_sched.now_ns) rf_sched.now_ns = to_ns;
   if (rf_sched.now_ns < rf_sched.next_deadline_ns) return;
   RF_FOR_EACH_ID(id, &rf_sched.timed) {

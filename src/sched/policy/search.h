@@ -3,6 +3,15 @@
 #define RIFFLE_SCHED_POLICY_SEARCH_H
 
 #include "sched/sched.h"
+#include "sched/touch.h"
+
+enum { RF_FOCUS_SITES = 6, RF_FOCUS_THREADS = 16 };
+
+// For SURW: the operations that matter, and how many each thread is expected to make.
+typedef struct {
+  uint16_t sites[RF_FOCUS_SITES];    // as rf_site_code gives them, or 0
+  uint8_t counts[RF_FOCUS_THREADS];  // later threads are taken to be like the last
+} rf_focus;
 
 typedef struct {
   uint64_t seed;
@@ -10,6 +19,7 @@ typedef struct {
   uint32_t depth;          // how much a strategy should stir, from 0 to 7
   uint32_t length;         // a guess at the run's steps
   uint32_t disturb_every;  // mean steps between early timers or spurious wakeups; 0 for none
+  rf_focus focus;
 } rf_search_plan;
 
 // The same plan always gives the same schedule, whatever ran before.

@@ -1,29 +1,28 @@
 // Partial-order sampling (Yuan, Yang and Gu, 2018): every pending operation has a random priority
 // and the highest runs. Those that race with it draw again, and the others keep theirs.
-#include "sched/strategy/strategy.h"
+#include "sched/strategy/priority.h"
 
-static rf_random dice;
-static uint32_t priorities[RF_MAX_THREADS];
-static uint32_t ranked;
-
-static void draw_priority(unsigned id) {
-  priorities[id] = (uint32_t)rf_random_next(&dice);
-}
+static rf_priorities priorities;
 
 static void begin(const rf_search_plan *plan) {
-  dice.state = plan->seed;
-  ranked = 0;
+  rf_priorities_begin(&priorities, plan->seed);
+}
+
+static bool races(const rf_thread *one, const rf_thread *other) {
+  return one->address == other->address && rf_is_about_to_touch(other->op, other->address) &&
+         !(rf_op_only_reads(one->op) && rf_op_only_reads(other->op));
 }
 
 static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
-  while (ranked < rf_sched.config.log->thread_count) draw_priority(ranked++);
-  draw_priority(self->id);
-  unsigned best = rf_highest_priority(candidates, priorities);
+  rf_priorities_admit(&priorities);
+  rf_priorities_draw(&priorities, self->id);
+  // Or two threads that spin could keep a third, with a low draw, waiting for a very long time.
+  if (self->op == RF_OP_YIELD) RF_FOR_EACH_ID(id, candidates) rf_priorities_draw(&priorities, id);
+  unsigned best = rf_highest_priority(&priorities, candidates);
   const rf_thread *chosen = &rf_sched.threads[best];
-  if (!rf_is_about_to_touch(chosen)) return best;
+  if (!rf_is_about_to_touch(chosen->op, chosen->address)) return best;
   RF_FOR_EACH_ID(id, candidates) {
-    const rf_thread *other = &rf_sched.threads[id];
-    if (other->address == chosen->address && rf_is_about_to_touch(other)) draw_priority(id);
+    if (races(chosen, &rf_sched.threads[id])) rf_priorities_draw(&priorities, id);
   }
   return best;
 }

@@ -1,7 +1,9 @@
 rf_add_target(chunk-state SUMMARY "threads racing on one chunk's state machine"
-              SOURCES state_target.c USES riffle_chunk riffle_chunk_rules)
+              SOURCES state_target.c USES riffle_chunk riffle_chunk_rules
+              LINES "explore starts-in=9 thread.*.call.*=13")
 rf_add_target(download SUMMARY "the chunk downloader, on fake storage with faults"
-              SOURCES download_target.c downloader.c USES riffle_chunk riffle_check_download)
+              SOURCES download_target.c downloader.c USES riffle_chunk riffle_check_download
+              LINES "explore extra-chunks=1 chunk.0.fault=3 consumer.closes-before-read=2")
 
 if(NOT TARGET riffle_http)
   rf_add_skipped_test(unit-http "libcurl, liblz4 or Jansson is missing")

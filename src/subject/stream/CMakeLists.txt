@@ -1,10 +1,15 @@
 rf_add_variants(riffle_stream_subjects SOURCES bridge.c operators.c tables.c
                 USES riffle_stream riffle_check_stream)
 
+# The draws that `riffle explore` varies. A source fails in place of its end, at any length.
+string(JOIN " " explored explore sources=2 source.*.values=2 source.*.fails=1 outer.fails=1
+       extra-limit=1 consumer.extra-in-flight=1 consumer.blocks-in-callback=1 map.fails-at=2)
+set_property(GLOBAL PROPERTY RIFFLE_STREAM_EXPLORED "${explored}")
+
 function(rf_add_stream_target name summary)
   string(MAKE_C_IDENTIFIER rf_${name}_subject subject)
   rf_add_target(${name} SUMMARY "${summary}" SOURCES subject_target.c USES riffle_stream_subjects
-                DEFINES RF_SUBJECT=${subject})
+                DEFINES RF_SUBJECT=${subject} LINES "${explored}")
 endfunction()
 
 rf_add_target(future SUMMARY "Threads race to complete, listen to and wait for one future"
@@ -21,6 +26,7 @@ rf_add_stream_target(cancel "Ends a stream on a signal")
 rf_add_stream_target(collect "The collecting consumer")
 rf_add_stream_target(scan "A dataset scan: the whole table or an error")
 rf_add_target(pipeline SUMMARY "A random chain of operators, checked at every joint"
-              SOURCES pipeline_target.c USES riffle_stream_subjects)
+              SOURCES pipeline_target.c USES riffle_stream_subjects
+              LINES "explore stage.*.operator=6 sources=1 source.*.values=1 source.*.fails=1")
 
 rf_add_unit_test(merge-races SOURCES merge_races_test.c USES riffle_stream SCHEDULER)

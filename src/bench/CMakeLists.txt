@@ -1,0 +1,15 @@
+# In the order in which they run. NAME.c defines rf_NAME_section.
+set(sections bugs)
+set(libraries riffle_drive)
+
+rf_write_list(sections.inc RF_SECTION ${sections})
+list(TRANSFORM sections APPEND .c)
+rf_add_library(riffle_bench SOURCES bench.c hunt.c ${sections} LINK ${libraries})
+target_include_directories(riffle_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# rf_add_bench_program(NAME SOURCES ... [LINK ...]): something that a section measures.
+function(rf_add_bench_program name)
+  rf_add_program(bench-${name} ${ARGN})
+  set_target_properties(bench-${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY
+                        ${RIFFLE_BINARY_DIR}/libexec/riffle-bench)
+endfunction()

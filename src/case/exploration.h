@@ -1,0 +1,48 @@
+// The bounds of an exploration, and how far it came.
+#ifndef RIFFLE_CASE_EXPLORATION_H
+#define RIFFLE_CASE_EXPLORATION_H
+
+#include "case/record.h"
+
+enum {
+  RF_MAX_RANGES = 32,
+  RF_MAX_EXPLORED_DRAWS = 128,
+  // A run is fair from this step on, which ends any loop that the search could unroll for ever.
+  RF_EXPLORED_STEPS = 20000,
+};
+
+typedef struct {
+  char pattern[RF_DRAW_NAME_SIZE];  // '*' matches any text
+  uint32_t low, high;
+} rf_range;
+
+typedef struct {
+  uint32_t preemptions;
+  bool no_reduction;
+  uint32_t share,
+      shares;  // this worker takes the scenarios whose number is `share` modulo `shares`
+  uint32_t range_count;
+  rf_range ranges[RF_MAX_RANGES];  // the first that matches a draw holds; with none, the draw is 0
+} rf_bounds;
+
+// Draws that differ only by a number in their name, which becomes '*'.
+typedef struct {
+  rf_range tried;
+  uint32_t max;
+} rf_explored_draw;
+
+typedef struct {
+  uint32_t workers;      // whose totals these are
+  uint32_t bounds_done;  // every bound below this is exhausted
+  uint64_t scenarios;
+  uint64_t long_runs;    // that reached RF_EXPLORED_STEPS
+  uint64_t ops;          // a bit for each rf_op that was a point
+  uint32_t ranges_used;  // a bit for each that matched a draw
+  uint32_t draw_count;
+  rf_explored_draw draws[RF_MAX_EXPLORED_DRAWS];
+} rf_explored;
+
+void rf_explored_add_draw(rf_explored *explored, const rf_explored_draw *draw);
+void rf_explored_merge(rf_explored *into, const rf_explored *other);
+
+#endif

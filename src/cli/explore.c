@@ -1,0 +1,103 @@
+// riffle explore
+#include "case/memory.h"
+#include "cli/search.h"
+#include "drive/explored.h"
+#include "drive/search.h"
+
+enum { DEFAULT_PREEMPTIONS = 2, DEFAULT_SIZE = 2, DEFAULT_TIME_S = 600 };
+
+static uint64_t preemptions = DEFAULT_PREEMPTIONS;
+static uint64_t size = DEFAULT_SIZE;
+static bool has_size;
+
+static bool set_preemptions(rf_options *options, const char *value) {
+  (void)options;
+  return rf_parse_count("preemptions", value, 0, RF_MAX_PREEMPTIONS, &preemptions);
+}
+
+static bool set_size(rf_options *options, const char *value) {
+  (void)options;
+  has_size = true;
+  return rf_parse_count("size", value, 0, 1000000, &size);
+}
+
+static bool set_draw(rf_options *options, const char *value) {
+  if (options->bounds.range_count < RF_MAX_RANGES / 2 && rf_bounds_add(&options->bounds, value))
+    return true;
+  rf_complain("--draw takes NAME=HIGH or NAME=LOW..HIGH, up to %d times, not \"%s\"",
+              RF_MAX_RANGES / 2, value);
+  return false;
+}
+
+static bool set_no_reduction(rf_options *options, const char *value) {
+  (void)value;
+  return options->bounds.no_reduction = true;
+}
+
+static void add_default_ranges(rf_bounds *bounds, const rf_target *target) {
+  char *all = rf_format("*=%u", (unsigned)size);
+  rf_bounds_add_all(bounds, has_size || target->explore[0] == '\0' ? all : target->explore);
+  free(all);
+}
+
+// A misspelt name would leave the draw that was meant at 0, and still say "exhausted".
+static rf_exit check_ranges(const rf_result *result, const rf_bounds *bounds, uint32_t given) {
+  for (uint32_t i = 0; i < given && result->explored.bounds_done > 0; i++) {
+    if ((result->explored.ranges_used >> i & 1) != 0) continue;
+    return rf_complain("--draw %s matched no draw of these scenarios", bounds->ranges[i].pattern);
+  }
+  return RF_EXIT_CLEAN;
+}
+
+static rf_exit explore(const rf_target *target, rf_options *options) {
+  uint32_t given = options->bounds.range_count;
+  options->bounds.preemptions = (uint32_t)preemptions;
+  add_default_ranges(&options->bounds, target);
+  if (options->sanitizers == 0) options->sanitizers = 1U << rf_first_sanitizer(target->sanitizers);
+  if (options->time_s < 0 && options->runs == RF_NO_RUN_LIMIT) options->time_s = DEFAULT_TIME_S;
+  rf_catch_interrupts();
+  rf_result *result = rf_allocate(1, sizeof *result);
+  rf_search(target, RF_JOB_EXPLORE, options, result);
+  rf_describe_exploration(result, &options->bounds);
+  if (options->json) rf_result_print_json(result);
+  rf_results_print_table(result, 1);
+  rf_exit exit =
+      rf_worse_exit(rf_result_exit(result), check_ranges(result, &options->bounds, given));
+  rf_result_free(result);
+  free(result);
+  return exit;
+}
+
+static rf_exit run(rf_arguments *arguments) {
+  if (arguments->operand_count != 1) return rf_complain("explore takes one target");
+  const rf_target *target = rf_target_require(arguments->operands[0]);
+  if (target == NULL || !rf_check_filter(&arguments->options.filter, target)) return RF_EXIT_USAGE;
+  if (!target->can_fuzz || target->is_parser) {
+    return rf_complain("%s has no schedules to explore", target->name);
+  }
+  return explore(target, &arguments->options);
+}
+
+static const rf_option preemptions_option = {"preemptions", "N", "the bound, up to 7 (default: 2)",
+                                             set_preemptions};
+static const rf_option size_option = {"size", "N", "try every draw from 0 to N", set_size};
+static const rf_option draw_option = {"draw", "NAME=[LOW..]HIGH",
+                                      "try this draw so; '*' matches any text", set_draw};
+static const rf_option no_reduction_option = {"no-reduction", NULL, "run equivalent orders too",
+                                              set_no_reduction};
+
+const rf_command rf_explore_command = {
+    .name = "explore",
+    .operands = "TARGET",
+    .summary = "try every scenario and schedule within stated bounds",
+    .details =
+        "Tries every scenario up to a size, each with every schedule up to a number of "
+        "preemptions,\n"
+        "and says what it exhausted. A built-in target has a small set of draws to vary; for any\n"
+        "other, each goes up to 2. It uses one sanitizer, and stops after 10 minutes unless "
+        "--time\n"
+        "or --runs says otherwise.",
+    .options = (const rf_option *const[]){&preemptions_option, &size_option, &draw_option,
+                                          &no_reduction_option, RF_SHARED_OPTIONS,
+                                          &rf_backend_option, NULL},
+    .run = run};

@@ -1,0 +1,142 @@
+#include "drive/explored.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/util.h"
+#include "case/memory.h"
+
+static bool read_number(const char **text, uint32_t *number) {
+  size_t digits = strspn(*text, "0123456789");
+  if (digits == 0 || digits > 9) return false;
+  *number = (uint32_t)strtoul(*text, NULL, 10);
+  *text += digits;
+  return true;
+}
+
+bool rf_bounds_add(rf_bounds *bounds, const char *text) {
+  rf_range range = {0};
+  size_t length = strcspn(text, "=");
+  if (length == 0 || length >= sizeof range.pattern || text[length] != '=') return false;
+  rf_copy_text(range.pattern, length + 1, text);
+  text += length + 1;
+  if (!read_number(&text, &range.high)) return false;
+  if (strncmp(text, "..", 2) == 0) {
+    text += 2;
+    range.low = range.high;
+    if (!read_number(&text, &range.high)) return false;
+  }
+  if (*text != '\0' || range.low > range.high || bounds->range_count == RF_MAX_RANGES) return false;
+  bounds->ranges[bounds->range_count++] = range;
+  return true;
+}
+
+void rf_bounds_add_all(rf_bounds *bounds, const char *text) {
+  char *words = rf_format("%s", text);
+  for (char *rest = words, *word; (word = strsep(&rest, " ")) != NULL;) rf_bounds_add(bounds, word);
+  free(words);
+}
+
+bool rf_is_exhausted(const rf_result *result, const rf_bounds *bounds) {
+  return result->explored.bounds_done > bounds->preemptions && result->explored.long_runs == 0;
+}
+
+// A heading and a list, wrapped under it.
+typedef struct {
+  const char *heading;
+  int column;
+} list_printer;
+
+static void print_item(list_printer *list, const char *item) {
+  enum { WIDTH = 98, INDENT = 14 };
+  int length = (int)strlen(item);
+  if (list->column == 0 || list->column + 2 + length > WIDTH) {
+    rf_say("%s  %-*s", list->column == 0 ? "" : ",\n", INDENT - 2,
+           list->column == 0 ? list->heading : "");
+    list->column = INDENT;
+  } else {
+    rf_say(", ");
+    list->column += 2;
+  }
+  rf_say("%s", item);
+  list->column += length;
+}
+
+static void end_list(const list_printer *list) {
+  if (list->column > 0) rf_say("\n");
+}
+
+static json_t *describe_draws(const rf_explored *explored) {
+  json_t *draws = json_object();
+  list_printer varied = {.heading = "draws"};
+  list_printer held = {.heading = "held at 0"};
+  const rf_explored_draw *end = explored->draws + explored->draw_count;
+  for (const rf_explored_draw *draw = explored->draws; draw < end; draw++) {
+    const rf_range *tried = &draw->tried;
+    json_object_set_new(draws, tried->pattern,
+                        json_pack("{s:I,s:I,s:I}", "low", (json_int_t)tried->low, "high",
+                                  (json_int_t)tried->high, "max", (json_int_t)draw->max));
+    char *item = rf_format("%s %u..%u of %u", tried->pattern, tried->low, tried->high, draw->max);
+    if (tried->high > 0) print_item(&varied, item);
+    free(item);
+  }
+  end_list(&varied);
+  for (const rf_explored_draw *draw = explored->draws; draw < end; draw++) {
+    if (draw->tried.high == 0 && draw->max > 0) print_item(&held, draw->tried.pattern);
+  }
+  end_list(&held);
+  return draws;
+}
+
+static json_t *describe_points(const rf_explored *explored) {
+  json_t *points = json_array();
+  list_printer list = {.heading = "points"};
+  for (rf_op op = 0; op < RF_OP_COUNT; op++) {
+    if ((explored->ops >> op & 1) == 0) continue;
+    json_array_append_new(points, json_string(rf_op_name(op)));
+    print_item(&list, rf_op_name(op));
+  }
+  print_item(&list, "and no other code");
+  end_list(&list);
+  return points;
+}
+
+static void print_verdict(const rf_result *result, const rf_bounds *bounds) {
+  const rf_explored *explored = &result->explored;
+  if (explored->bounds_done <= bounds->preemptions) {
+    rf_say("\n%s: NOT exhausted: %s among the schedules with %u preemptions.\n", result->target,
+           result->unjudged[0] != '\0' ? "it could not go on"
+           : result->interrupted       ? "it was interrupted"
+           : result->finding_count > 0 ? "it stopped, with a finding,"
+                                       : "the budget ran out",
+           explored->bounds_done);
+  } else {
+    rf_say("\n");
+  }
+  if (explored->bounds_done == 0) return;
+  rf_say("%s: exhausted %" PRIu64 " scenarios, each with every schedule of up to %u preemptions",
+         result->target, explored->scenarios, explored->bounds_done - 1);
+  if (explored->long_runs > 0) {
+    rf_say(", but only in their first %d steps, which %" PRIu64 " runs went beyond",
+           RF_EXPLORED_STEPS, explored->long_runs);
+  }
+  rf_say(".\n");
+}
+
+void rf_describe_exploration(rf_result *result, const rf_bounds *bounds) {
+  const rf_explored *explored = &result->explored;
+  print_verdict(result, bounds);
+  rf_json_set(&result->more, "exhausted", json_boolean(rf_is_exhausted(result, bounds)));
+  rf_json_set(&result->more, "exhausted_preemptions",
+              explored->bounds_done > 0 ? json_integer(explored->bounds_done - 1) : json_null());
+  rf_json_set(&result->more, "scenarios", json_integer((json_int_t)explored->scenarios));
+  rf_json_set(&result->more, "draws", describe_draws(explored));
+  rf_json_set(&result->more, "points", describe_points(explored));
+  rf_say("  %-12san early timer or a spurious wakeup counts as one; which waiter wakes is free\n",
+         "preemptions");
+  if (bounds->no_reduction) return;
+  rf_say(
+      "  %-12sorders that differ only in steps with no lock, condition, thread, event or clock in\n"
+      "  %-12scommon; code after an unlock counts as using that lock (--no-reduction skips none)\n",
+      "skipped", "");
+}

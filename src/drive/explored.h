@@ -1,0 +1,16 @@
+// An exploration's bounds as text, and saying exactly what it covered.
+#ifndef RIFFLE_DRIVE_EXPLORED_H
+#define RIFFLE_DRIVE_EXPLORED_H
+
+#include "drive/result.h"
+
+// Adds "NAME=HIGH" or "NAME=LOW..HIGH". False if it is neither, or there is no room.
+bool rf_bounds_add(rf_bounds *bounds, const char *text);
+// Adds each of the words of `text`.
+void rf_bounds_add_all(rf_bounds *bounds, const char *text);
+
+bool rf_is_exhausted(const rf_result *result, const rf_bounds *bounds);
+// Prints it, and adds it to the result's JSON.
+void rf_describe_exploration(rf_result *result, const rf_bounds *bounds);
+
+#endif

@@ -1,0 +1,50 @@
+// Random thread priorities, for the strategies that run the highest.
+#ifndef RIFFLE_SCHED_STRATEGY_PRIORITY_H
+#define RIFFLE_SCHED_STRATEGY_PRIORITY_H
+
+#include "sched/strategy/strategy.h"
+
+enum { RF_FIRST_PRIORITY = 1 << 30 };
+
+typedef struct {
+  rf_random dice;
+  uint32_t ranked;  // threads that have one
+  uint32_t lowest;
+  uint32_t of[RF_MAX_THREADS];
+} rf_priorities;
+
+static inline void rf_priorities_begin(rf_priorities *priorities, uint64_t seed) {
+  priorities->dice.state = seed;
+  priorities->ranked = 0;
+  priorities->lowest = RF_FIRST_PRIORITY;
+}
+
+static inline void rf_priorities_draw(rf_priorities *priorities, unsigned id) {
+  priorities->of[id] = RF_FIRST_PRIORITY + rf_random_below(&priorities->dice, RF_FIRST_PRIORITY);
+}
+
+// Gives one to each new thread.
+static inline void rf_priorities_admit(rf_priorities *priorities) {
+  while (priorities->ranked < rf_sched.config.log->thread_count) {
+    rf_priorities_draw(priorities, priorities->ranked++);
+  }
+}
+
+static inline void rf_priorities_demote(rf_priorities *priorities, unsigned id) {
+  priorities->of[id] = --priorities->lowest;
+}
+
+static inline unsigned rf_highest_priority(const rf_priorities *priorities,
+                                           const rf_thread_set *set) {
+  uint64_t best = 0;
+  for (unsigned w = 0; w <= rf_set_extra_words; w++) {
+    for (uint64_t bits = set->words[w]; bits != 0; bits &= bits - 1) {
+      unsigned id = w * 64 + (unsigned)__builtin_ctzll(bits);
+      uint64_t rank = (uint64_t)priorities->of[id] << 32 | id;
+      if (rank > best) best = rank;
+    }
+  }
+  return (uint32_t)best;
+}
+
+#endif
