@@ -1,0 +1,1 @@
+"""The programs behind ci/nightly, ci/corpus, ci/coverage and ci/mutate."""

@@ -1,0 +1,207 @@
+"""Makes mechanical mistakes, one at a time, and counts how many the fuzz targets catch.
+
+Exit status 1 means that a mutant was not caught, and ci/harmless-mutants gives no reason.
+"""
+
+import argparse
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from .build import (
+    CLEAN,
+    FOUND,
+    ROOT,
+    UNJUDGED,
+    USAGE,
+    Build,
+    Stop,
+    Words,
+    count,
+    new_parser,
+    positive,
+    run,
+    start,
+)
+from .mutants import Mutant, mutants_of
+from .rebuild import Rebuilder
+
+MERGES = ("merge", "sequenced-merge", "pipeline")
+DOWNLOADER = ("connections", "download", "links", "retry", "window", "worker")
+# The files that are mutated, and the targets that should notice. A merge is built on a stage.
+TARGETS_OF = {
+    "src/stream/merge.c": MERGES,
+    "src/stream/stage.c": MERGES,
+    "src/stream/request.c": (*MERGES, "cancel"),
+    "src/stream/future.c": ("future", "merge"),
+    "src/chunk/state.c": ("chunk-state", "download"),
+    **{f"src/chunk/{name}.c": ("download",) for name in DOWNLOADER},
+}
+# Each sanitizer, and its share of --runs. Most mutants fall at once, so short searches come first.
+SEARCHES = (("address", 0.04), ("thread", 0.02), ("address", 0.74), ("thread", 0.2))
+HUNG_S = 300
+
+Outcome = tuple[str, str]  # caught, survived, unjudged or uncompiled; and the details
+
+
+def read_harmless(path: Path) -> dict[str, str]:
+    """Mutants' names, one a line, and under each group of them an indented reason."""
+    reasons: dict[str, str] = {}
+    group: list[str] = []
+    for line in path.read_text().splitlines():
+        if line.startswith(" "):
+            reasons |= {name: f"{reasons.get(name, '')} {line.strip()}".strip() for name in group}
+        elif line and not line.startswith("#"):
+            group = [line] if group and group[0] in reasons else [*group, line]
+    if group and group[0] not in reasons:
+        raise Stop(USAGE, f'{path}: no reason follows "{group[0]}"')
+    return reasons
+
+
+def all_mutants() -> list[Mutant]:
+    return [each for file in TARGETS_OF for each in mutants_of(file, (ROOT / file).read_text())]
+
+
+class Trial:
+    """One text of one file, built into its targets only as each is needed."""
+
+    def __init__(self, rebuilder: Rebuilder, file: str, text: str, scratch: Path) -> None:
+        self.rebuilder = rebuilder
+        self.file = file
+        self.scratch = scratch
+        self.copy = scratch / Path(file).name
+        self.copy.write_text(text)
+
+    def compiles(self, sanitizer: str) -> bool:
+        output = self.scratch / f"{sanitizer}.o"
+        if not output.exists():
+            flags = ("-Werror=return-type", "-Werror=uninitialized")
+            self.rebuilder.compile(ROOT / self.file, sanitizer, output, *flags, self.copy)
+        return output.exists()
+
+    def target_folder(self, name: str, sanitizer: str) -> Path:
+        target = self.rebuilder.build.find(name)
+        folder = self.scratch / name
+        if not folder.exists():
+            folder.mkdir()
+            shutil.copy(target.folder / "target.txt", folder)
+            (folder / "corpus").symlink_to(target.corpus)
+        binary = folder / target.binary(sanitizer).name
+        if not binary.exists():
+            self.rebuilder.link(target, sanitizer, binary, self.scratch / f"{sanitizer}.o")
+        return folder
+
+    def search(self, name: str, sanitizer: str, runs: int, seed: int) -> Outcome:
+        words: Words = [self.rebuilder.build.riffle, "fuzz", self.target_folder(name, sanitizer)]
+        words = [*words, "--sanitizer", sanitizer, "--runs", runs, "--seed", seed, "--no-shrink"]
+        try:
+            done = run([*words, "--json", "--out", self.scratch / "out"], timeout_s=HUNG_S)
+        except subprocess.TimeoutExpired:
+            return "unjudged", f"{name} was still running after {HUNG_S} s"
+        if done.returncode == FOUND:
+            finding = json.loads(done.stdout)["findings"][0]
+            return "caught", f"{finding['rule']} in {name}"
+        return ("survived", "") if done.returncode == CLEAN else ("unjudged", done.stderr.strip())
+
+    def judge(self, runs: int, seed: int) -> Outcome:
+        """Only a finding catches a mutant: that riffle could not judge it does not."""
+        names = TARGETS_OF[self.file]
+        outcome = ("survived", "")
+        for index, (sanitizer, share) in enumerate(SEARCHES):
+            if not self.compiles(sanitizer):
+                return "uncompiled", ""
+            for name in names:
+                now = self.search(name, sanitizer, int(runs * share / len(names)) + 1, seed + index)
+                if now[0] == "caught":
+                    return now
+                if now[0] == "unjudged":
+                    outcome = (now[0], now[1].rpartition("\n")[2])
+        return outcome
+
+
+class Judge:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.rebuilder = Rebuilder(Build(options.build))
+        self.options = options
+
+    def judge(self, file: str, text: str) -> Outcome:
+        with tempfile.TemporaryDirectory(prefix="riffle-mutant-") as scratch:
+            trial = Trial(self.rebuilder, file, text, Path(scratch))
+            return trial.judge(self.options.runs, self.options.seed)
+
+    def check_unmutated(self, pool: ThreadPoolExecutor, mutants: list[Mutant]) -> None:
+        """If the correct code failed, every mutant would seem to be caught."""
+        files = list({TARGETS_OF[each.file]: each.file for each in mutants}.values())
+        texts = [(ROOT / file).read_text() for file in files]
+        for file, (outcome, details) in zip(files, pool.map(self.judge, files, texts), strict=True):
+            if outcome != "survived":
+                raise Stop(UNJUDGED, f"{file} does not pass even unmutated: {outcome} {details}")
+
+    def outcomes(self, mutants: list[Mutant], wanted: int) -> Iterator[tuple[Mutant, Outcome]]:
+        """For the first `wanted` that compile."""
+        pool = ThreadPoolExecutor(self.options.jobs)
+        try:
+            self.check_unmutated(pool, mutants)
+            while wanted > 0 and mutants:
+                batch, mutants = mutants[:wanted], mutants[wanted:]
+                judged = pool.map(lambda each: self.judge(each.file, each.text), batch)
+                for mutant, outcome in zip(batch, judged, strict=True):
+                    wanted -= outcome[0] != "uncompiled"
+                    yield mutant, outcome
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def summarise(counts: Counter[str], total: int, seed: int) -> int:
+    tried = counts.total() - counts["uncompiled"]
+    if tried == 0:
+        raise Stop(UNJUDGED, "no mutant compiled, so nothing ran")
+    print(
+        f"\ncaught {counts['caught']} of {tried} ({counts['caught'] / tried:.1%}), "
+        f"drawn from {total} with seed {seed}; {counts['uncompiled']} more did not compile\n"
+        f"not caught: {counts['harmless']} harmless, {counts['survived']} with no reason given, "
+        f"{counts['unjudged']} that riffle could not judge"
+    )
+    return FOUND if counts["survived"] + counts["unjudged"] > 0 else CLEAN
+
+
+def main(options: argparse.Namespace) -> int:
+    harmless = read_harmless(options.harmless)
+    mutants = all_mutants()
+    for name in sorted(harmless.keys() - {mutant.name for mutant in mutants}):
+        raise Stop(USAGE, f'{options.harmless}: the source no longer has "{name}"')
+    mutants = [each for each in mutants if any(text in each.name for text in options.match or [""])]
+    if not mutants:
+        raise Stop(USAGE, "no mutant's name has that text: see --list")
+    # An edit elsewhere leaves the sample much as it was.
+    mutants.sort(key=lambda each: hashlib.sha1(f"{options.seed} {each.name}".encode()).digest())
+    if options.list:
+        print("\n".join(mutant.name for mutant in mutants))
+        return CLEAN
+    counts: Counter[str] = Counter()
+    for mutant, (outcome, details) in Judge(options).outcomes(mutants, options.count):
+        if outcome == "survived" and mutant.name in harmless:
+            outcome, details = "harmless", harmless[mutant.name]
+        counts[outcome] += 1
+        print(f"{outcome:<10} {mutant.name}  (line {mutant.line}) {details}".rstrip(), flush=True)
+    return summarise(counts, len(mutants), options.seed)
+
+
+if __name__ == "__main__":
+    parser = new_parser("mutate", __doc__)
+    add = parser.add_argument
+    add("--count", type=positive, default=200, help="how many mutants (default: 200)")
+    add("--seed", type=count, default=1, help="for the sample and the searches (default: 1)")
+    add("--runs", type=positive, default=50_000, help="the most for one mutant (default: 50000)")
+    add("--jobs", type=positive, default=len(os.sched_getaffinity(0)), help="mutants at once")
+    add("--match", action="append", metavar="TEXT", help="only mutants with this in their names")
+    add("--list", action="store_true", help="print the mutants' names, in the sample's order")
+    add("--harmless", type=Path, default=ROOT / "ci/harmless-mutants", metavar="FILE")
+    start(parser, main)
