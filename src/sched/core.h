@@ -26,6 +26,13 @@ typedef struct rf_object {
 
 typedef enum { RF_WOKEN, RF_TIMED_OUT, RF_WOKEN_SPURIOUSLY } rf_wake_reason;
 
+// The reads that a thread has made since it last changed anything. See spin.c.
+typedef struct {
+  const void *address, *site;  // the read with which each lap begins
+  uint64_t lap_hash, last_lap_hash;
+  uint32_t reads, stretch, laps;
+} rf_spin;
+
 struct rf_thread {
   uint16_t id;
   uint8_t op;           // what it will do, or has just done, at its current point
@@ -49,6 +56,13 @@ struct rf_thread {
   bool detached;
   bool joined;
   uint32_t last_point_entry;  // in the trace
+
+  rf_spin spin;
+  uint32_t idle_at_point;  // when it last yielded or began a timed wait
+  uint32_t private_accesses;
+  uintptr_t stack_top;
+  size_t stack_bytes;         // below the top, that are surely its stack
+  size_t stack_shared_bytes;  // below the top, that other threads have reached into
 };
 
 struct rf_policy {
@@ -90,6 +104,8 @@ typedef struct {
   uint32_t idle_jumps;
   uint32_t spins;  // yields and spent quanta since progress or a timer
   rf_run_end end;
+  // If set, wakes the threads whose descriptors are ready. If `idle`, nobody else can run.
+  void (*check_descriptors)(bool idle);
   rf_thread threads[RF_MAX_THREADS];
 } rf_scheduler;
 
@@ -140,6 +156,19 @@ void rf_fair_check_progress(rf_thread *self);
 // Time passes while threads spin, ever faster, or a spin on a sleeper would never end.
 void rf_note_spin(void);
 
+// Memory is changing, so this is no stall, though the run may still be endless.
+void rf_note_work(void);
+
+// ---- spin.c
+
+// The point before an operation that may only look at `address`. In a spin wait it is a yield.
+void rf_probe(rf_thread *self, rf_op op, const void *address, const void *site);
+// The thread has changed something.
+static inline void rf_end_spin(rf_thread *self) {
+  self->spin.address = NULL;
+  self->spin.stretch = 0;
+}
+
 // ---- stuck.c
 
 __attribute__((noreturn)) void rf_report_deadlock(rf_thread *self);
@@ -155,5 +184,11 @@ const rf_thread *rf_blocker(const rf_thread *thread);
 
 extern const rf_backend rf_fiber_backend;
 extern const rf_backend rf_turns_backend;
+
+// A back end calls this from the frame that calls the thread's `main`.
+static inline void rf_note_stack(rf_thread *self, const void *frame, size_t stack_bytes) {
+  self->stack_top = (uintptr_t)frame;
+  self->stack_bytes = stack_bytes / 2;  // thread-local storage takes an unknown part
+}
 
 #endif

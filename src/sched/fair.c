@@ -7,6 +7,11 @@ enum {
   // A run that goes on this many times its patience is endless, events or not.
   ENDLESS_FACTOR = 200,
   MAX_REPRIEVES = 4,
+  // A whole program has no events, so it is judged by whether its threads do anything but wait.
+  MAX_IDLE_WAITS = 20000,
+  BUSY_POINTS = 1000,    // a thread that goes this long without waiting is at work
+  IDLE_WAIT_STEPS = 50,  // about what one costs, against a step with no switch
+  MAX_PROGRAM_STEPS = 100000000,
 };
 
 static struct {
@@ -15,25 +20,34 @@ static struct {
   uint32_t reprieves;
   uint32_t quantum_ends_at;
   uint32_t turns;
+  uint32_t idle_waits;    // since any work
+  uint32_t effort_steps;  // since any progress
 } fair;
 
 void rf_fair_reset(void) {
   fair.patience_steps = RF_DEFAULT_PATIENCE;
   fair.progress_at = fair.reprieves = fair.quantum_ends_at = fair.turns = 0;
+  fair.idle_waits = fair.effort_steps = 0;
 }
 
 void rf_sched_set_patience(uint32_t steps) {
   fair.patience_steps = steps;
 }
 
-void rf_sched_note_progress(void) {
+void rf_note_work(void) {
   fair.progress_at = rf_sched.config.log->steps;
-  fair.reprieves = 0;
+  fair.reprieves = fair.idle_waits = 0;
+}
+
+void rf_sched_note_progress(void) {
+  rf_note_work();
+  fair.effort_steps = 0;
   rf_sched.spins = 0;
   rf_sched.touched_shared = true;
 }
 
 void rf_note_spin(void) {
+  if (rf_sched.check_descriptors != NULL) rf_sched.check_descriptors(false);
   if (rf_set_empty(&rf_sched.timed)) return;
   uint32_t doublings = rf_sched.spins++ / 4;
   uint64_t to_ns = rf_sched.now_ns + ((uint64_t)1000 << (doublings < 30 ? doublings : 30));
@@ -67,11 +81,11 @@ unsigned rf_fair_pick(const rf_thread_set *candidates, rf_thread *self) {
 
 // A thread that has slept through the whole stall may be what the others poll for. Its timer gets
 // the chance to fire before the stall is called a livelock.
-static bool reprieve(uint32_t step) {
+static bool reprieve(uint32_t step, uint32_t stall_steps) {
   uint64_t earliest_ns = RF_NEVER;
   RF_FOR_EACH_ID(id, &rf_sched.timed) {
     const rf_thread *thread = &rf_sched.threads[id];
-    bool slept_through = step - thread->blocked_at > fair.patience_steps / 2;
+    bool slept_through = step - thread->blocked_at > stall_steps / 2;
     if (slept_through && thread->deadline_ns < earliest_ns) earliest_ns = thread->deadline_ns;
   }
   if (earliest_ns == RF_NEVER || fair.reprieves == MAX_REPRIEVES) return false;
@@ -81,11 +95,48 @@ static bool reprieve(uint32_t step) {
   return true;
 }
 
+// A program that polls may also be watching the clock for a deadline of its own.
+static bool reprieve_program(uint32_t step) {
+  static const uint64_t hour_ns = 3600 * (uint64_t)1000000000;
+  fair.idle_waits = 0;
+  if (reprieve(step, step - fair.progress_at)) return true;
+  if (fair.reprieves == MAX_REPRIEVES) return false;
+  fair.reprieves = MAX_REPRIEVES;
+  rf_advance_clock(rf_sched.now_ns + hour_ns);
+  return true;
+}
+
+static bool is_working(const rf_thread *self) {
+  return self->op == RF_OP_SIGNAL || self->op == RF_OP_BROADCAST || self->op == RF_OP_SEM_POST ||
+         self->op == RF_OP_FUTEX_WAKE || self->points - self->idle_at_point > BUSY_POINTS;
+}
+
+// Only endless waiting is a livelock. Endless locking may be a long job, which cannot be judged.
+static void check_program(rf_thread *self, uint32_t step) {
+  bool waits = self->op == RF_OP_YIELD ||
+               (rf_set_has(&rf_sched.timed, self->id) && self->wake_reason == RF_TIMED_OUT);
+  if (waits) self->idle_at_point = self->points;
+  if (is_working(self)) rf_note_work();
+  if (waits && ++fair.idle_waits > MAX_IDLE_WAITS && !reprieve_program(step)) {
+    rf_report_livelock(self, 2 * MAX_IDLE_WAITS, true);
+  }
+  fair.effort_steps += waits ? IDLE_WAIT_STEPS : 1;
+  if (fair.effort_steps > MAX_PROGRAM_STEPS || step > INT32_MAX) {
+    rf_abandon(RF_RUN_UNMODELLED,
+               "a run this long: it is a livelock, or the program needs a smaller workload");
+  }
+}
+
 void rf_fair_check_progress(rf_thread *self) {
   const rf_sched_log *log = rf_sched.config.log;
   uint32_t fair_steps = log->steps - log->fair_from;
   if (fair_steps % QUANTUM_STEPS == QUANTUM_STEPS - 1) rf_note_spin();
-  if (log->steps - fair.progress_at > fair.patience_steps && !reprieve(log->steps)) {
+  if (rf_sched.config.fresh_process) {
+    check_program(self, log->steps);
+    return;
+  }
+  if (log->steps - fair.progress_at > fair.patience_steps &&
+      !reprieve(log->steps, fair.patience_steps)) {
     rf_report_livelock(self, fair.patience_steps, true);
   }
   if (fair_steps / ENDLESS_FACTOR > fair.patience_steps) {

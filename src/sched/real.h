@@ -2,6 +2,7 @@
 #ifndef RIFFLE_SCHED_REAL_H
 #define RIFFLE_SCHED_REAL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -10,6 +11,28 @@
 
 typedef void (*rf_any_function)(void);
 rf_any_function rf_find_next(const char *name);
+
+#ifdef RF_PRELOADED
+
+// Preloaded, the scheduler stands in front of a shared sanitizer, so the next definition is right.
+// The entries make a section, so that all can be looked up once, before any fork.
+typedef struct {
+  const char *name;
+  rf_any_function found;
+} rf_real_entry;
+
+#define RF_DECLARE_REAL(name)                                                                      \
+  __attribute__((section("rf_reals"), used)) static rf_real_entry rf_entry_##name = {#name, NULL}; \
+  static inline __typeof__(name) *rf_real_##name(void) {                                           \
+    if (rf_entry_##name.found == NULL) rf_entry_##name.found = rf_find_next(#name);                \
+    return (__typeof__(name) *)rf_entry_##name.found;                                              \
+  }                                                                                                \
+  struct rf_needs_a_semicolon
+
+// An ASan that is linked into the program comes first, and holds a lock across pthread_create.
+bool rf_sanitizer_comes_first(void);
+
+#else
 
 // Declares what RF_REAL(name) needs. A sanitizer's interceptor comes first, if there is one. The
 // look-up is made at start, since dlsym allocates and a later caller may hold the allocator's lock.
@@ -26,6 +49,12 @@ rf_any_function rf_find_next(const char *name);
     rf_real_##name();                                                                         \
   }                                                                                           \
   struct rf_needs_a_semicolon
+
+static inline bool rf_sanitizer_comes_first(void) {
+  return false;
+}
+
+#endif
 
 #define RF_REAL(name) rf_real_##name()
 

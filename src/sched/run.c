@@ -74,6 +74,10 @@ void rf_abandon(rf_run_end end, const char *reason) {
     fprintf(stderr, "riffle: %s\n", reason);
     _exit(3);
   }
+  if (rf_sched.config.fresh_process) {
+    rf_self = NULL;
+    rf_sched.config.on_abandon(end);
+  }
   for (;;) rf_sched.backend->leave(rf_self);
 }
 
@@ -105,13 +109,24 @@ static void reset(const rf_sched_config *config) {
   rf_fair_reset();
 }
 
+static void end_policy(void) {
+  const rf_sched_config *config = &rf_sched.config;
+  if (config->log->fair_from == 0 && config->policy->end != NULL) config->policy->end();
+}
+
 rf_run_end rf_sched_run(const rf_sched_config *config, void (*main)(void)) {
   reset(config);
   run_main = main;
   config->policy->begin();
   rf_sched.backend->run(rf_thread_create(first_thread_main, NULL, NULL));
-  if (config->log->fair_from == 0 && config->policy->end != NULL) config->policy->end();
+  end_policy();
   return rf_sched.end;
+}
+
+void rf_sched_quit(void) {
+  if (rf_self != NULL && rf_set_count(&rf_sched.live) > 1) rf_step(rf_self, RF_OP_QUIT, NULL, NULL);
+  rf_self = NULL;
+  end_policy();
 }
 
 const char *rf_sched_reason(void) {

@@ -24,8 +24,9 @@ RF_WEAK void __asan_load1(const void *address);
 RF_WEAK void __sanitizer_start_switch_fiber(void **fake_stack, const void *bottom, size_t size);
 RF_WEAK void __sanitizer_finish_switch_fiber(void *fake_stack, const void **bottom, size_t *size);
 
+// Not by __tsan_acquire, which code built with preemption may define for itself.
 static inline bool rf_has_tsan(void) {
-  return __tsan_acquire != NULL;
+  return __tsan_create_fiber != NULL;
 }
 
 static inline bool rf_has_asan(void) {

@@ -34,9 +34,12 @@ typedef struct {
   uint32_t fair_from;  // the first step of the fair phase
   uint32_t break_at;   // call rf_breakpoint at this step; 0 for never
   bool trace;
-  // True where every run starts in a new process. Otherwise static initialisers, which only some
-  // runs meet, have no scheduling points, so that they cannot shift the schedule.
+  // True where every run is a new process, whose calling thread becomes thread 0. Otherwise static
+  // initialisers, which only some runs meet, have no points, so that they cannot shift the
+  // schedule.
   bool fresh_process;
+  // In a fresh process, an abandoned run has no caller to go back to. This must end the process.
+  void (*on_abandon)(rf_run_end end);
   // Receives `lock-misuse`, after which the run goes on.
   void (*on_misuse)(const char *message);
   // Receives `deadlock` or `livelock`, after which the run is abandoned.
@@ -46,6 +49,8 @@ typedef struct {
 // Runs `main` as thread 0, until it and every thread that it started have ended.
 rf_run_end rf_sched_run(const rf_sched_config *config, void (*main)(void));
 const char *rf_sched_reason(void);
+// In a fresh process that is exiting: a last point, after which no other thread runs again.
+void rf_sched_quit(void);
 
 // Whether the calling thread belongs to a scheduled run. The calls below it need that.
 bool rf_sched_active(void);

@@ -29,6 +29,7 @@ static inline void log_touch(rf_sched_log *log, const rf_thread *next) {
 
 // Nobody can run. First come the threads that wait for just this, and then time passes.
 static void end_idleness(rf_thread *self) {
+  if (rf_sched.check_descriptors != NULL) rf_sched.check_descriptors(true);
   unsigned waiter = rf_set_next(&rf_sched.quiet_waiters, 0);
   if (waiter != RF_NO_THREAD) {
     rf_set_remove(&rf_sched.quiet_waiters, waiter);

@@ -2,6 +2,7 @@
 // uninstrumented code, so TSan still sees the subject's races.
 #include <limits.h>
 #include <sched.h>
+#include <sys/resource.h>
 
 #include "sched/core.h"
 #include "sched/real.h"
@@ -9,12 +10,14 @@
 
 RF_DECLARE_REAL(pthread_create);
 RF_DECLARE_REAL(pthread_join);
+RF_DECLARE_REAL(pthread_self);
 RF_DECLARE_REAL(pthread_setname_np);
 RF_DECLARE_REAL(pthread_setspecific);
 
 typedef struct {
   uint32_t turn;
   unsigned destructor_rounds;
+  size_t stack_bytes;
   pthread_t native;
   bool needs_join;
 } seat;
@@ -32,12 +35,15 @@ static void await_turn(seat *self) {
   while (__atomic_exchange_n(&self->turn, 0, __ATOMIC_ACQUIRE) == 0) rf_futex_wait(&self->turn, 0);
 }
 
+// A waiting thread is outside the run, in case a signal handler runs on it.
 static void hand_over(rf_thread *from, seat *to) {
   bool for_good = from->finished;
   seat *own = &seats[from->id];
-  if (for_good) rf_self = NULL;
+  rf_self = NULL;
   give_turn(to);
-  if (!for_good) await_turn(own);
+  if (for_good) return;
+  await_turn(own);
+  rf_self = from;
 }
 
 // A thread ends in a key's destructor, so that pthread_exit and the subject's own thread-local
@@ -56,6 +62,7 @@ static void *thread_main(void *argument) {
   RF_REAL(pthread_setspecific)(exit_key, self);
   await_turn(&seats[self->id]);
   rf_self = self;
+  rf_note_stack(self, __builtin_frame_address(0), seats[self->id].stack_bytes);
   self->result = self->main(self->argument);
   return NULL;
 }
@@ -66,10 +73,24 @@ static void join(rf_thread *thread) {
   joined->needs_join = false;
 }
 
+static bool is_adopted(const rf_thread *thread) {
+  return thread->id == 0 && rf_sched.config.fresh_process;
+}
+
+static int adopt_caller(rf_thread *thread) {
+  enum { USUAL_STACK_BYTES = 8 << 20 };
+  struct rlimit limit = {.rlim_cur = USUAL_STACK_BYTES};
+  getrlimit(RLIMIT_STACK, &limit);
+  seats[0].stack_bytes = limit.rlim_cur < USUAL_STACK_BYTES ? limit.rlim_cur : USUAL_STACK_BYTES;
+  thread->handle = RF_REAL(pthread_self)();
+  return 0;
+}
+
 // Every thread is really joinable, so that none is still ending when the next run starts.
 static int create(rf_thread *thread, const pthread_attr_t *attributes) {
   static bool have_key;
   if (!have_key) have_key = pthread_key_create(&exit_key, finish_after_destructors) == 0;
+  if (is_adopted(thread)) return adopt_caller(thread);
   seat *taken = &seats[thread->id];
   if (taken->needs_join) {
     rf_tsan_blind_begin();
@@ -83,10 +104,14 @@ static int create(rf_thread *thread, const pthread_attr_t *attributes) {
     enum { SCHEDULER_STACK_BYTES = 64 << 10 };
     pthread_attr_setstacksize(&joinable, stack_bytes + SCHEDULER_STACK_BYTES);
   }
+  pthread_attr_getstacksize(&joinable, &taken->stack_bytes);
   taken->turn = 0;
   taken->destructor_rounds = 0;
   pthread_t native;
+  // It allocates, and the subject's allocator may take locks.
+  if (rf_self != NULL) rf_self->shielded++;
   int error = RF_REAL(pthread_create)(&native, &joinable, thread_main, thread);
+  if (rf_self != NULL) rf_self->shielded--;
   pthread_attr_destroy(&joinable);
   taken->needs_join = error == 0;
   if (error == 0) thread->handle = taken->native = native;
@@ -117,6 +142,10 @@ static void pin_to_this_core(pthread_t thread) {
 }
 
 static void run(rf_thread *first) {
+  if (is_adopted(first)) {
+    seats[0].turn = 1;
+    thread_main(first);  // it ends the process, or at least the thread
+  }
   pin_to_this_core(first->handle);
   give_turn(&seats[first->id]);
   await_turn(&host);
@@ -127,7 +156,9 @@ static void run(rf_thread *first) {
 static void name(rf_thread *thread, const char *text) {
   char short_name[16];  // the kernel's limit
   RF_SET_TEXT(short_name, text);
-  if (rf_sched.config.trace) RF_REAL(pthread_setname_np)(thread->handle, short_name);
+  if (rf_sched.config.trace || rf_sched.config.fresh_process) {
+    RF_REAL(pthread_setname_np)(thread->handle, short_name);
+  }
 }
 
 const rf_backend rf_turns_backend = {

@@ -31,6 +31,16 @@ static inline bool rf_lock_acquire(rf_thread *self, rf_op op, const void *addres
   return true;
 }
 
+// A point and one try. A thread that keeps failing is spinning.
+static inline bool rf_lock_try(rf_thread *self, const void *address, const void *site) {
+  rf_probe(self, RF_OP_TRYLOCK, address, site);
+  rf_object *lock = rf_object_get(address);
+  if (lock->owner != NULL) return false;
+  rf_end_spin(self);
+  rf_lock_take(self, lock);
+  return true;
+}
+
 // Not a point: the caller adds one.
 static inline void rf_lock_release(rf_object *lock) {
   lock->owner = NULL;

@@ -90,12 +90,8 @@ RF_INTERPOSE int pthread_mutex_trylock(pthread_mutex_t *mutex) {
     return RF_REAL(pthread_mutex_trylock)(mutex);
   }
   if (self->quiet != 0) return 0;
-  rf_step(self, RF_OP_TRYLOCK, mutex, RF_SITE);
-  rf_object *model = rf_object_get(mutex);
-  if (model->owner == self) return lock_again(mutex, EBUSY);
-  if (model->owner != NULL) return EBUSY;
-  rf_lock_take(self, model);
-  return acquired(self, mutex, RF_SITE);
+  if (rf_lock_try(self, mutex, RF_SITE)) return acquired(self, mutex, RF_SITE);
+  return is_held_by(self, mutex) ? lock_again(mutex, EBUSY) : EBUSY;
 }
 
 rf_object *rf_mutex_held(rf_thread *self, pthread_mutex_t *mutex, const char *misuse,

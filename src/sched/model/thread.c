@@ -3,12 +3,16 @@
 #include <string.h>
 
 #include "sched/free.h"
+#include "sched/model/clock.h"
 #include "sched/object.h"
 #include "sched/observe.h"
 #include "sched/real.h"
 
 RF_DECLARE_REAL(pthread_create);
 RF_DECLARE_REAL(pthread_join);
+RF_DECLARE_REAL(pthread_timedjoin_np);
+RF_DECLARE_REAL(pthread_clockjoin_np);
+RF_DECLARE_REAL(pthread_tryjoin_np);
 RF_DECLARE_REAL(pthread_detach);
 RF_DECLARE_REAL(pthread_exit);
 RF_DECLARE_REAL(pthread_self);
@@ -43,27 +47,68 @@ RF_INTERPOSE int pthread_create(pthread_t *handle, const pthread_attr_t *attribu
   if (attributes != NULL) pthread_attr_getdetachstate(attributes, &state);
   thread->detached = state == PTHREAD_CREATE_DETACHED;
   *handle = thread->handle;
-  if (self->quiet == 0) rf_step(self, RF_OP_CREATE, thread, RF_SITE);
+  if (self->quiet == 0 && !rf_sanitizer_comes_first()) rf_step(self, RF_OP_CREATE, thread, RF_SITE);
   return 0;
 }
 
-RF_INTERPOSE int pthread_join(pthread_t handle, void **result) {
-  rf_thread *self = rf_self;
-  if (self == NULL) return RF_REAL(pthread_join)(handle, result);
-  rf_thread *thread = find_thread(handle);
+static int check_joinable(const rf_thread *self, const rf_thread *thread) {
   if (thread == NULL) return ESRCH;
   if (thread == self) return EDEADLK;
-  if (thread->detached || rf_object_find(thread) != NULL) return EINVAL;
-  if (thread->finished) {
-    rf_step(self, RF_OP_JOIN, thread, RF_SITE);
-  } else {
-    rf_block(self, RF_OP_JOIN, rf_object_get(thread), RF_NEVER, RF_SITE);
-  }
+  return thread->detached || rf_object_find(thread) != NULL ? EINVAL : 0;
+}
+
+static int collect(rf_thread *thread, void **result) {
   thread->joined = true;
   rf_sched.backend->join(thread);
   rf_sched_note_progress();
   if (result != NULL) *result = thread->result;
   return 0;
+}
+
+static int join(pthread_t handle, void **result, uint64_t deadline_ns, const void *site) {
+  rf_thread *self = rf_self;
+  rf_thread *thread = find_thread(handle);
+  int error = check_joinable(self, thread);
+  if (error != 0) return error;
+  if (thread->finished) {
+    rf_step(self, RF_OP_JOIN, thread, site);
+  } else {
+    rf_block(self, RF_OP_JOIN, rf_object_get(thread), deadline_ns, site);
+  }
+  return thread->finished ? collect(thread, result) : ETIMEDOUT;
+}
+
+static int join_by(pthread_t handle, void **result, clockid_t clock, const struct timespec *time,
+                   const void *site) {
+  if (time == NULL) return join(handle, result, RF_NEVER, site);
+  if (!rf_time_is_valid(time) || !rf_clock_can_time_waits(clock)) return EINVAL;
+  return join(handle, result, rf_deadline_at(clock, time), site);
+}
+
+RF_INTERPOSE int pthread_join(pthread_t handle, void **result) {
+  if (rf_self == NULL) return RF_REAL(pthread_join)(handle, result);
+  return join(handle, result, RF_NEVER, RF_SITE);
+}
+
+RF_INTERPOSE int pthread_timedjoin_np(pthread_t handle, void **result,
+                                      const struct timespec *time) {
+  if (rf_self == NULL) return RF_REAL(pthread_timedjoin_np)(handle, result, time);
+  return join_by(handle, result, CLOCK_REALTIME, time, RF_SITE);
+}
+
+RF_INTERPOSE int pthread_clockjoin_np(pthread_t handle, void **result, clockid_t clock,
+                                      const struct timespec *time) {
+  if (rf_self == NULL) return RF_REAL(pthread_clockjoin_np)(handle, result, clock, time);
+  return join_by(handle, result, clock, time, RF_SITE);
+}
+
+RF_INTERPOSE int pthread_tryjoin_np(pthread_t handle, void **result) {
+  if (rf_self == NULL) return RF_REAL(pthread_tryjoin_np)(handle, result);
+  rf_thread *thread = find_thread(handle);
+  int error = check_joinable(rf_self, thread);
+  if (error != 0) return error;
+  rf_probe(rf_self, RF_OP_JOIN, thread, RF_SITE);
+  return thread->finished ? collect(thread, result) : EBUSY;
 }
 
 RF_INTERPOSE int pthread_detach(pthread_t handle) {

@@ -1,0 +1,88 @@
+// Futex calls made through syscall(), as libstdc++'s futures, latches and atomic waits make them.
+#include <errno.h>
+#include <linux/futex.h>
+#include <stdarg.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "sched/model/clock.h"
+#include "sched/object.h"
+#include "sched/real.h"
+
+RF_DECLARE_REAL(syscall);
+
+typedef struct {
+  uint32_t *word;
+  int operation;
+  uint32_t value;
+  const struct timespec *time;
+  uint32_t bits;
+  const void *site;
+} futex_call;
+
+static uint64_t deadline_of(const futex_call *call) {
+  if (call->time == NULL) return RF_NEVER;
+  if ((call->operation & FUTEX_CMD_MASK) == FUTEX_WAIT) return rf_deadline_after(call->time);
+  bool is_real_time = (call->operation & FUTEX_CLOCK_REALTIME) != 0;
+  return rf_deadline_at(is_real_time ? CLOCK_REALTIME : CLOCK_MONOTONIC, call->time);
+}
+
+// These give the result, or an error's negative.
+static long wait_on(rf_thread *self, const futex_call *call) {
+  if (call->time != NULL && (!rf_time_is_valid(call->time) || call->time->tv_sec < 0)) {
+    return -EINVAL;
+  }
+  if (self->quiet != 0) rf_abandon(RF_RUN_UNMODELLED, "a futex wait inside a peek");
+  rf_step(self, RF_OP_FUTEX_WAIT, call->word, call->site);
+  if (*call->word != call->value) return -EAGAIN;
+  rf_set_add(&rf_sched.spurious, self->id);
+  rf_object *model = rf_object_get(call->word);
+  rf_wake_reason reason = rf_block(self, RF_OP_FUTEX_WAIT, model, deadline_of(call), call->site);
+  return reason == RF_TIMED_OUT ? -ETIMEDOUT : 0;
+}
+
+static long wake(rf_thread *self, const futex_call *call) {
+  if (self->quiet == 0) rf_step(self, RF_OP_FUTEX_WAKE, call->word, call->site);
+  rf_object *model = rf_object_find(call->word);
+  if (model == NULL) return 0;
+  uint32_t waiting = rf_set_count(&model->waiters);
+  uint32_t wanted = call->value > 0 ? call->value : 1;  // as the kernel reads it
+  if (wanted >= waiting) {
+    rf_wake_all(model);
+    return waiting;
+  }
+  for (uint32_t i = 0; i < wanted; i++) rf_wake_one(self, model);
+  return wanted;
+}
+
+static long futex(rf_thread *self, const futex_call *call) {
+  int command = call->operation & FUTEX_CMD_MASK;
+  bool matches_any = call->bits == FUTEX_BITSET_MATCH_ANY;
+  if (command == FUTEX_WAIT || (command == FUTEX_WAIT_BITSET && matches_any)) {
+    return wait_on(self, call);
+  }
+  if (command == FUTEX_WAKE || (command == FUTEX_WAKE_BITSET && matches_any)) {
+    return wake(self, call);
+  }
+  rf_abandon(RF_RUN_UNMODELLED, "a futex call other than a plain wait or wake");
+}
+
+// Like the real one, it takes six arguments however many were passed.
+RF_INTERPOSE long syscall(long number, ...) {
+  long words[6];
+  va_list arguments;
+  va_start(arguments, number);
+  for (size_t i = 0; i < RF_COUNT(words); i++) words[i] = va_arg(arguments, long);
+  va_end(arguments);
+  if (rf_self == NULL || number != SYS_futex) {
+    return RF_REAL(syscall)(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+  }
+  long result = futex(rf_self, &(futex_call){.word = (uint32_t *)words[0],
+                                             .operation = (int)words[1],
+                                             .value = (uint32_t)words[2],
+                                             .time = (const struct timespec *)words[3],
+                                             .bits = (uint32_t)words[5],
+                                             .site = RF_SITE});
+  if (result < 0) errno = (int)-result;
+  return result < 0 ? -1 : result;
+}

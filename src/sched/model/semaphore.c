@@ -1,0 +1,91 @@
+// Semaphores. The real one keeps the value, through the calls that never block.
+#include <errno.h>
+#include <semaphore.h>
+
+#include "sched/free.h"
+#include "sched/model/clock.h"
+#include "sched/model/gate.h"
+#include "sched/real.h"
+#include "sched/sanitizer.h"
+
+RF_DECLARE_REAL(sem_wait);
+RF_DECLARE_REAL(sem_trywait);
+RF_DECLARE_REAL(sem_timedwait);
+RF_DECLARE_REAL(sem_clockwait);
+RF_DECLARE_REAL(sem_post);
+RF_DECLARE_REAL(sem_getvalue);
+RF_DECLARE_REAL(sem_destroy);
+
+static int fail(int error) {
+  errno = error;
+  return -1;
+}
+
+static bool take(rf_thread *self, void *semaphore) {
+  rf_sanitizer_touch(semaphore, self->site);
+  int saved_errno = errno;
+  bool taken = RF_REAL(sem_trywait)(semaphore) == 0;
+  errno = saved_errno;
+  return taken;
+}
+
+static int wait_until(sem_t *semaphore, uint64_t deadline_ns, const void *site) {
+  rf_gate gate = {RF_OP_SEM_WAIT, semaphore, take, site};
+  return rf_gate_wait(rf_self, gate, deadline_ns) ? 0 : fail(ETIMEDOUT);
+}
+
+static int wait_by(sem_t *semaphore, clockid_t clock, const struct timespec *time,
+                   const void *site) {
+  if (!rf_time_is_valid(time) || !rf_clock_can_time_waits(clock)) return fail(EINVAL);
+  return wait_until(semaphore, rf_deadline_at(clock, time), site);
+}
+
+RF_INTERPOSE int sem_wait(sem_t *semaphore) {
+  if (rf_self != NULL) return wait_until(semaphore, RF_NEVER, RF_SITE);
+  rf_jitter();
+  return RF_REAL(sem_wait)(semaphore);
+}
+
+RF_INTERPOSE int sem_timedwait(sem_t *semaphore, const struct timespec *time) {
+  if (rf_self == NULL) return RF_REAL(sem_timedwait)(semaphore, time);
+  return wait_by(semaphore, CLOCK_REALTIME, time, RF_SITE);
+}
+
+RF_INTERPOSE int sem_clockwait(sem_t *semaphore, clockid_t clock, const struct timespec *time) {
+  if (rf_self == NULL) return RF_REAL(sem_clockwait)(semaphore, clock, time);
+  return wait_by(semaphore, clock, time, RF_SITE);
+}
+
+RF_INTERPOSE int sem_trywait(sem_t *semaphore) {
+  if (rf_self == NULL) return RF_REAL(sem_trywait)(semaphore);
+  rf_gate gate = {RF_OP_SEM_WAIT, semaphore, take, RF_SITE};
+  return rf_gate_try(rf_self, gate) ? 0 : fail(EAGAIN);
+}
+
+RF_INTERPOSE int sem_getvalue(sem_t *semaphore, int *value) {
+  if (rf_self != NULL && rf_self->quiet == 0) rf_probe(rf_self, RF_OP_LOAD, semaphore, RF_SITE);
+  return RF_REAL(sem_getvalue)(semaphore, value);
+}
+
+// A post is both a signal and an unlock, so it has a point on each side.
+RF_INTERPOSE int sem_post(sem_t *semaphore) {
+  rf_thread *self = rf_self;
+  if (self == NULL) {
+    rf_jitter();
+    return RF_REAL(sem_post)(semaphore);
+  }
+  if (self->quiet == 0) rf_step(self, RF_OP_SEM_POST, semaphore, RF_SITE);
+  rf_sanitizer_touch(semaphore, RF_SITE);
+  if (RF_REAL(sem_post)(semaphore) != 0) return -1;
+  rf_gate_open(semaphore);
+  if (self->quiet == 0) rf_step(self, RF_OP_POSTED, NULL, RF_SITE);
+  return 0;
+}
+
+RF_INTERPOSE int sem_destroy(sem_t *semaphore) {
+  if (rf_self != NULL && rf_object_find(semaphore) != NULL) {
+    rf_misuse(rf_self, "A semaphore was destroyed while a thread waited on it.");
+    return fail(EBUSY);
+  }
+  return RF_REAL(sem_destroy)(semaphore);
+}

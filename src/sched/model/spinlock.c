@@ -1,0 +1,50 @@
+// Spin locks. A thread that would spin on one is blocked instead, which no program can tell apart.
+#include <errno.h>
+
+#include "sched/free.h"
+#include "sched/model/mutex.h"
+#include "sched/real.h"
+
+RF_DECLARE_REAL(pthread_spin_lock);
+RF_DECLARE_REAL(pthread_spin_trylock);
+RF_DECLARE_REAL(pthread_spin_unlock);
+
+static const void *address_of(const pthread_spinlock_t *lock) {
+  return (const void *)lock;
+}
+
+RF_INTERPOSE int pthread_spin_lock(pthread_spinlock_t *lock) {
+  rf_thread *self = rf_self;
+  if (self == NULL) {
+    rf_jitter();
+    return RF_REAL(pthread_spin_lock)(lock);
+  }
+  if (self->quiet != 0) return 0;
+  rf_lock_acquire(self, RF_OP_LOCK, address_of(lock), RF_NEVER, RF_SITE);
+  rf_announce_acquire(address_of(lock), RF_SITE);
+  return 0;
+}
+
+RF_INTERPOSE int pthread_spin_trylock(pthread_spinlock_t *lock) {
+  rf_thread *self = rf_self;
+  if (self == NULL) return RF_REAL(pthread_spin_trylock)(lock);
+  if (self->quiet != 0) return 0;
+  if (!rf_lock_try(self, address_of(lock), RF_SITE)) return EBUSY;
+  rf_announce_acquire(address_of(lock), RF_SITE);
+  return 0;
+}
+
+RF_INTERPOSE int pthread_spin_unlock(pthread_spinlock_t *lock) {
+  rf_thread *self = rf_self;
+  if (self == NULL) return RF_REAL(pthread_spin_unlock)(lock);
+  if (self->quiet != 0) return 0;
+  rf_object *model = rf_object_find(address_of(lock));
+  if (model == NULL || model->owner != self) {
+    rf_misuse(self, "A thread unlocked a spin lock that it did not hold.");
+    return EPERM;
+  }
+  rf_announce_release(address_of(lock), RF_SITE);
+  rf_lock_release(model);
+  rf_step(self, RF_OP_UNLOCK, address_of(lock), RF_SITE);
+  return 0;
+}

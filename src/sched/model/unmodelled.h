@@ -1,0 +1,19 @@
+// Refusing a call that has no model. Passed through, it would stop every thread or let the run go
+// by unscheduled. The supervisor's watchdog names any blocking call that is not refused.
+#ifndef RIFFLE_SCHED_MODEL_UNMODELLED_H
+#define RIFFLE_SCHED_MODEL_UNMODELLED_H
+
+#include "sched/core.h"
+#include "sched/real.h"
+
+#define RF_REFUSE_IF(condition, name, parameters, arguments)                               \
+  RF_DECLARE_REAL(name);                                                                   \
+  RF_INTERPOSE int name parameters {                                                       \
+    if (rf_self != NULL && (condition)) rf_abandon(RF_RUN_UNMODELLED, "a call to " #name); \
+    return RF_REAL(name) arguments;                                                        \
+  }                                                                                        \
+  struct rf_needs_a_semicolon
+
+#define RF_REFUSE(name, parameters, arguments) RF_REFUSE_IF(true, name, parameters, arguments)
+
+#endif

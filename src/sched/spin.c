@@ -1,0 +1,28 @@
+// Telling a spin wait from work. A thread spins if it goes round the same reads again and again and
+// changes nothing. Each further lap is then a yield, so that no strategy lets it starve the others.
+#include "sched/core.h"
+
+enum { LAPS_BEFORE_YIELDING = 3 };
+
+// Brent's way to find a cycle of any length: the anchor moves on after ever longer stretches.
+static void move_anchor(rf_spin *spin, const void *address, const void *site) {
+  *spin = (rf_spin){.address = address, .site = site, .stretch = 2 * spin->stretch + 1};
+}
+
+static bool ends_idle_lap(rf_spin *spin, const void *address, const void *site) {
+  if (address != spin->address || site != spin->site) {
+    spin->lap_hash = (spin->lap_hash ^ (uintptr_t)address) * 0x100000001b3U + 1;
+    if (++spin->reads > spin->stretch) move_anchor(spin, address, site);
+    return false;
+  }
+  bool same = spin->lap_hash == spin->last_lap_hash;
+  if (!same) rf_note_work();
+  spin->laps = same ? spin->laps + 1 : 0;
+  spin->last_lap_hash = spin->lap_hash;
+  spin->lap_hash = spin->reads = 0;
+  return spin->laps >= LAPS_BEFORE_YIELDING;
+}
+
+void rf_probe(rf_thread *self, rf_op op, const void *address, const void *site) {
+  rf_step(self, ends_idle_lap(&self->spin, address, site) ? RF_OP_YIELD : op, address, site);
+}
