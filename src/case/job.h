@@ -111,12 +111,20 @@ typedef struct {
   rf_module modules[RF_MAX_MODULES];
 } rf_identity;
 
+// Where the worker is a whole program, which forks for each run.
+typedef struct {
+  bool is_program;
+  int32_t pid;            // of the run under way, or 0
+  int32_t failed_status;  // the wait status of the run that ended the worker, or 0
+} rf_program_state;
+
 typedef struct {
   uint32_t version;  // with the size, it keeps a target built by another release from misreading
   uint32_t size;
   rf_job job;
   rf_tally tally;
   rf_identity identity;
+  rf_program_state program;
   rf_record record;
   rf_given given;
   rf_exploration exploration;

@@ -66,6 +66,7 @@ bool rf_rule_is_built_in(const char *rule) {
                                       "undefined-behavior",
                                       "assertion",
                                       "crash",
+                                      "exit-status",
                                       "hang"};
   for (size_t i = 0; i < RF_COUNT(names); i++) {
     if (rf_rules_share_name(names[i], rule)) return true;

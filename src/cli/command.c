@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "case/memory.h"
+#include "program/program.h"
 
 enum { FIRST_OPTION = 256, MAX_OPTIONS = 48 };
 
@@ -64,7 +65,7 @@ static bool parse(const rf_command *command, int count, char **words, rf_argumen
       return false;
     }
   }
-  if (optind < count && command->takes_program) {
+  if (optind < count && (command->takes_program || command->tests_program)) {
     arguments->program = words + optind;
   } else {
     while (optind < count) arguments->operands[arguments->operand_count++] = words[optind++];
@@ -84,7 +85,9 @@ rf_exit rf_run_command(const rf_command *command, const char *program, int count
   rf_exit exit = RF_EXIT_CLEAN;
   if (parse(command, count, words, &arguments, &exit)) {
     rf_console_open(program, arguments.options.json);
-    exit = command->run(&arguments);
+    bool has_program = command->tests_program && arguments.program != NULL;
+    exit = has_program ? rf_choose_program(arguments.program, &arguments.options) : RF_EXIT_CLEAN;
+    if (exit == RF_EXIT_CLEAN) exit = command->run(&arguments);
   }
   free(arguments.operands);
   return exit;

@@ -28,6 +28,7 @@ typedef struct {
   const char *details;
   const rf_option *const *options;  // ended by NULL; NULL to pass every word on as an operand
   bool takes_program;               // otherwise words after "--" are operands
+  bool tests_program;               // such words are a whole program, which becomes the target
   rf_exit (*run)(rf_arguments *arguments);
 } rf_command;
 

@@ -59,7 +59,8 @@ static size_t replay_path(session *replays, const char *path, int depth) {
   size_t met = 0;
   for (char **name = names; *name != NULL && !rf_interrupted(); name++) {
     char *inner = rf_format("%s%s%s", path, rf_ends_with(path, "/") ? "" : "/", *name);
-    if (!is_document(*name) && !rf_is_superseded(inner)) met += replay_path(replays, inner, depth + 1);
+    if (!is_document(*name) && !rf_is_superseded(inner))
+      met += replay_path(replays, inner, depth + 1);
     free(inner);
   }
   rf_free_list(names);
@@ -96,7 +97,7 @@ static rf_exit run(rf_arguments *arguments) {
 
 const rf_command rf_replay_command = {
     .name = "replay",
-    .operands = "PATH...",
+    .operands = "PATH... [-- PROGRAM [ARGS...]]",
     .summary = "run cases, raw libFuzzer inputs, or folders of them",
     .details =
         "Runs each case on the target and sanitizer that it names, on real threads that take\n"
@@ -104,4 +105,5 @@ const rf_command rf_replay_command = {
     .options = (const rf_option *const[]){&rf_target_option, &rf_sanitizer_option,
                                           &rf_backend_option, &rf_only_option, &rf_ignore_option,
                                           &rf_out_option, &rf_json_option, NULL},
+    .tests_program = true,
     .run = run};

@@ -21,7 +21,7 @@ typedef struct {
 static bool check_rules(const rf_rule_list *list, const rf_target *target) {
   for (uint32_t i = 0; i < list->count; i++) {
     if (rf_rule_is_built_in(list->rules[i])) continue;
-    if (target->is_built_in) {
+    if (target->is_built_in || target->program != NULL) {
       rf_complain("unknown rule \"%s\": docs/rules.md lists them", list->rules[i]);
       return false;
     }
@@ -48,6 +48,10 @@ static void add(target_list *list, const rf_target *target) {
 }
 
 static bool choose(const rf_arguments *arguments, rf_job_kind kind, target_list *list) {
+  if (arguments->program != NULL) {
+    add(list, arguments->options.target);
+    return rf_check_filter(&arguments->options.filter, arguments->options.target);
+  }
   for (size_t i = 0; i < arguments->operand_count; i++) {
     const rf_target *target = rf_target_require(arguments->operands[i]);
     if (target == NULL) return false;
@@ -72,7 +76,7 @@ static rf_exit search_each(const target_list *list, rf_job_kind kind, rf_options
   if (options.time_s < 0 && options.runs == RF_NO_RUN_LIMIT) {
     options.time_s = (double)(DEFAULT_TARGET_S * list->count);
   }
-  const char *command = kind == RF_JOB_STRESS ? "stress" : "fuzz";
+  const char *command = kind == RF_JOB_STRESS ? "stress" : kind == RF_JOB_FUZZ ? "fuzz" : "run";
   rf_say("%s, seed %" PRIu64 "\n", command, options.seed);
   options.journal = rf_journal_open(command, &options);
   rf_result *results = rf_allocate(list->count, sizeof *results);

@@ -1,4 +1,4 @@
-// What `fuzz` and `stress` share: choosing the targets and sharing the time among them.
+// What `fuzz`, `stress` and `run` share: choosing the targets and sharing the time among them.
 #ifndef RIFFLE_CLI_SEARCH_H
 #define RIFFLE_CLI_SEARCH_H
 

@@ -8,6 +8,7 @@
 #include "case/memory.h"
 #include "drive/console.h"
 #include "drive/files.h"
+#include "program/protocol.h"
 
 enum { MAX_FILE_BYTES = 64 << 20 };
 
@@ -68,11 +69,14 @@ char *rf_command_to_replay(const rf_target *target, const char *case_path) {
   char *program = rf_shell_quote(rf_program());
   char *path = rf_shell_quote(case_path);
   char *mention = target->mention != NULL ? rf_shell_quote(target->mention) : NULL;
+  char *rest = target->program != NULL ? rf_program_replay_words(target->program, case_path) : NULL;
   char *command = mention != NULL ? rf_format("%s replay --target %s %s", program, mention, path)
+                  : rest != NULL  ? rf_format("%s replay %s %s", program, path, rest)
                                   : rf_format("%s replay %s", program, path);
   free(program);
   free(path);
   free(mention);
+  free(rest);
   return command;
 }
 
@@ -136,6 +140,10 @@ const rf_target *rf_target_of(const char *path, const rf_loaded *loaded, const r
   }
   // Only a name: a case never says what path to run.
   const char *name = loaded->parsed.target;
+  if (strncmp(loaded->parsed.subject, RF_PROGRAM_SUBJECT, strlen(RF_PROGRAM_SUBJECT)) == 0) {
+    rf_complain("%s: this is a case of the program \"%s\": add -- PROGRAM ARGS", path, name);
+    return NULL;
+  }
   const rf_target *target = strchr(name, '/') == NULL ? rf_target_find(name) : NULL;
   if (target == NULL) {
     rf_complain("%s: unknown target \"%s\": build it, or give --target", path, name);

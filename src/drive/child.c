@@ -49,6 +49,7 @@ static void start(rf_child *child, const rf_launch *launch) {
   child->output_file = memfd_create("output", MFD_CLOEXEC);
   require(child->output_file >= 0 && fcntl(child->output_file, F_SETFL, O_APPEND) == 0,
           "make a file for a worker's output");
+  child->shared->program = (rf_program_state){.is_program = launch->target->program != NULL};
   child->progress_at_start = child->shared->tally.progress;
   child->pid = rf_spawn_worker(launch, sockets[1], child->memory, child->output_file);
   require(child->pid > 0, "start a worker");
@@ -116,10 +117,11 @@ static bool watch(rf_child *child) {
       lseek(child->output_file, 0, SEEK_END) > MAX_OUTPUT_BYTES) {
     require(ftruncate(child->output_file, 0) == 0, "drop a worker's old output");
   }
-  rf_watchdog_tick(&child->watchdog, child->pid,
+  pid_t running = shared->program.pid != 0 ? shared->program.pid : child->pid;
+  rf_watchdog_tick(&child->watchdog, running,
                    shared->tally.progress << 32 ^ shared->record.log.steps);
   if (!rf_is_stalled(&shared->record, &child->watchdog)) return false;
-  const char *call = rf_blocking_call(child->pid);
+  const char *call = rf_blocking_call(running);
   reap(child);
   rf_diagnose_stall(child->shared, &child->watchdog, call);
   return true;

@@ -115,6 +115,9 @@ static void diagnose_run(rf_shared *shared, int status, const char *output) {
   const char *assertion = last_line_with(output, "Assertion `");
   const char *thrown = last_line_with(output, "terminate called");
   int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  bool is_program = shared->program.is_program;
+  // A program may print a summary of its own.
+  if (is_program && summary != NULL && !line_has(summary, "Sanitizer: ")) summary = NULL;
   if (signal == SIGABRT && assertion != NULL) {
     end_with(shared, "assertion", "%.*s", line_length(assertion), assertion);
   } else if (summary != NULL && !line_has(summary, "fuzz target exited")) {
@@ -125,10 +128,15 @@ static void diagnose_run(rf_shared *shared, int status, const char *output) {
   } else if (signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP) {
     cannot_judge(shared, "a worker was ended from outside (%s), perhaps for want of memory",
                  strsignal(signal));
+  } else if (is_program && signal == SIGALRM) {
+    cannot_judge(shared, "the program's own alarm ended it, and alarms keep real time");
   } else if (signal == SIGABRT && thrown != NULL) {
     end_with(shared, "crash", "%.*s", line_length(thrown), thrown);
   } else if (signal != 0) {
     end_with(shared, "crash", "The process died: %s.", strsignal(signal));
+  } else if (is_program) {
+    end_with(shared, "exit-status", "The program exited with status %d%s.", WEXITSTATUS(status),
+             shared->record.log.thread_count > 1 ? "" : " before it started any thread");
   } else {
     end_with(shared, "crash", "The process exited in the middle of a run.");
   }
@@ -149,7 +157,12 @@ static void diagnose_start(rf_shared *shared, int status, const char *output) {
 void rf_diagnose_death(rf_shared *shared, bool ran, int status, const char *output) {
   rf_record_state state = shared->record.state;
   if (state == RF_RECORD_RUNNING || state == RF_RECORD_REPORTING) {
-    diagnose_run(shared, status, output);
+    int run_status = shared->program.failed_status;
+    diagnose_run(shared, run_status != 0 ? run_status : status, output);
+  } else if (state == RF_RECORD_FINISHED && !ran && shared->program.is_program) {
+    const char *line = last_line(output);
+    cannot_judge(shared, "the program did not start with riffle's runtime in it%s%.*s",
+                 line_length(line) > 0 ? ": " : "", line_length(line), line);
   } else if (state == RF_RECORD_FINISHED && !ran) {
     diagnose_start(shared, status, output);
   } else if (state == RF_RECORD_FINISHED) {

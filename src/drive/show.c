@@ -78,6 +78,21 @@ static bool ended_the_worker(const rf_record *record, const rf_finding *finding)
          finding->mark.step == record->log.steps;
 }
 
+// What a whole program printed, and then any sanitizer's report.
+static void add_output(const char *output, char **report) {
+  if (output == NULL) return;
+  bool has_own_report = *report != NULL && strstr(*report, "Sanitizer") != NULL;
+  size_t length = has_own_report ? (size_t)(rf_find_report(output) - output) : strlen(output);
+  char *before = rf_format("%.*s", (int)length, output);
+  char *tail = rf_output_tail(before);
+  free(before);
+  if (tail == NULL) return;
+  char *both = rf_format("%s%s", tail, has_own_report ? *report : "");
+  free(tail);
+  free(*report);
+  *report = both;
+}
+
 void rf_show(const rf_showing *showing, const rf_options *options, rf_reported *reported) {
   const rf_shared *shared = showing->child != NULL ? showing->child->shared : NULL;
   char *report = shared != NULL ? cut_report(showing->child->output) : NULL;
@@ -88,6 +103,7 @@ void rf_show(const rf_showing *showing, const rf_options *options, rf_reported *
                                 is_its_report ? report : NULL, rf_symbolizer());
     add_to_json(timeline, reported);
   }
+  if (shared != NULL && shared->program.is_program) add_output(showing->child->output, &report);
   const rf_page_failure failure = {.target = showing->target,
                                    .rule = reported->rule,
                                    .origin = showing->origin,

@@ -57,6 +57,20 @@ static char **command_line(const rf_launch *launch) {
   return words;
 }
 
+// On failure, it gives the path that it could not run.
+static const char *become_worker(const rf_launch *launch) {
+  const rf_whole_program *program = launch->target->program;
+  if (program != NULL) {
+    rf_become_program(program);
+    return program->path;
+  }
+  int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+  if (nothing >= 0) dup2(nothing, STDIN_FILENO);
+  char **words = command_line(launch);
+  execv(words[0], words);
+  return words[0];
+}
+
 pid_t rf_spawn_worker(const rf_launch *launch, int socket, int memory, int output) {
   pid_t pid = fork();
   if (pid != 0) return pid;
@@ -65,16 +79,13 @@ pid_t rf_spawn_worker(const rf_launch *launch, int socket, int memory, int outpu
   setrlimit(RLIMIT_CORE, &(struct rlimit){0});
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
-  int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-  if (nothing >= 0) dup2(nothing, STDIN_FILENO);
   // Out of the way first, in case one already has the other's number.
   socket = fcntl(socket, F_DUPFD_CLOEXEC, RF_WORKER_MEMORY + 1);
   memory = fcntl(memory, F_DUPFD_CLOEXEC, RF_WORKER_MEMORY + 1);
   dup2(socket, RF_WORKER_SOCKET);
   dup2(memory, RF_WORKER_MEMORY);
   set_environment(launch);
-  char **words = command_line(launch);
-  execv(words[0], words);
-  fprintf(stderr, "cannot run %s: %s\n", words[0], strerror(errno));
+  const char *path = become_worker(launch);
+  fprintf(stderr, "cannot run %s: %s\n", path, strerror(errno));
   _exit(127);
 }

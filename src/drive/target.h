@@ -3,6 +3,7 @@
 #define RIFFLE_DRIVE_TARGET_H
 
 #include "case/case.h"
+#include "drive/whole_program.h"
 
 typedef enum { RF_ADDRESS, RF_THREAD, RF_NO_SANITIZER, RF_SANITIZER_COUNT } rf_sanitizer;
 
@@ -24,7 +25,8 @@ typedef struct {
   bool is_parser;
   bool is_built_in;
   bool named_only;
-  unsigned sanitizers;  // the default set, a bit for each
+  unsigned sanitizers;              // the default set, a bit for each
+  const rf_whole_program *program;  // or NULL. With one, there is no folder.
 } rf_target;
 
 // By name, among riffle's own and those in the folders of RIFFLE_TARGETS; or by a path to the

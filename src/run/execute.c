@@ -9,6 +9,7 @@
 #include "sched/policy/script.h"
 
 rf_shared *rf_share;
+rf_record_state (*rf_run_in_fresh_process)(const rf_attempt *attempt);
 
 void rf_share_privately(void) {
   if (rf_share != NULL) return;
@@ -73,16 +74,9 @@ static void begin_record(rf_record *record, const rf_attempt *attempt) {
   record->state = RF_RECORD_RUNNING;
 }
 
-static rf_record_state run_scheduled(rf_record *record, const rf_attempt *attempt) {
-  const rf_sched_config config = {.backend = attempt->backend,
-                                  .policy = attempt->policy,
-                                  .log = &record->log,
-                                  .fair_from = attempt->fair_from,
-                                  .break_at = attempt->break_at,
-                                  .trace = attempt->trace,
-                                  .on_misuse = rf_report_misuse,
-                                  .on_stuck = rf_report_stuck};
-  switch (rf_sched_run(&config, attempt->test)) {
+static rf_record_state state_after(rf_run_end end) {
+  rf_record *record = &rf_share->record;
+  switch (end) {
     case RF_RUN_FINISHED:
       return RF_RECORD_FINISHED;
     case RF_RUN_STUCK:
@@ -98,6 +92,25 @@ static rf_record_state run_scheduled(rf_record *record, const rf_attempt *attemp
   return RF_RECORD_UNJUDGED;
 }
 
+static void end_process(rf_run_end end) {
+  rf_share->record.state = state_after(end);
+  rf_on_give_up();
+}
+
+rf_record_state rf_run_scheduled(const rf_attempt *attempt) {
+  const rf_sched_config config = {.backend = attempt->backend,
+                                  .policy = attempt->policy,
+                                  .log = &rf_share->record.log,
+                                  .fair_from = attempt->fair_from,
+                                  .break_at = attempt->break_at,
+                                  .trace = attempt->trace,
+                                  .fresh_process = rf_run_in_fresh_process != NULL,
+                                  .on_abandon = end_process,
+                                  .on_misuse = rf_report_misuse,
+                                  .on_stuck = rf_report_stuck};
+  return state_after(rf_sched_run(&config, attempt->test));
+}
+
 void rf_execute(const rf_attempt *attempt) {
   rf_record *record = &rf_share->record;
   rf_share->tally.progress++;
@@ -107,8 +120,10 @@ void rf_execute(const rf_attempt *attempt) {
   rf_reaches_begin();
   rf_faults_begin();
   rf_record_state state = RF_RECORD_FINISHED;
-  if (attempt->policy != NULL) {
-    state = run_scheduled(record, attempt);
+  if (rf_run_in_fresh_process != NULL) {
+    state = rf_run_in_fresh_process(attempt);
+  } else if (attempt->policy != NULL) {
+    state = rf_run_scheduled(attempt);
   } else {
     rf_free_run(&record->log, attempt->jitter_seed, attempt->jitter_one_in, attempt->test);
   }

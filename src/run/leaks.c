@@ -46,7 +46,8 @@ static void ask_leak_sanitizer(void) {
 
 void rf_execute_checking_leaks(const rf_attempt *attempt) {
   static bool counting;
-  if (__lsan_do_recoverable_leak_check == NULL || rf_share->job.skip_leaks) {
+  if (__lsan_do_recoverable_leak_check == NULL || rf_run_in_fresh_process != NULL ||
+      rf_share->job.skip_leaks) {
     rf_execute(attempt);
     return;
   }

@@ -48,6 +48,11 @@ rf_attempt rf_attempt_case(void (*test)(void), const rf_case *replayed);
 // Fills in the record.
 void rf_execute(const rf_attempt *attempt);
 
+// Set where the test is a whole program. It calls rf_run_scheduled in a new process, where that
+// does not return, and gives the record's final state.
+extern rf_record_state (*rf_run_in_fresh_process)(const rf_attempt *attempt);
+rf_record_state rf_run_scheduled(const rf_attempt *attempt);
+
 // ---- the harness's parts, as rf_execute drives them
 
 void rf_choices_begin(const rf_choices *choices);

@@ -72,6 +72,7 @@ static void run_seeds(void (*test)(void)) {
 
 static void warm_up_once(void (*test)(void)) {
   static bool warm;
+  if (rf_run_in_fresh_process != NULL) return;
   if (warm || rf_share->job.skip_warm_up || rf_share->job.kind == RF_JOB_STRESS) return;
   warm = true;
   rf_warm_up(test);

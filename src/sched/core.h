@@ -158,6 +158,8 @@ void rf_note_spin(void);
 
 // Memory is changing, so this is no stall, though the run may still be endless.
 void rf_note_work(void);
+// The yield that follows stands for this many.
+void rf_note_long_spin(uint32_t yields);
 
 // ---- spin.c
 

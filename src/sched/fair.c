@@ -56,6 +56,11 @@ void rf_note_spin(void) {
   rf_advance_clock(to_ns < deadline_ns ? to_ns : deadline_ns);
 }
 
+void rf_note_long_spin(uint32_t yields) {
+  fair.idle_waits += yields;
+  rf_sched.spins += yields;
+}
+
 static unsigned next_round(const rf_thread_set *candidates, const rf_thread *self) {
   unsigned next = rf_set_next(candidates, self->id + 1U);
   return next != RF_NO_THREAD ? next : rf_set_next(candidates, 0);

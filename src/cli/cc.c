@@ -1,0 +1,12 @@
+// riffle cc
+#include "cli/command.h"
+#include "program/compile.h"
+
+static rf_exit run(rf_arguments *arguments) {
+  return rf_become_compiler(false, arguments->operands, arguments->operand_count);
+}
+
+const rf_command rf_cc_command = {
+    .name = "cc",
+    .summary = "compile C with preemption at atomics and memory accesses",
+    .run = run};

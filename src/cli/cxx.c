@@ -1,0 +1,12 @@
+// riffle c++
+#include "cli/command.h"
+#include "program/compile.h"
+
+static rf_exit run(rf_arguments *arguments) {
+  return rf_become_compiler(true, arguments->operands, arguments->operand_count);
+}
+
+const rf_command rf_cxx_command = {
+    .name = "c++",
+    .summary = "compile C++ with preemption at atomics and memory accesses",
+    .run = run};

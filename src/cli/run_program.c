@@ -1,0 +1,28 @@
+// riffle run
+#include "cli/search.h"
+
+static rf_exit run(rf_arguments *arguments) {
+  if (arguments->program == NULL || arguments->operand_count > 0) {
+    return rf_complain("run takes its program after \"--\": riffle run [OPTIONS] -- ./prog ARGS");
+  }
+  return rf_search_targets(arguments, RF_JOB_SEEDS);
+}
+
+const rf_command rf_run_program_command = {
+    .name = "run",
+    .operands = "-- PROGRAM [ARGS...]",
+    .summary = "run a whole pthread program under the scheduler",
+    .details =
+        "Runs a dynamically linked program again and again, each time on a new schedule, with "
+        "fresh\n"
+        "global state and the same standard input, for 10 s unless --time or --runs says "
+        "otherwise.\n"
+        "A failed assertion, a crash, a deadlock or a non-zero exit is a finding. Threads switch "
+        "at\n"
+        "synchronisation calls; build with `riffle cc` to add atomics and memory accesses.",
+    .options = (const rf_option *const[]){&rf_time_option, &rf_runs_option, &rf_seed_option,
+                                          &rf_jobs_option, &rf_out_option, &rf_only_option,
+                                          &rf_ignore_option, &rf_keep_going_option,
+                                          &rf_strategy_option, &rf_json_option, NULL},
+    .tests_program = true,
+    .run = run};

@@ -1,0 +1,112 @@
+#include "drive/whole_program.h"
+
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/personality.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "case/memory.h"
+#include "drive/console.h"
+#include "drive/files.h"
+#include "program/protocol.h"
+
+enum { TAIL_LINES = 30, TAIL_BYTES = 3000 };
+
+static char *path_of_descriptor(int file) {
+  return rf_format("/proc/self/fd/%d", file);
+}
+
+// Opened anew, so that workers do not share an offset.
+static void open_input(const rf_whole_program *program) {
+  char *path = program->input >= 0 ? path_of_descriptor(program->input) : rf_format("/dev/null");
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  free(path);
+  dup2(file >= 0 ? file : program->input, STDIN_FILENO);
+  lseek(STDIN_FILENO, program->input_offset, SEEK_SET);
+}
+
+// The loader splits its list at spaces and colons, so such a path goes by a descriptor's name.
+static void preload(const char *runtime) {
+  bool is_plain = strpbrk(runtime, " :") == NULL;
+  char *own = is_plain ? rf_format("%s", runtime) : path_of_descriptor(open(runtime, O_RDONLY));
+  const char *users = getenv("LD_PRELOAD");
+  char *both = rf_format("%s:%s", own, users != NULL ? users : "");
+  if (users != NULL) setenv(RF_SAVED_PREFIX "LD_PRELOAD", users, 1);
+  setenv("LD_PRELOAD", both, 1);
+  free(both);
+  free(own);
+}
+
+static void put_first(const char *variable, const char *options) {
+  const char *rest = getenv(variable);
+  char *all = rf_format("%s:%s", options, rest != NULL ? rest : "");
+  setenv(variable, all, 1);
+  free(all);
+}
+
+void rf_become_program(const rf_whole_program *program) {
+  open_input(program);
+  preload(program->runtime);
+  put_first("ASAN_OPTIONS", "verify_asan_link_order=0:leak_check_at_exit=1");
+  put_first("TSAN_OPTIONS", "atexit_sleep_ms=0:report_thread_leaks=0");
+  // The same addresses in every worker, where that is allowed, for programs that hash or sort them.
+  personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
+  execv(program->path, program->words);
+}
+
+static char *save_input(const rf_whole_program *program, const char *link, const char *case_path) {
+  size_t size = 0;
+  char *bytes = rf_read_file(link, (size_t)1 << 30, &size);
+  char *folder = rf_format("%s", case_path);
+  char *stem = rf_format("%s/stdin", dirname(folder));
+  size_t skipped = (size_t)program->input_offset;
+  char *saved = bytes != NULL && size > skipped
+                    ? rf_save_new_file(stem, "txt", bytes + skipped, size - skipped)
+                    : NULL;
+  free(stem);
+  free(folder);
+  free(bytes);
+  return saved;
+}
+
+// A file with the program's input, or NULL if it had none.
+static char *input_file(const rf_whole_program *program, const char *case_path) {
+  struct stat status;
+  if (fstat(program->input, &status) != 0 || !S_ISREG(status.st_mode)) return NULL;
+  char *link = path_of_descriptor(program->input);
+  char *path = program->input_offset == 0 ? realpath(link, NULL) : NULL;
+  if (path == NULL) path = save_input(program, link, case_path);
+  free(link);
+  return path;
+}
+
+static void append_word(char **text, const char *before, const char *word) {
+  char *quoted = rf_shell_quote(word);
+  char *longer = rf_format("%s%s%s", *text, before, quoted);
+  free(quoted);
+  free(*text);
+  *text = longer;
+}
+
+char *rf_program_replay_words(const rf_whole_program *program, const char *case_path) {
+  char *text = rf_format("--");
+  for (char *const *word = program->words; *word != NULL; word++) append_word(&text, " ", *word);
+  char *input = input_file(program, case_path);
+  if (input != NULL) append_word(&text, " < ", input);
+  free(input);
+  return text;
+}
+
+char *rf_output_tail(const char *output) {
+  if (output == NULL || output[0] == '\0') return NULL;
+  const char *end = output + strlen(output);
+  const char *start = end - 1;
+  for (int lines = 0; start > output && end - start < TAIL_BYTES; start--) {
+    if (start[-1] == '\n' && ++lines == TAIL_LINES) break;
+  }
+  return rf_format("%s\n%s", start == output ? "Its output:" : "The end of its output:", start);
+}

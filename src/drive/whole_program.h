@@ -1,0 +1,25 @@
+// A whole program in place of a target's binary. src/program makes one from a command line.
+#ifndef RIFFLE_DRIVE_WHOLE_PROGRAM_H
+#define RIFFLE_DRIVE_WHOLE_PROGRAM_H
+
+#include <sys/types.h>
+
+typedef struct {
+  char *const *words;  // as the user gave them, ended by NULL
+  char *path;
+  char *runtime;  // the library to preload
+  int input;      // a descriptor of what every run reads, or -1 for nothing
+  off_t input_offset;
+} rf_whole_program;
+
+// In a new worker: sets up its input and environment and runs the program. Returns on failure.
+void rf_become_program(const rf_whole_program *program);
+
+// What follows a case's path in the command that replays it, for the caller to free. An input that
+// no file holds is first saved beside the case.
+char *rf_program_replay_words(const rf_whole_program *program, const char *case_path);
+
+// The last lines of what a run printed, for the caller to free; or NULL if it printed nothing.
+char *rf_output_tail(const char *output);
+
+#endif

@@ -1,0 +1,10 @@
+// What can be told of a program from its file.
+#ifndef RIFFLE_PROGRAM_BINARY_H
+#define RIFFLE_PROGRAM_BINARY_H
+
+#include "drive/target.h"
+
+// Why the runtime cannot be preloaded into it, to follow its name; or NULL, and its sanitizer.
+const char *rf_inspect_binary(const char *path, rf_sanitizer *sanitizer);
+
+#endif

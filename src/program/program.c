@@ -1,0 +1,60 @@
+#include "program/program.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/util.h"
+#include "case/memory.h"
+#include "drive/files.h"
+#include "program/binary.h"
+#include "program/input.h"
+
+static char *locate(const char *word) {
+  if (strchr(word, '/') == NULL) {
+    char *path = rf_find_program(word);
+    if (path != NULL) return path;
+    rf_complain("there is no program \"%s\" in PATH%s", word,
+                access(word, X_OK) == 0 ? ": put ./ before it" : "");
+  } else if (access(word, X_OK) != 0 || rf_is_folder(word)) {
+    rf_complain("cannot run %s: %s", word, strerror(rf_is_folder(word) ? EISDIR : errno));
+  } else {
+    return rf_format("%s", word);
+  }
+  return NULL;
+}
+
+// The name becomes a folder under --out, and a word in a case.
+static void name_after(rf_target *target, const char *path) {
+  RF_SET_TEXT(target->name, strrchr(path, '/') + 1);
+  for (char *each = target->name; *each != '\0'; each++) {
+    bool is_plain = isalnum((unsigned char)*each) || strchr("-+.", *each) != NULL;
+    if (!is_plain || (each == target->name && *each == '.')) *each = '_';
+  }
+}
+
+static rf_exit refuse(const char *path, const char *cause) {
+  rf_complain("could not judge: %s %s", path, cause);
+  return RF_EXIT_UNJUDGED;
+}
+
+rf_exit rf_choose_program(char *const *words, rf_options *options) {
+  static rf_whole_program program;
+  static rf_target target = {.program = &program};
+  if (options->target != NULL) return rf_complain("give --target or a program, not both");
+  program = (rf_whole_program){.words = words, .path = locate(words[0])};
+  if (program.path == NULL) return RF_EXIT_USAGE;
+  rf_sanitizer sanitizer = RF_NO_SANITIZER;
+  const char *refusal = rf_inspect_binary(program.path, &sanitizer);
+  if (refusal != NULL) return refuse(words[0], refusal);
+  program.runtime = rf_beside_riffle("lib/riffle/libriffle-run.so");
+  if (access(program.runtime, R_OK) != 0) return refuse(program.runtime, "is missing");
+
+  name_after(&target, program.path);
+  options->sanitizers = target.sanitizers = 1U << sanitizer;
+  options->target = &target;
+  options->has_backend = true;
+  options->backend = RF_BACKEND_THREADS;
+  return rf_take_standard_input(&target, &program) ? RF_EXIT_CLEAN : RF_EXIT_USAGE;
+}

@@ -1,0 +1,102 @@
+// A timer on processor time samples the running thread. One that is seen again and again with the
+// very same registers and stack, and no point in between, cannot go on until another thread runs.
+// So it yields, once for each such stall, and the schedule does not depend on the timer.
+#include "program/runtime/stall.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <time.h>
+#include <ucontext.h>
+
+#include "base/random.h"
+#include "sched/core.h"
+#include "sched/sanitizer.h"
+
+#if defined(__x86_64__)
+
+enum {
+  SAMPLE_EVERY_NS = 500000,  // or the kernel's tick, if that is longer
+  SIGHTINGS = 3,
+  RED_ZONE_WORDS = 16,
+  FRAME_WORDS = 32,
+  STALL_WAITS = 200,  // it counts as this many yields, since it takes milliseconds to see
+};
+
+static struct {
+  uint32_t step;
+  uint32_t count;
+  uint64_t states[32];
+} samples;
+
+// Uninstrumented, so a sanitizer does not mind the reads round the stack pointer.
+static uint64_t state_of(const greg_t *registers, const ucontext_t *context) {
+  uint64_t hash = 0;
+  for (int i = REG_R8; i <= REG_RIP; i++) hash = rf_hash_number(hash, (uint64_t)registers[i]);
+  const struct _libc_fpstate *floats = context->uc_mcontext.fpregs;
+  for (size_t i = 0; floats != NULL && i < 4 * RF_COUNT(floats->_xmm); i++) {
+    hash = rf_hash_number(hash, floats->_xmm[i / 4].element[i % 4]);
+  }
+  const uint64_t *stack = (const uint64_t *)registers[REG_RSP];
+  for (int i = -RED_ZONE_WORDS; i < FRAME_WORDS; i++) hash = rf_hash_number(hash, stack[i]);
+  return hash;
+}
+
+static bool is_stalled(uint64_t state) {
+  uint32_t step = rf_sched.config.log->steps;
+  if (samples.step != step) samples.count = 0;
+  samples.step = step;
+  unsigned sightings = 1;
+  for (size_t i = 0; i < samples.count && i < RF_COUNT(samples.states); i++) {
+    sightings += samples.states[i] == state;
+  }
+  samples.states[samples.count++ % RF_COUNT(samples.states)] = state;
+  return sightings >= SIGHTINGS;
+}
+
+// Time in the kernel counts too, and a long system call shows the same registers each time.
+static bool is_at_system_call(const uint8_t *code) {
+  bool follows_one = (uintptr_t)code % 4096 >= 2 && code[-2] == 0x0f && code[-1] == 0x05;
+  return follows_one || (code[0] == 0x0f && code[1] == 0x05);
+}
+
+static void sample(int signal, siginfo_t *info, void *argument) {
+  (void)signal;
+  (void)info;
+  const ucontext_t *context = argument;
+  const greg_t *registers = context->uc_mcontext.gregs;
+  const uint8_t *code = (const uint8_t *)registers[REG_RIP];
+  rf_thread *self = rf_self;
+  if (self == NULL || self->quiet != 0 || rf_sched.config.log->thread_count == 1) return;
+  if (is_at_system_call(code) || !is_stalled(state_of(registers, context))) return;
+  int saved_errno = errno;
+  rf_note_long_spin(STALL_WAITS);
+  rf_step(self, RF_OP_YIELD, NULL, code);
+  errno = saved_errno;
+}
+
+static int timer_signal(void) {
+  return SIGRTMAX - 3;
+}
+
+// TSan holds signals back until a call of its own, which a spin never makes.
+void rf_stall_set_up(void) {
+  const struct sigaction action = {.sa_sigaction = sample, .sa_flags = SA_SIGINFO | SA_RESTART};
+  if (!rf_has_tsan()) sigaction(timer_signal(), &action, NULL);
+}
+
+void rf_stall_begin_run(void) {
+  struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = timer_signal()};
+  timer_t timer = NULL;
+  if (rf_has_tsan() || timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) != 0) return;
+  const struct timespec period = {.tv_nsec = SAMPLE_EVERY_NS};
+  timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
+}
+
+#else
+
+// Elsewhere the supervisor's watchdog ends such a run, and says why.
+void rf_stall_set_up(void) {}
+
+void rf_stall_begin_run(void) {}
+
+#endif

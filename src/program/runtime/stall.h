@@ -1,0 +1,10 @@
+// Spin waits in code that was built without preemption, which reach no point of their own.
+#ifndef RIFFLE_PROGRAM_RUNTIME_STALL_H
+#define RIFFLE_PROGRAM_RUNTIME_STALL_H
+
+// Once, in the server.
+void rf_stall_set_up(void);
+// In each run's process, before the program starts.
+void rf_stall_begin_run(void);
+
+#endif
