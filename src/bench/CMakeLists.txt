@@ -1,5 +1,5 @@
 # In the order in which they run. NAME.c defines rf_NAME_section.
-set(sections bugs)
+set(sections bugs aids arrow steps fuzzing explore)
 set(libraries riffle_drive)
 
 rf_write_list(sections.inc RF_SECTION ${sections})
@@ -13,3 +13,12 @@ function(rf_add_bench_program name)
   set_target_properties(bench-${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY
                         ${RIFFLE_BINARY_DIR}/libexec/riffle-bench)
 endfunction()
+
+if(RIFFLE_TARGETS)
+  rf_add_bench_program(steps SOURCES programs/steps.c)
+  rf_link_runtime(bench-steps none riffle_testing)
+  rf_add_bench_program(steps-thread SOURCES programs/steps.c)
+  target_compile_options(bench-steps-thread PRIVATE -fsanitize=thread)
+  rf_link_sanitizer(bench-steps-thread thread)
+  rf_link_runtime(bench-steps-thread thread riffle_testing)
+endif()

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -84,7 +85,9 @@ static int reap(rf_child *child) {
   kill(-child->pid, SIGKILL);
   kill(child->pid, SIGKILL);
   int status = 0;
-  while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR) continue;
+  struct rusage usage = {0};
+  while (wait4(child->pid, &status, 0, &usage) < 0 && errno == EINTR) continue;
+  if (usage.ru_maxrss > child->peak_kb) child->peak_kb = usage.ru_maxrss;
   free(child->output);
   child->output = read_output(child->output_file);
   close(child->socket);

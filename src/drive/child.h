@@ -19,6 +19,7 @@ typedef struct {
   rf_shared *shared;  // it outlasts each process, and so does the tally in it
   pid_t pid;          // 0 while there is no process
   bool busy;
+  long peak_kb;  // the most memory that any of its ended processes held
   char *output;  // the end of what the last process printed, once it has ended; or NULL
 
   int memory, socket, output_file;

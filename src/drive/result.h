@@ -31,6 +31,7 @@ typedef struct {
   uint64_t steps;
   uint64_t passed_over;
   double seconds;
+  long peak_kb;  // of any one worker
   rf_sketch interleavings;
   rf_explored explored;
   uint32_t reach_count;

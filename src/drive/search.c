@@ -199,6 +199,7 @@ static void finish_child(campaign *search, rf_child *child) {
   bool was_busy = child->busy;
   rf_child_kill(child);
   if (was_busy && rf_interrupted()) take_findings(search, child);
+  if (child->peak_kb > search->result->peak_kb) search->result->peak_kb = child->peak_kb;
   const rf_job *job = &child->shared->job;
   for (uint32_t i = 0; i < job->known_count; i++) {
     rf_reported *known = rf_result_find(search->result, job->known[i].rule);
