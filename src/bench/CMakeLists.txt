@@ -1,6 +1,10 @@
 # In the order in which they run. NAME.c defines rf_NAME_section.
 set(sections bugs aids arrow steps fuzzing explore)
 set(libraries riffle_drive)
+if(TARGET riffle_serve)
+  list(APPEND sections fetch)
+  list(APPEND libraries riffle_serve)
+endif()
 
 rf_write_list(sections.inc RF_SECTION ${sections})
 list(TRANSFORM sections APPEND .c)
