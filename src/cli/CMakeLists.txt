@@ -1,6 +1,6 @@
 # In the order of `riffle --help`. NAME.c defines rf_NAME_command.
-set(commands list fuzz stress explore replay cc cxx run_program report bench)
-set(libraries riffle_bench riffle_drive riffle_program riffle_report)
+set(commands list fuzz stress explore replay cc cxx run_program client serve report bench)
+set(libraries riffle_bench riffle_drive riffle_program riffle_report riffle_client)
 
 list(TRANSFORM commands APPEND .c OUTPUT_VARIABLE sources)
 rf_write_list(commands.inc RF_COMMAND ${commands})

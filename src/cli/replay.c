@@ -7,19 +7,42 @@
 #include "base/util.h"
 #include "case/memory.h"
 #include "cli/search.h"
+#include "client/client.h"
 #include "drive/files.h"
+#include "program/program.h"
 
 enum { MAX_FOLDER_DEPTH = 16 };
 
 typedef struct {
   rf_replayer replayer;
+  rf_arguments *arguments;
+  bool has_chosen;
+  rf_exit choice;
   size_t counts[4];  // of files, by exit status
 } session;
+
+// The words after "--" are a whole program to test, unless they are for a client's case.
+static rf_exit choose_program(session *replays) {
+  rf_arguments *arguments = replays->arguments;
+  if (arguments->program != NULL && !replays->has_chosen) {
+    replays->choice = rf_choose_program(arguments->program, &arguments->options);
+  }
+  replays->has_chosen = true;
+  return replays->choice;
+}
 
 static rf_exit replay_file(session *replays, const char *path) {
   const rf_options *options = replays->replayer.options;
   rf_loaded loaded;
   if (!rf_load(path, &loaded)) return RF_EXIT_USAGE;
+  bool is_client = rf_is_client_case(&loaded.parsed);
+  if (is_client || choose_program(replays) != RF_EXIT_CLEAN) {
+    char **command = replays->arguments->program;
+    rf_exit exit =
+        is_client ? rf_client_replay(path, &loaded.parsed, command, options) : replays->choice;
+    rf_loaded_free(&loaded);
+    return exit;
+  }
   const rf_target *target = rf_target_of(path, &loaded, options->target);
   rf_exit exit = RF_EXIT_USAGE;
   if (target != NULL && rf_check_filter(&options->filter, target)) {
@@ -83,7 +106,7 @@ static rf_exit run(rf_arguments *arguments) {
   if (arguments->operand_count == 0)
     return rf_complain("replay needs a case, an input or a folder");
   rf_catch_interrupts();
-  session replays = {.replayer = {.options = &arguments->options}};
+  session replays = {.replayer = {.options = &arguments->options}, .arguments = arguments};
   for (size_t i = 0; i < arguments->operand_count && !rf_interrupted(); i++) {
     const char *path = arguments->operands[i];
     if (replay_path(&replays, path, 0) > 0 || rf_interrupted()) continue;
@@ -105,5 +128,5 @@ const rf_command rf_replay_command = {
     .options = (const rf_option *const[]){&rf_target_option, &rf_sanitizer_option,
                                           &rf_backend_option, &rf_only_option, &rf_ignore_option,
                                           &rf_out_option, &rf_json_option, NULL},
-    .tests_program = true,
+    .takes_program = true,
     .run = run};

@@ -48,7 +48,7 @@ void rf_call_decide(rf_call *call, rf_counter *counter, const rf_fault_series *s
   rf_unlock(&server->lock);
 }
 
-static void describe_request(const rf_exchange *exchange, char *text, size_t size) {
+void rf_exchange_name(const rf_exchange *exchange, char *text, size_t size) {
   if (exchange->route == RF_ROUTE_STATEMENT || exchange->route == RF_ROUTE_UNKNOWN) {
     snprintf(text, size, "%s", exchange->route == RF_ROUTE_UNKNOWN ? "other" : "statement");
   } else {
@@ -73,7 +73,7 @@ void rf_exchange_describe(const rf_exchange *exchange, char *text, size_t size) 
       [RF_RETRY_AFTER_A_DAY] = ", Retry-After is a day"};
   char request[32];
   char status[16] = "no answer";
-  describe_request(exchange, request, sizeof request);
+  rf_exchange_name(exchange, request, sizeof request);
   if (exchange->status != 0) snprintf(status, sizeof status, "%d", exchange->status);
   snprintf(text, size, "%s, attempt %u: %s, %s%s%s", request, exchange->attempt, status,
            describe_outcome(exchange), retry_afters[exchange->fault.retry_after],

@@ -13,9 +13,10 @@ typedef enum { RF_ROUTE_STATEMENT, RF_ROUTE_PAGE, RF_ROUTE_CHUNK, RF_ROUTE_UNKNO
 typedef struct {
   double arrived_s;  // on CLOCK_MONOTONIC, by the kernel's account: a late server adds nothing
   rf_route route;
-  uint32_t index;       // of the chunk, or of the page's first
-  uint32_t attempt;     // at this route and index, from 1
-  rf_fault fault;       // RF_FAULT_EXPIRED also when the link ran out by the clock
+  uint32_t index;    // of the chunk, or of the page's first
+  uint32_t attempt;  // at this route and index, from 1
+  rf_fault fault;
+  bool link_ran_out;  // the fault is RF_FAULT_EXPIRED by the clock, and none of the planned series
   const char *mistake;  // a literal that says why the request itself was refused, or NULL
   int status;           // 0 if none is sent
   bool leaks_token;     // storage was sent the token, or an Authorization header
@@ -52,6 +53,8 @@ bool rf_server_is_stalling(rf_server *server);
 // Takes links, the token and header values out of `text`, which does not grow.
 void rf_server_redact(const rf_server *server, char *text);
 
+// What was asked for: "statement", "links from 2", "chunk 1" or "other".
+void rf_exchange_name(const rf_exchange *exchange, char *text, size_t size);
 // A line for a request log, such as "chunk 1, attempt 2: 200, body 127 bytes short".
 void rf_exchange_describe(const rf_exchange *exchange, char *text, size_t size);
 

@@ -31,6 +31,7 @@ static void check_link(rf_call *call) {
              strcmp(value_of(call, MHD_HEADER_KIND, RF_LINK_HEADER), server->header_value) != 0) {
     rf_call_refuse(call, 403, "the link's http_headers were not sent");
   } else if (expires_ms <= rf_wall_clock_ms()) {
+    call->exchange.link_ran_out = true;
     call->exchange.fault =
         (rf_fault){.kind = RF_FAULT_EXPIRED, .status = rf_store_expired_status(server->plan.store)};
   }

@@ -1,0 +1,63 @@
+// riffle serve
+#include "cli/client.h"
+#include "client/client.h"
+#include "drive/case_file.h"
+
+static rf_serving serving = {.settings = RF_CLIENT_DEFAULTS};
+static bool stall_given;
+
+static bool set_seed(rf_options *options, const char *value) {
+  serving.seeded = true;
+  return rf_seed_option.set(options, value);
+}
+static const rf_option seed_option = {"seed", "N", "draw the result and its faults from this",
+                                      set_seed};
+
+static bool set_chunks(rf_options *options, const char *value) {
+  (void)options;
+  serving.chunks = value;
+  return true;
+}
+static const rf_option chunks_option = {"chunks", "DIR", "serve these files, one a chunk",
+                                        set_chunks};
+
+static bool set_stall(rf_options *options, const char *value) {
+  (void)options;
+  stall_given = true;
+  return rf_parse_wait("stall", value, 0, &serving.settings.stall_ms);
+}
+static const rf_option stall_option = {
+    "stall", "DURATION", "how long a stall lasts (default: the case's, or 2s)", set_stall};
+
+static rf_exit serve_case(const char *path, const rf_case *read, const rf_options *options) {
+  if (!rf_is_client_case(read)) return rf_complain("%s is no case of `riffle client`", path);
+  rf_serving chosen = serving;
+  chosen.read = read;
+  if (!rf_client_settings_read(&chosen.settings, read, path)) return RF_EXIT_USAGE;
+  if (stall_given) chosen.settings.stall_ms = serving.settings.stall_ms;
+  return rf_serve_alone(&chosen, options);
+}
+
+static rf_exit run(rf_arguments *arguments) {
+  if (arguments->operand_count == 0) return rf_serve_alone(&serving, &arguments->options);
+  if (arguments->operand_count > 1 || serving.seeded) {
+    return rf_complain("serve takes one case or one --seed");
+  }
+  rf_loaded loaded;
+  if (!rf_load(arguments->operands[0], &loaded)) return RF_EXIT_USAGE;
+  rf_exit exit = serve_case(arguments->operands[0], &loaded.parsed, &arguments->options);
+  rf_loaded_free(&loaded);
+  return exit;
+}
+
+const rf_command rf_serve_command = {
+    .name = "serve",
+    .operands = "[CASE]",
+    .summary = "run the fault server alone",
+    .details =
+        "Serves a statement's result on free loopback ports, and prints RIFFLE_URL and\n"
+        "RIFFLE_TOKEN. A case of `riffle client`, or --seed, fixes the faults; with neither there\n"
+        "are none. Requests are logged on standard error. See docs/drivers.md.",
+    .options = (const rf_option *const[]){&seed_option, &chunks_option, &stall_option,
+                                          &rf_time_option, &rf_json_option, NULL},
+    .run = run};

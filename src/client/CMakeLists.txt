@@ -1,0 +1,16 @@
+if(TARGET riffle_serve)
+  rf_add_library(riffle_client LINK riffle_serve_folder riffle_drive m SOURCES
+    alone.c coverage.c crew.c guard.c judge.c listen.c open.c patience.c processes.c replay.c
+    scene.c search.c settings.c show.c shrink.c tour.c visit.c)
+  return()
+endif()
+
+set(missing)
+foreach(library microhttpd lz4)
+  if(NOT TARGET rf::${library})
+    list(APPEND missing lib${library})
+  endif()
+endforeach()
+string(JOIN " and " missing ${missing})
+rf_add_library(riffle_client LINK riffle_drive SOURCES absent.c settings.c)
+target_compile_definitions(riffle_client PRIVATE RIFFLE_MISSING="${missing}")

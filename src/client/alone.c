@@ -1,0 +1,79 @@
+// `riffle serve`: one scenario, served until the user stops it.
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+
+#include "client/client.h"
+#include "client/scene.h"
+#include "serve/folder.h"
+
+enum { PLAIN_CHUNKS = 3, LINKS_A_PAGE_OF_FILES = 32, TICK_MS = 50 };
+
+static rf_scene choose_scene(const rf_serving *serving, const rf_content *files, uint64_t seed) {
+  if (serving->read != NULL) return rf_scene_of_case(serving->read, &serving->settings);
+  rf_scene_draws given = {0};
+  if (files != NULL) {
+    uint32_t count = files->chunk_count;
+    rf_scene_draws_set_chunks(&given, count < RF_PLAN_MAX_CHUNKS ? count : RF_PLAN_MAX_CHUNKS);
+  } else if (!serving->seeded) {
+    rf_scene_draws_set_chunks(&given, PLAIN_CHUNKS);
+  }
+  if (serving->seeded) return rf_scene_seeded(&given, &serving->settings, seed);
+  rf_scene scene = rf_scene_named(&given, &serving->settings);
+  if (files != NULL) scene.plan.links_per_page = LINKS_A_PAGE_OF_FILES;
+  return scene;
+}
+
+static void log_exchange(void *context, const rf_exchange *exchange) {
+  char text[RF_MESSAGE_SIZE];
+  rf_exchange_describe(exchange, text, sizeof text);
+  fprintf(stderr, "%.3f s  %s\n", exchange->arrived_s - *(const double *)context, text);
+}
+
+static void announce(const rf_server *server, const rf_scene *scene, bool json) {
+  uint32_t faults = rf_scene_fault_count(scene);
+  const rf_content *content = rf_server_content(server);
+  fprintf(stderr, "serving %u %s chunk%s%s, with %u fault%s; Ctrl-C stops it\n",
+          content->chunk_count, content->format, content->chunk_count == 1 ? "" : "s",
+          scene->plan.lz4 ? " in LZ4" : "", faults, faults == 1 ? "" : "s");
+  if (json) {
+    printf("{\"url\":\"%s\",\"token\":\"%s\"}\n", rf_server_url(server), rf_server_token(server));
+  } else {
+    printf("RIFFLE_URL=%s\nRIFFLE_TOKEN=%s\n", rf_server_url(server), rf_server_token(server));
+    if (scene->close_after > 0) printf("RIFFLE_CLOSE_AFTER=%u\n", scene->close_after);
+  }
+  fflush(stdout);
+}
+
+static rf_exit serve(const rf_serving *serving, const rf_content *files,
+                     const rf_options *options) {
+  rf_scene scene = choose_scene(serving, files, options->seed);
+  double started_s = rf_now_s();
+  rf_server_options server_options = rf_scene_server_options(&scene, &serving->settings);
+  server_options.content = files;
+  server_options.observe = log_exchange;
+  server_options.context = &started_s;
+  rf_server *server = rf_server_start(&server_options);
+  if (server == NULL) {
+    rf_complain("cannot start the server: %s", strerror(errno));
+    return RF_EXIT_UNJUDGED;
+  }
+  // A script may read the address and then close its end of the log.
+  signal(SIGPIPE, SIG_IGN);
+  rf_catch_interrupts();
+  announce(server, &scene, options->json);
+  while (!rf_interrupted() && (options->time_s < 0 || rf_now_s() - started_s < options->time_s)) {
+    poll(NULL, 0, TICK_MS);
+  }
+  rf_server_stop(server);
+  return RF_EXIT_CLEAN;
+}
+
+rf_exit rf_serve_alone(const rf_serving *serving, const rf_options *options) {
+  if (serving->chunks == NULL) return serve(serving, NULL, options);
+  rf_content files;
+  bool mapped = rf_content_map_folder(&files, serving->chunks);
+  rf_exit exit = mapped ? serve(serving, &files, options) : RF_EXIT_USAGE;
+  rf_content_unmap(&files);
+  return exit;
+}

@@ -1,0 +1,162 @@
+#include "client/guard.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "client/processes.h"
+
+enum { SOCKET = 3, SWEEP_PAUSE_MS = 2, MAX_SWEEPS = 2500 };
+
+typedef struct {
+  int output[2];
+  int errors[2];
+  int socket[2];
+} channels;
+
+static void tell_riffle(int number) {
+  send(SOCKET, &number, sizeof number, MSG_NOSIGNAL);
+}
+
+static int hear(int descriptor, int otherwise) {
+  int number = 0;
+  ssize_t size = 0;
+  while ((size = read(descriptor, &number, sizeof number)) < 0 && errno == EINTR) continue;
+  return size == sizeof number ? number : otherwise;
+}
+
+static void close_from(int first) {
+#ifdef SYS_close_range
+  if (syscall(SYS_close_range, first, ~0U, 0) == 0) return;
+#endif
+  for (int descriptor = getdtablesize(); descriptor >= first; descriptor--) close(descriptor);
+}
+
+// A copy of a server's socket would keep that connection open, so only four descriptors stay.
+static void arrange_descriptors(const channels *ends) {
+  int kept[] = {open("/dev/null", O_RDONLY), ends->output[1], ends->errors[1], ends->socket[1]};
+  for (int i = 0; i <= SOCKET; i++) kept[i] = fcntl(kept[i], F_DUPFD, SOCKET + 1);
+  for (int i = 0; i <= SOCKET; i++) dup2(kept[i], i);
+  close_from(SOCKET + 1);
+  fcntl(SOCKET, F_SETFD, FD_CLOEXEC);
+}
+
+// Gives the command's id, or an errno negated.
+static pid_t launch(char *const *command, char *const *environment) {
+  int failure[2];
+  if (pipe2(failure, O_CLOEXEC) != 0) return -errno;
+  pid_t id = fork();
+  if (id < 0) return -errno;
+  if (id == 0) {
+    sigset_t none;
+    sigemptyset(&none);
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    execvpe(command[0], command, environment);
+    int cause = errno;
+    _exit(write(failure[1], &cause, sizeof cause) < 0 ? 126 : 127);
+  }
+  close(failure[1]);
+  int cause = hear(failure[0], 0);
+  close(failure[0]);
+  return cause == 0 ? id : -cause;
+}
+
+// Reaps orphans, but leaves the command a zombie, so that its group's id stays ours.
+static bool has_ended(pid_t command) {
+  for (;;) {
+    siginfo_t ended = {0};
+    waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT);
+    if (ended.si_pid == 0 || ended.si_pid == command) return ended.si_pid != 0;
+    waitpid(ended.si_pid, NULL, 0);
+  }
+}
+
+// Until the command ends, riffle hangs up, or someone asks the guard to go.
+static void wait_for_end(pid_t command) {
+  sigset_t heard;
+  sigemptyset(&heard);
+  sigaddset(&heard, SIGCHLD);
+  sigaddset(&heard, SIGTERM);
+  struct pollfd sources[] = {{.fd = SOCKET, .events = POLLIN},
+                             {.fd = signalfd(-1, &heard, 0), .events = POLLIN}};
+  while (!has_ended(command)) {
+    struct signalfd_siginfo signal;
+    if (poll(sources, 2, -1) < 0) continue;
+    if (sources[0].revents != 0) return;
+    if (read(sources[1].fd, &signal, sizeof signal) < 0 || signal.ssi_signo != SIGCHLD) return;
+  }
+}
+
+// Each child that dies leaves its own to the guard. It gives up on one that it may not kill.
+static int sweep(pid_t command) {
+  int command_status = -1;
+  for (int sweeps = 0; sweeps < MAX_SWEEPS;) {
+    int status = 0;
+    pid_t ended = waitpid(-1, &status, WNOHANG);
+    if (ended < 0) break;
+    if (ended == command) command_status = status;
+    if (ended > 0) continue;
+    rf_kill_own_children();
+    poll(NULL, 0, SWEEP_PAUSE_MS);
+    sweeps++;
+  }
+  return command_status;
+}
+
+// In a group and under a name of its own, so that what is aimed at riffle does not hit it too.
+__attribute__((noreturn)) static void stand_guard(const channels *ends, char *const *command,
+                                                  char *const *environment) {
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, NULL);
+  signal(SIGCHLD, SIG_DFL);
+  setpgid(0, 0);
+  prctl(PR_SET_NAME, "client-guard");
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  arrange_descriptors(ends);
+  pid_t id = launch(command, environment);
+  tell_riffle(id);
+  if (id > 0) {
+    wait_for_end(id);
+    kill(-id, SIGKILL);
+  }
+  tell_riffle(sweep(id));
+  _exit(0);
+}
+
+bool rf_guard_start(rf_guard *guard, char *const *command, char *const *environment) {
+  channels ends = {{-1, -1}, {-1, -1}, {-1, -1}};
+  bool connected = pipe2(ends.output, O_CLOEXEC) == 0 && pipe2(ends.errors, O_CLOEXEC) == 0 &&
+                   socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.socket) == 0;
+  pid_t id = connected ? fork() : -1;
+  if (id == 0) stand_guard(&ends, command, environment);
+  int cause = errno;
+  close(ends.output[1]);
+  close(ends.errors[1]);
+  close(ends.socket[1]);
+  *guard = (rf_guard){id, 0, ends.output[0], ends.errors[0], ends.socket[0]};
+  guard->group = id > 0 ? hear(guard->socket, -ECHILD) : -cause;
+  if (guard->group > 0) return true;
+  rf_guard_finish(guard);
+  errno = -guard->group;
+  return false;
+}
+
+int rf_guard_finish(rf_guard *guard) {
+  shutdown(guard->socket, SHUT_WR);
+  int status = hear(guard->socket, -1);
+  if (guard->id > 0) waitpid(guard->id, NULL, 0);
+  close(guard->output);
+  close(guard->errors);
+  close(guard->socket);
+  return status;
+}

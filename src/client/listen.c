@@ -1,0 +1,63 @@
+#include "client/listen.h"
+
+#include <string.h>
+
+#include "base/util.h"
+#include "drive/console.h"
+
+enum { MAX_KEPT_LINE = 400 };
+
+static bool is_next_byte(rf_client_ear *ear, uint8_t byte) {
+  const rf_content *truth = rf_server_content(ear->server);
+  for (; ear->chunk < truth->chunk_count; ear->chunk++, ear->offset_bytes = 0) {
+    const rf_content_chunk *chunk = &truth->chunks[ear->chunk];
+    if (ear->offset_bytes < chunk->size_bytes) return chunk->bytes[ear->offset_bytes++] == byte;
+  }
+  return false;
+}
+
+void rf_hear_output(rf_client_ear *ear, const char *bytes, size_t size) {
+  rf_visit *visit = ear->visit;
+  if (visit->right_bytes == visit->output_bytes) {
+    for (size_t i = 0; i < size && is_next_byte(ear, (uint8_t)bytes[i]); i++) visit->right_bytes++;
+  }
+  visit->output_bytes += size;
+}
+
+static void keep_line(char *kept, const char *line) {
+  while (strlen(kept) + MAX_KEPT_LINE + 2 > RF_VISIT_ERRORS_SIZE) {
+    const char *second = strchr(kept, '\n') + 1;
+    memmove(kept, second, strlen(second) + 1);
+  }
+  snprintf(kept + strlen(kept), MAX_KEPT_LINE + 2, "%.*s\n", MAX_KEPT_LINE, line);
+}
+
+static void take_line(rf_client_ear *ear) {
+  rf_visit *visit = ear->visit;
+  char *line = ear->line;
+  line[ear->line_length] = '\0';
+  ear->line_length = 0;
+  if (visit->closed_s == 0 && strstr(line, "riffle: closed") != NULL) visit->closed_s = rf_now_s();
+  bool matches = !visit->matched && ear->client->settings.fail_on[0] != '\0' &&
+                 regexec(&ear->client->fail_on, line, 0, NULL, 0) == 0;
+  rf_server_redact(ear->server, line);
+  if (matches) RF_SET_TEXT(visit->match, line);
+  visit->matched |= matches;
+  keep_line(visit->errors, line);
+}
+
+void rf_hear_errors(rf_client_ear *ear, const char *bytes, size_t size) {
+  for (const char *at = bytes; at < bytes + size; at++) {
+    if (*at == '\n') {
+      take_line(ear);
+    } else if (*at != '\r' && ear->line_length + 1 < sizeof ear->line) {
+      // These lines reach a terminal, which must not take them for commands.
+      bool is_control = ((unsigned char)*at < ' ' && *at != '\t') || *at == 0x7f;
+      ear->line[ear->line_length++] = (char)(is_control ? ' ' : *at);
+    }
+  }
+}
+
+void rf_hear_end(rf_client_ear *ear) {
+  if (ear->line_length > 0) take_line(ear);
+}

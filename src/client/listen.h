@@ -1,0 +1,22 @@
+// Reading what the command prints.
+#ifndef RIFFLE_CLIENT_LISTEN_H
+#define RIFFLE_CLIENT_LISTEN_H
+
+#include "client/visit.h"
+
+typedef struct {
+  const rf_client *client;
+  const rf_server *server;
+  rf_visit *visit;
+  uint32_t chunk;  // where in the truth the next byte of output belongs
+  size_t offset_bytes;
+  char line[16384];  // of standard error, so far; the rest of a longer one is dropped
+  size_t line_length;
+} rf_client_ear;
+
+void rf_hear_output(rf_client_ear *ear, const char *bytes, size_t size);
+void rf_hear_errors(rf_client_ear *ear, const char *bytes, size_t size);
+// Takes a last line that has no newline.
+void rf_hear_end(rf_client_ear *ear);
+
+#endif

@@ -1,0 +1,22 @@
+// How long a command has been silent, less the time that a busy machine took from it.
+#ifndef RIFFLE_CLIENT_PATIENCE_H
+#define RIFFLE_CLIENT_PATIENCE_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+typedef struct {
+  pid_t group;
+  double limit_s;
+  bool started;  // it has shown a sign of life
+  double silent_s;
+  double sampled_s;
+  double cpu_s;  // at that sample; negative if there is none
+} rf_patience;
+
+rf_patience rf_patience_begin(pid_t group, double limit_s);
+// At a sign of life. The next `excused_s` of silence is one that the server asked for.
+void rf_patience_renew(rf_patience *patience, double excused_s);
+bool rf_patience_is_over(rf_patience *patience);
+
+#endif

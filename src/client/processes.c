@@ -1,0 +1,77 @@
+#include "client/processes.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// Fields of a stat file, numbered as in proc(5).
+enum { FIELD_PARENT = 4, FIELD_GROUP = 5, FIELD_FIRST_TIME = 14, FIELD_LAST_TIME = 17 };
+
+typedef struct {
+  pid_t id;
+  char state;
+  long long fields[FIELD_LAST_TIME + 1];
+} task;
+
+static bool read_task(DIR *folder, const char *name, task *read_into) {
+  char text[512];
+  snprintf(text, sizeof text, "%s/stat", name);
+  int file = openat(dirfd(folder), text, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  ssize_t size = read(file, text, sizeof text - 1);
+  close(file);
+  text[size > 0 ? size : 0] = '\0';
+  // The program's name stands in brackets, and may hold any character.
+  char *at = strrchr(text, ')');
+  if (at == NULL || strlen(at) < 3) return false;
+  *read_into = (task){.id = (pid_t)strtol(name, NULL, 10), .state = at[2]};
+  at += 3;
+  for (int i = FIELD_PARENT; i <= FIELD_LAST_TIME; i++) read_into->fields[i] = strtoll(at, &at, 10);
+  return true;
+}
+
+// Closes the folder when it has no more.
+static bool next_task(DIR *folder, task *next) {
+  if (folder == NULL) return false;
+  for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
+    bool is_task = entry->d_name[0] >= '1' && entry->d_name[0] <= '9';
+    if (is_task && read_task(folder, entry->d_name, next)) return true;
+  }
+  closedir(folder);
+  return false;
+}
+
+static bool has_busy_thread(pid_t process) {
+  char path[32];
+  snprintf(path, sizeof path, "/proc/%d/task", process);
+  bool busy = false;
+  task thread;
+  for (DIR *folder = opendir(path); next_task(folder, &thread);) {
+    busy |= thread.state == 'R' || thread.state == 'D';
+  }
+  return busy;
+}
+
+rf_group_activity rf_read_group_activity(pid_t group) {
+  rf_group_activity activity = {0};
+  long long ticks = 0;
+  task process;
+  for (DIR *folder = opendir("/proc"); next_task(folder, &process);) {
+    if (process.fields[FIELD_GROUP] != group) continue;
+    for (int i = FIELD_FIRST_TIME; i <= FIELD_LAST_TIME; i++) ticks += process.fields[i];
+    activity.busy |= has_busy_thread(process.id);
+  }
+  activity.cpu_s = (double)ticks / (double)sysconf(_SC_CLK_TCK);
+  return activity;
+}
+
+void rf_kill_own_children(void) {
+  task process;
+  for (DIR *folder = opendir("/proc"); next_task(folder, &process);) {
+    if (process.fields[FIELD_PARENT] == getpid()) kill(process.id, SIGKILL);
+  }
+}

@@ -1,0 +1,44 @@
+// One scenario for a client: named draws, and the result and faults that they stand for.
+#ifndef RIFFLE_CLIENT_SCENE_H
+#define RIFFLE_CLIENT_SCENE_H
+
+#include "client/settings.h"
+#include "serve/server.h"
+
+enum { RF_SCENE_MAX_DRAWS = 160 };
+
+typedef struct {
+  rf_named_draw items[RF_SCENE_MAX_DRAWS];
+  uint32_t count;
+} rf_scene_draws;
+
+typedef struct {
+  rf_scene_draws draws;  // those that were used and are not 0
+  rf_plan plan;
+  bool link_headers;
+  uint32_t close_after;  // chunks; 0 to read them all
+} rf_scene;
+
+__attribute__((format(printf, 3, 4))) void rf_scene_draws_set(rf_scene_draws *draws, uint32_t value,
+                                                              const char *name, ...);
+// From 1 to RF_PLAN_MAX_CHUNKS.
+void rf_scene_draws_set_chunks(rf_scene_draws *draws, uint32_t chunk_count);
+
+// The draws that are not `given` are 0, or for the second, come from the seed.
+rf_scene rf_scene_named(const rf_scene_draws *given, const rf_client_settings *settings);
+rf_scene rf_scene_seeded(const rf_scene_draws *given, const rf_client_settings *settings,
+                         uint64_t seed);
+// It prints a note for each of the case's draws that has no effect as written.
+rf_scene rf_scene_of_case(const rf_case *read, const rf_client_settings *settings);
+
+// Run 1 has no fault. The next ones show each fault and shape in turn; the rest come from the seed.
+rf_scene rf_scene_for_run(uint64_t run, uint64_t seed, const rf_client_settings *settings);
+
+rf_server_options rf_scene_server_options(const rf_scene *scene,
+                                          const rf_client_settings *settings);
+// Links that run out early, and series of faults, however many attempts each hits.
+uint32_t rf_scene_fault_count(const rf_scene *scene);
+// Such as "3 chunks in LZ4, 2 faults, closed after 1".
+void rf_scene_describe(const rf_scene *scene, char *text, size_t size);
+
+#endif

@@ -1,0 +1,31 @@
+// What `riffle client` asks of a command. A case keeps these, so that a replay asks the same.
+#ifndef RIFFLE_CLIENT_SETTINGS_H
+#define RIFFLE_CLIENT_SETTINGS_H
+
+#include <regex.h>
+
+#include "case/case.h"
+
+#define RF_CLIENT_TARGET "client"
+
+enum { RF_CLIENT_MAX_ATTEMPTS = 10000, RF_CLIENT_MAX_WAIT_MS = 24 * 60 * 60 * 1000 };
+
+typedef struct {
+  uint32_t retries;
+  uint32_t max_attempts;
+  uint32_t stall_ms;
+  uint32_t timeout_ms;
+  uint32_t repeats;  // of one scenario, to tell how often it fails
+  bool close_early;
+  char fail_on[RF_MESSAGE_SIZE];  // empty for none
+} rf_client_settings;
+
+#define RF_CLIENT_DEFAULTS \
+  {.retries = 2, .max_attempts = 20, .stall_ms = 2000, .timeout_ms = 30000, .repeats = 5}
+
+void rf_client_settings_write(const rf_client_settings *settings, rf_case *written);
+// Both complain and return false if a value is bad.
+bool rf_client_settings_read(rf_client_settings *settings, const rf_case *read, const char *path);
+bool rf_client_compile_pattern(regex_t *compiled, const char *pattern);
+
+#endif

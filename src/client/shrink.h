@@ -1,0 +1,11 @@
+// Making a failing scenario as small as it will go.
+#ifndef RIFFLE_CLIENT_SHRINK_H
+#define RIFFLE_CLIENT_SHRINK_H
+
+#include "client/crew.h"
+
+// `repeats` has a visit that broke `rule`. If a smaller scenario breaks it too, they become the
+// repeats of the smallest, and it returns true.
+bool rf_shrink_scene(const rf_client *client, const char *rule, rf_repeats *repeats);
+
+#endif

@@ -1,0 +1,96 @@
+// The first runs of a search: a fixed tour of every payload shape and kind of fault.
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/random.h"
+#include "base/util.h"
+#include "client/scene.h"
+
+// Values of the draws `.hits` and `.fault`, as scenario/chunk/plan.c reads them.
+#define EVERY_RETRY "1"
+#define FOR_EVER "3"
+#define THROTTLED "1"
+#define SHORT_BODY "5"
+#define STALL "6"
+#define STALE "8"
+#define CORRUPT "9"
+#define EXPIRED "11"
+#define OVERSIZED "12"
+#define TWO_LINKS "extra-chunks=1 extra-links-a-page=1 "
+
+// Scenarios in a row. With `varied`, there is one for each of that draw's values from 1 to `last`.
+typedef struct {
+  const char *draws;
+  const char *varied;
+  uint32_t last;
+  bool closes;  // only for --close-early
+} stop;
+
+static const stop tour[] = {
+    {.draws = ""},
+    {.draws = "extra-chunks=2"},
+    {.draws = "lz4=1"},
+    {.draws = "no-chunks=1"},
+    {.draws = "link-headers=1"},
+    {.draws = "extra-chunks=2 extra-links-a-page=1 lz4=1 chunk.1.extra-frames=2"},
+    {.draws = "extra-chunks=2 chunk.0.size=1 chunk.1.size=2"},
+    {.draws = "extra-chunks=2 chunk.1.size=1"},
+    {.draws = "extra-chunks=2 chunk.2.size=1 lz4=1"},
+    {.draws = "extra-chunks=1 large-chunks=1 chunk.0.size=5 lz4=1"},
+    {.draws = "extra-chunks=2 many-chunks=5 extra-links-a-page=7 slow-first-chunk=1"},
+
+    {.draws = "extra-chunks=2 close-after=1", .closes = true},
+    {.draws = TWO_LINKS "close-after=1 slow-first-chunk=1 chunk.1.hits=" FOR_EVER
+                        " chunk.1.fault=" SHORT_BODY,
+     .closes = true},
+    {.draws = TWO_LINKS "close-after=1 slow-first-chunk=1 chunk.1.fault=" STALL, .closes = true},
+    {.draws = TWO_LINKS "close-after=1 slow-first-chunk=1 chunk.1.retry-after=1"
+                        " chunk.1.hits=" EVERY_RETRY " chunk.1.fault=" THROTTLED,
+     .closes = true},
+
+    {TWO_LINKS "chunk.1.hits=" EVERY_RETRY, "chunk.1.fault", RF_FAULT_OVERSIZED, false},
+    {TWO_LINKS "lz4=1 chunk.1.extra-frames=1 chunk.1.hits=" FOR_EVER, "chunk.1.fault",
+     RF_FAULT_CUT_AT_FRAME, false},
+    {.draws =
+         "lz4=1 chunk.0.fault=" CORRUPT " chunk.0.hits=" EVERY_RETRY " chunk.0.then=" OVERSIZED},
+    // The first answer leaves a connection that can go stale.
+    {.draws = "chunk.0.fault=" THROTTLED " chunk.0.hits=" EVERY_RETRY " chunk.0.then=" STALE},
+    {.draws = "store=1 chunk.0.status=1 chunk.0.fault=" THROTTLED},
+    {"store=2 chunk.0.fault=" THROTTLED, "chunk.0.status", 5, false},
+    {"chunk.0.fault=" THROTTLED, "chunk.0.retry-after", RF_RETRY_AFTER_A_DAY, false},
+
+    {.draws = "chunk.0.link=1"},
+    {"chunk.0.fault=" EXPIRED, "store", RF_STORE_GCS, false},
+    {.draws = TWO_LINKS "slow-first-chunk=1 chunk.1.link=2"},
+    {.draws = "chunk.0.link=2 chunk.0.retry-after=1 chunk.0.fault=" THROTTLED},
+    {.draws = "chunk.0.link=1 page.0.fault=" THROTTLED},
+
+    {"extra-chunks=1 page.1.hits=" EVERY_RETRY, "page.1.fault", RF_FAULT_GONE, false},
+    {.draws = "extra-chunks=1 page.1.hits=" FOR_EVER " page.1.fault=" THROTTLED},
+    {"statement.hits=" EVERY_RETRY, "statement.fault", RF_FAULT_GONE, false},
+    {.draws = "statement.hits=" FOR_EVER " statement.fault=" THROTTLED},
+};
+
+static rf_scene visit_stop(const stop *at, uint32_t value, const rf_client_settings *settings) {
+  rf_scene_draws given = {0};
+  for (const char *word = at->draws; *word != '\0';) {
+    int length = (int)strcspn(word, "=");
+    char *end = NULL;
+    rf_scene_draws_set(&given, (uint32_t)strtoul(word + length + 1, &end, 10), "%.*s", length,
+                       word);
+    word = end + strspn(end, " ");
+  }
+  if (at->varied != NULL) rf_scene_draws_set(&given, value, "%s", at->varied);
+  return rf_scene_named(&given, settings);
+}
+
+rf_scene rf_scene_for_run(uint64_t run, uint64_t seed, const rf_client_settings *settings) {
+  uint64_t left = run;
+  for (const stop *at = tour; at < tour + RF_COUNT(tour); at++) {
+    if (at->closes && !settings->close_early) continue;
+    uint32_t length = at->varied != NULL ? at->last : 1;
+    if (left <= length) return visit_stop(at, (uint32_t)left, settings);
+    left -= length;
+  }
+  return rf_scene_seeded(&(rf_scene_draws){0}, settings, rf_hash_number(seed, run));
+}
