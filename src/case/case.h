@@ -13,6 +13,7 @@ enum {
   RF_DEFAULT_FAIR_FROM = 100000,
   RF_MAX_CASE_OPTIONS = 256,
   RF_MAX_SEEN = 1 << 16,
+  RF_MAX_CASE_PREAMBLE = 1 << 16,  // bytes before the first line
 };
 
 // A setting of the command that made the case. The name is like a draw's.

@@ -1,5 +1,5 @@
 # In the order of `riffle --help`. NAME.c defines rf_NAME_command.
-set(commands list fuzz stress explore replay cc cxx run_program client serve report bench)
+set(commands list fuzz stress explore replay shrink cc cxx run_program client serve report bench)
 set(libraries riffle_bench riffle_drive riffle_program riffle_report riffle_client)
 
 list(TRANSFORM commands APPEND .c OUTPUT_VARIABLE sources)

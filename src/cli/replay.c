@@ -3,12 +3,15 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/util.h"
 #include "case/memory.h"
 #include "cli/search.h"
 #include "client/client.h"
+#include "drive/debug.h"
 #include "drive/files.h"
+#include "explain/page.h"
 #include "program/program.h"
 
 enum { MAX_FOLDER_DEPTH = 16 };
@@ -31,13 +34,43 @@ static rf_exit choose_program(session *replays) {
   return replays->choice;
 }
 
+static char *gdb;  // its path, with --gdb
+static uint32_t break_at;
+static const char *html_path;
+
+// A raw input that fails has just been saved as a case, which is smaller.
+static rf_exit debug(const rf_replayer *replayer, const rf_loaded *loaded, const rf_target *target,
+                     const rf_result *result) {
+  bool failed = result->finding_count > 0;
+  if (!failed && (break_at == 0 || loaded->is_raw)) {
+    rf_say("No rule was broken, so gdb has nowhere to stop: give a case and --break-at STEP.\n");
+    return rf_result_exit(result);
+  }
+  rf_loaded saved = {0};
+  const rf_case *debugged = failed ? &replayer->failure : &loaded->parsed;
+  if (loaded->is_raw && result->findings[0].case_path != NULL &&
+      rf_load(result->findings[0].case_path, &saved)) {
+    debugged = &saved.parsed;
+  }
+  rf_sanitizer sanitizer = rf_first_sanitizer(rf_sanitizers_for(replayer->options, target));
+  if (replayer->options->sanitizers == 0 || failed) {
+    rf_sanitizer_parse(debugged->sanitizer, &sanitizer);
+  }
+  bool ran = rf_debug(gdb, target, sanitizer, debugged, break_at);
+  rf_loaded_free(&saved);
+  return rf_worse_exit(rf_result_exit(result), ran ? RF_EXIT_CLEAN : RF_EXIT_UNJUDGED);
+}
+
 static rf_exit replay_file(session *replays, const char *path) {
   const rf_options *options = replays->replayer.options;
   rf_loaded loaded;
-  if (!rf_load(path, &loaded)) return RF_EXIT_USAGE;
+  if (!rf_load_for(path, options->target, &loaded)) return RF_EXIT_USAGE;
   bool is_client = rf_is_client_case(&loaded.parsed);
   if (is_client || choose_program(replays) != RF_EXIT_CLEAN) {
     char **command = replays->arguments->program;
+    if (is_client && (gdb != NULL || html_path != NULL)) {
+      rf_say("note: a client runs free, so --gdb and --html have nothing to show\n");
+    }
     rf_exit exit =
         is_client ? rf_client_replay(path, &loaded.parsed, command, options) : replays->choice;
     rf_loaded_free(&loaded);
@@ -50,7 +83,8 @@ static rf_exit replay_file(session *replays, const char *path) {
     rf_result *result = rf_allocate(1, sizeof *result);
     rf_replay(&replays->replayer, path, &loaded, target, result);
     if (options->json) rf_result_print_json(result);
-    exit = rf_result_exit(result);
+    exit =
+        gdb != NULL ? debug(&replays->replayer, &loaded, target, result) : rf_result_exit(result);
     rf_result_free(result);
     free(result);
   }
@@ -62,7 +96,7 @@ static rf_exit replay_file(session *replays, const char *path) {
 static bool is_document(const char *name) {
   static const char *const endings[] = {".md", ".txt", ".log", ".html", ".json", ".jsonl", ".xml"};
   for (size_t i = 0; i < RF_COUNT(endings); i++) {
-    if (rf_ends_with(name, endings[i])) return true;
+    if (rf_ends_with(name, endings[i])) return !rf_is_named_as_case(name);
   }
   return false;
 }
@@ -90,11 +124,19 @@ static size_t replay_path(session *replays, const char *path, int depth) {
   return met;
 }
 
-static rf_exit summarise(const size_t *counts) {
-  rf_say("%zu passed, %zu failed", counts[RF_EXIT_CLEAN], counts[RF_EXIT_FOUND]);
-  if (counts[RF_EXIT_USAGE] > 0) rf_say(", %zu unreadable", counts[RF_EXIT_USAGE]);
-  if (counts[RF_EXIT_UNJUDGED] > 0) rf_say(", %zu not judged", counts[RF_EXIT_UNJUDGED]);
-  rf_say("%s\n", rf_interrupted() ? ", then interrupted" : "");
+static rf_exit summarise(const size_t *counts, FILE *page) {
+  char text[160];
+  int used = snprintf(text, sizeof text, "%zu passed, %zu failed", counts[RF_EXIT_CLEAN],
+                      counts[RF_EXIT_FOUND]);
+  if (counts[RF_EXIT_USAGE] > 0) {
+    used += snprintf(text + used, sizeof text - (size_t)used, ", %zu unreadable",
+                     counts[RF_EXIT_USAGE]);
+  }
+  if (counts[RF_EXIT_UNJUDGED] > 0) {
+    snprintf(text + used, sizeof text - (size_t)used, ", %zu not judged", counts[RF_EXIT_UNJUDGED]);
+  }
+  rf_say("%s%s\n", text, rf_interrupted() ? ", then interrupted" : "");
+  if (page != NULL) rf_page_end(page, text);
   rf_exit exit = rf_interrupted() ? RF_EXIT_UNJUDGED : RF_EXIT_CLEAN;
   for (rf_exit each = RF_EXIT_FOUND; each <= RF_EXIT_UNJUDGED; each++) {
     if (counts[each] > 0) exit = rf_worse_exit(exit, each);
@@ -102,9 +144,7 @@ static rf_exit summarise(const size_t *counts) {
   return exit;
 }
 
-static rf_exit run(rf_arguments *arguments) {
-  if (arguments->operand_count == 0)
-    return rf_complain("replay needs a case, an input or a folder");
+static rf_exit replay_all(rf_arguments *arguments) {
   rf_catch_interrupts();
   session replays = {.replayer = {.options = &arguments->options}, .arguments = arguments};
   for (size_t i = 0; i < arguments->operand_count && !rf_interrupted(); i++) {
@@ -115,8 +155,68 @@ static rf_exit run(rf_arguments *arguments) {
     replays.counts[RF_EXIT_UNJUDGED]++;
   }
   rf_replayer_close(&replays.replayer);
-  return summarise(replays.counts);
+  return summarise(replays.counts, arguments->options.page);
 }
+
+static rf_exit replay_onto_page(rf_arguments *arguments) {
+  FILE *page = arguments->options.page = fopen(html_path, "we");
+  if (page == NULL) return rf_complain("cannot write %s: %s", html_path, strerror(errno));
+  rf_page_begin(page);
+  rf_exit exit = replay_all(arguments);
+  bool failed = ferror(page) != 0;
+  if (fclose(page) == 0 && !failed) return exit;
+  return rf_worse_exit(exit, rf_complain("cannot write %s: %s", html_path, strerror(errno)));
+}
+
+static rf_exit run(rf_arguments *arguments) {
+  if (arguments->operand_count == 0) {
+    return rf_complain("replay needs a case, an input or a folder");
+  }
+  if (gdb != NULL && (arguments->operand_count > 1 || rf_is_folder(arguments->operands[0]))) {
+    return rf_complain("--gdb and --break-at take one file");
+  }
+  return html_path != NULL ? replay_onto_page(arguments) : replay_all(arguments);
+}
+
+static bool set_gdb(rf_options *options, const char *value) {
+  (void)options;
+  (void)value;
+  if (gdb == NULL) gdb = rf_find_program("gdb");
+  if (gdb == NULL) rf_complain("gdb is not in PATH: install it");
+  return gdb != NULL;
+}
+
+static bool set_break_at(rf_options *options, const char *value) {
+  uint64_t step = 0;
+  if (!rf_parse_count("break-at", value, 1, UINT32_MAX, &step)) return false;
+  break_at = (uint32_t)step;
+  return set_gdb(options, NULL);
+}
+
+// With the file's name forgotten, `--html a.case b.case` would write over a case.
+static bool set_html(rf_options *options, const char *value) {
+  (void)options;
+  html_path = value;
+  struct stat status;
+  if (stat(value, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) return true;
+  size_t size = 0;
+  char *old = rf_read_file(value, INT32_MAX, &size);
+  bool is_page = old != NULL && strncasecmp(old, RF_PAGE_OPENING, strlen(RF_PAGE_OPENING)) == 0;
+  free(old);
+  if (!is_page) rf_complain("--html would write over %s, which is no HTML page", value);
+  return is_page;
+}
+
+static bool set_runs(rf_options *options, const char *value) {
+  return rf_runs_option.set(options, value);
+}
+
+static const rf_option gdb_option = {"gdb", NULL, "stop in gdb where the rule is broken", set_gdb};
+static const rf_option break_at_option = {
+    "break-at", "STEP", "stop in gdb at this step of the timeline too", set_break_at};
+static const rf_option html_option = {"html", "FILE", "write the timelines as one page", set_html};
+static const rf_option runs_option = {
+    "runs", "N", "schedules to search if a case diverges (default: 2000)", set_runs};
 
 const rf_command rf_replay_command = {
     .name = "replay",
@@ -124,9 +224,12 @@ const rf_command rf_replay_command = {
     .summary = "run cases, raw libFuzzer inputs, or folders of them",
     .details =
         "Runs each case on the target and sanitizer that it names, on real threads that take\n"
-        "turns. A raw input needs --target, unless its folder is named after one.",
-    .options = (const rf_option *const[]){&rf_target_option, &rf_sanitizer_option,
-                                          &rf_backend_option, &rf_only_option, &rf_ignore_option,
-                                          &rf_out_option, &rf_json_option, NULL},
+        "turns. If its schedule no longer fits the code, other schedules of its scenario are\n"
+        "searched. A raw input needs --target, unless its folder is named after one.",
+    .options =
+        (const rf_option *const[]){&rf_target_option, &rf_sanitizer_option, &gdb_option,
+                                   &break_at_option, &html_option, &runs_option, &rf_backend_option,
+                                   &rf_only_option, &rf_ignore_option, &rf_out_option,
+                                   &rf_no_shrink_option, &rf_json_option, NULL},
     .takes_program = true,
     .run = run};

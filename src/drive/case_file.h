@@ -25,6 +25,7 @@ char *rf_command_to_replay(const rf_target *target, const char *case_path);
 // A file to replay: a case, or else the raw bytes of a libFuzzer input.
 typedef struct {
   bool is_raw;
+  bool is_mutant;  // a case that libFuzzer has altered, and that says nothing true of its past
   rf_case parsed;
   char *bytes;
   size_t size;
@@ -32,6 +33,9 @@ typedef struct {
 
 // Complains and returns false if the file is unreadable or a damaged case.
 bool rf_load(const char *path, rf_loaded *loaded);
+// The same for a `chosen` target, which may be a parser that takes any bytes.
+bool rf_load_for(const char *path, const rf_target *chosen, rf_loaded *loaded);
+bool rf_is_named_as_case(const char *path);
 void rf_loaded_free(rf_loaded *loaded);
 
 // `chosen` if it is not NULL; or else the case's own target; or for a raw input, the one that its

@@ -13,6 +13,7 @@ typedef struct {
   rf_sanitizer sanitizer;
   bool symbolize;          // a sanitizer's report names lines, which takes tenths of a second
   char *const *arguments;  // for libFuzzer, ended by NULL; or NULL
+  const char *gdb;         // its path, to run the worker under it; or NULL
 } rf_launch;
 
 typedef struct {

@@ -5,9 +5,23 @@
 
 #include "base/util.h"
 #include "case/memory.h"
+#include "drive/mismatch.h"
+#include "drive/probe.h"
 #include "drive/settle.h"
 
-enum { FREE_RUNS = 2000 };
+enum { USUAL_SCHEDULES = 2000, FREE_RUNS = 2000, SEARCH_EFFORT = 1000, SEARCH_S = 60 };
+
+// One file under one sanitizer.
+typedef struct {
+  rf_replayer *replayer;
+  const char *path;
+  const rf_loaded *loaded;
+  rf_result *result;
+  rf_runner *runner;
+  uint32_t diverged_at;
+  uint64_t searched;  // schedules, after it diverged
+  char *mismatches;   // as a sentence, or empty
+} replaying;
 
 static void close_runner(rf_runner *runner) {
   if (runner->launch.target != NULL) rf_runner_close(runner);
@@ -16,41 +30,62 @@ static void close_runner(rf_runner *runner) {
 
 void rf_replayer_close(rf_replayer *replayer) {
   for (size_t i = 0; i < RF_SANITIZER_COUNT; i++) close_runner(&replayer->runners[i]);
+  rf_case_free(&replayer->failure);
 }
 
-static rf_runner *runner_for(rf_replayer *replayer, const rf_target *target, rf_sanitizer sanitizer,
-                             rf_backend_kind backend) {
-  const rf_options *options = replayer->options;
+static rf_runner *runner_for(rf_replayer *replayer, const rf_target *target,
+                             rf_sanitizer sanitizer) {
   rf_runner *runner = &replayer->runners[sanitizer];
   if (runner->launch.target != target) {
     close_runner(runner);
     rf_runner_open(runner, target, sanitizer, true);
   }
-  runner->job->filter = options->filter;
-  runner->job->backend = options->has_backend ? options->backend : backend;
+  runner->job->filter = replayer->options->filter;
   return runner;
+}
+
+static rf_backend_kind backend_or(const replaying *file, rf_backend_kind usual) {
+  const rf_options *options = file->replayer->options;
+  return options->has_backend ? options->backend : usual;
 }
 
 static void set_verdict(rf_result *result, const char *verdict) {
   rf_json_set(&result->more, "verdict", json_string(verdict));
 }
 
-static void replay_raw(rf_replayer *replayer, const rf_loaded *loaded, const rf_target *target,
-                       rf_sanitizer sanitizer, rf_result *result) {
-  rf_runner *runner = runner_for(replayer, target, sanitizer, RF_BACKEND_FIBERS);
+static void note_failure(replaying *file, const rf_finding *finding) {
+  rf_case_free(&file->replayer->failure);
+  file->replayer->failure = rf_case_of(&file->runner->child, &file->runner->launch, finding);
+  bool same_rule = rf_rules_share_name(finding->rule, file->loaded->parsed.rule);
+  set_verdict(file->result, same_rule ? "reproduced" : "failed");
+}
+
+// Shrinks it and saves it as a new case.
+static rf_settlement settle(replaying *file, const rf_finding *finding) {
+  const rf_sighting sighting = {.child = &file->runner->child,
+                                .launch = &file->runner->launch,
+                                .finding = finding,
+                                .run = file->result->runs,
+                                .source = file->path,
+                                .stem = file->replayer->shrunk_stem};
+  rf_settlement settlement = rf_settle(&sighting, file->replayer->options, file->result);
+  if (settlement == RF_SETTLED) note_failure(file, finding);
+  rf_child_kill(&file->runner->child);
+  return settlement;
+}
+
+static void replay_raw(replaying *file) {
+  rf_runner *runner = file->runner;
   runner->job->trace = false;
-  for (rf_settlement settlement = RF_ONLY_ON_FIBERS; settlement == RF_ONLY_ON_FIBERS;) {
-    const rf_record *record = rf_run_raw(runner, loaded->bytes, loaded->size);
-    result->runs++;
-    if (record->state == RF_RECORD_UNJUDGED) RF_SET_TEXT(result->unjudged, record->reason);
+  runner->job->backend = backend_or(file, RF_BACKEND_FIBERS);
+  for (bool again = true; again; runner->job->backend = RF_BACKEND_THREADS) {
+    const rf_record *record = file->loaded->is_raw
+                                  ? rf_run_raw(runner, file->loaded->bytes, file->loaded->size)
+                                  : rf_run_case(runner, &file->loaded->parsed);
+    file->result->runs++;
+    if (record->state == RF_RECORD_UNJUDGED) RF_SET_TEXT(file->result->unjudged, record->reason);
     if (record->finding_count == 0) return;
-    const rf_sighting sighting = {.child = &runner->child,
-                                  .launch = &runner->launch,
-                                  .finding = rf_gravest_form(record, &record->findings[0]),
-                                  .run = result->runs};
-    settlement = rf_settle(&sighting, replayer->options, result);
-    rf_child_kill(&runner->child);
-    runner->job->backend = RF_BACKEND_THREADS;
+    again = settle(file, rf_gravest_form(record, &record->findings[0])) == RF_ONLY_ON_FIBERS;
   }
 }
 
@@ -61,98 +96,186 @@ static const rf_finding *finding_for(const rf_record *record, const rf_case *rep
   return rf_gravest_form(record, &record->findings[0]);
 }
 
-// The step at which the run left the case's course, or 0. A run that a finding stopped sooner, on
-// course, has not diverged.
-static uint32_t divergence(const rf_record *record, const rf_case *replayed) {
-  if (!replayed->scheduled) return 0;
-  uint32_t step = record->log.diverged_at;
-  if (!replayed->has_hash || replayed->event_count == 0) return step;
-  bool reached = record->event_count >= replayed->event_count;
-  if (reached ? record->checkpoint.hash == replayed->hash : record->state != RF_RECORD_FINISHED) {
-    return step;
-  }
-  uint32_t events_differ_at = reached ? record->checkpoint.step : record->log.steps;
-  if (events_differ_at == 0) events_differ_at = 1;
-  return step != 0 && step < events_differ_at ? step : events_differ_at;
+static uint64_t runs_or(const replaying *file, uint64_t usual) {
+  uint64_t runs = file->replayer->options->runs;
+  return runs != RF_NO_RUN_LIMIT ? runs : usual;
 }
 
-static const rf_record *run_case(rf_runner *runner, const rf_case *replayed, rf_result *result) {
+// A second try is past any lazy set-up that only this scenario reaches.
+static const rf_record *follow_schedule(rf_runner *runner, const rf_case *replayed) {
+  bool is_race = strcmp(replayed->rule, "data-race") == 0 && runner->launch.sanitizer == RF_THREAD;
+  for (int tries = is_race ? RF_RACE_REPLAYS : 2;; tries--) {
+    const rf_record *record = rf_run_case(runner, replayed);
+    bool is_clean = record->state == RF_RECORD_FINISHED && record->finding_count == 0;
+    if (tries == 1 || !is_clean || (!is_race && rf_divergence(record, replayed) == 0))
+      return record;
+  }
+}
+
+static const rf_record *run_case(replaying *file) {
+  rf_runner *runner = file->runner;
+  const rf_case *replayed = &file->loaded->parsed;
   const rf_tally *tally = &runner->child.shared->tally;
   uint64_t before = tally->runs;
-  const rf_record *record = NULL;
   runner->job->trace = true;
-  if (replayed->scheduled) {
-    // A second try is past any lazy set-up that only this scenario reaches.
-    bool is_race =
-        strcmp(replayed->rule, "data-race") == 0 && runner->launch.sanitizer == RF_THREAD;
-    int tries = is_race ? RF_RACE_REPLAYS : 2;
-    do {
-      record = rf_run_case(runner, replayed);
-    } while (--tries > 0 && record->state == RF_RECORD_FINISHED && record->finding_count == 0 &&
-             (is_race || divergence(record, replayed) != 0));
-  } else {
-    record = rf_run_scenario(runner, replayed, RF_JOB_STRESS, FREE_RUNS);
-  }
-  result->runs += tally->runs - before;
+  runner->job->backend = backend_or(file, RF_BACKEND_THREADS);
+  const rf_record *record = replayed->scheduled ? follow_schedule(runner, replayed)
+                                                : rf_run_scenario(runner, replayed, RF_JOB_STRESS,
+                                                                  runs_or(file, FREE_RUNS));
+  file->result->runs += tally->runs - before;
   return record;
 }
 
-static void report_failure(rf_runner *runner, const char *path, const rf_case *replayed,
-                           const rf_finding *finding, uint32_t diverged_at, rf_result *result) {
-  rf_case found = rf_case_of(&runner->child, &runner->launch, finding);
-  rf_reported *reported = rf_result_add(result, &found, result->runs, 0);
-  reported->case_path = rf_format("%s", path);
-  bool same_rule = rf_rules_share_name(found.rule, replayed->rule);
-  set_verdict(result, same_rule ? "reproduced" : "failed");
-  char *origin = diverged_at != 0 ? rf_format("%s, diverged at step %u", path, diverged_at)
-                 : found.has_hash ? rf_format("%s, events %016" PRIx64, path, found.hash)
-                                  : rf_format("%s, on free-running threads", path);
-  rf_show(
-      &(rf_showing){
-          .target = found.target, .origin = origin, .child = &runner->child, .finding = finding},
-      &(rf_options){0}, reported);
+static void note_mismatches(replaying *file) {
+  json_t *phrases = rf_mismatches(file->runner, &file->loaded->parsed);
+  size_t count = json_array_size(phrases);
+  file->mismatches = rf_format("%s", "");
+  for (size_t i = 0; i < count; i++) {
+    char *longer =
+        rf_format("%s%s%s%s", file->mismatches, i == 0 ? "Mismatch: " : "; ",
+                  json_string_value(json_array_get(phrases, i)), i + 1 < count ? "" : ".");
+    free(file->mismatches);
+    file->mismatches = longer;
+  }
+  if (count > 0) rf_json_set(&file->result->more, "mismatches", json_incref(phrases));
+  json_decref(phrases);
+}
+
+static bool find_witness(replaying *file, rf_backend_kind backend, rf_witness *witness) {
+  rf_probe probe;
+  rf_probe_open(&probe, &file->runner->launch, backend, SEARCH_EFFORT, SEARCH_S);
+  probe.runner.job->filter = file->replayer->options->filter;
+  bool found =
+      rf_probe_schedules(&probe, &file->loaded->parsed, runs_or(file, USUAL_SCHEDULES), witness);
+  const rf_record *last = &probe.runner.child.shared->record;
+  if (!found && last->state == RF_RECORD_UNJUDGED && rf_now_s() < probe.runner.deadline_s) {
+    RF_SET_TEXT(file->result->unjudged, last->reason);
+  }
+  file->searched = rf_probe_runs(&probe);
+  file->result->runs += file->searched;
+  rf_probe_close(&probe);
+  return found;
+}
+
+// A random schedule makes a poor timeline, so a shrunk one is tried first.
+static const rf_finding *confirm_witness(replaying *file, rf_backend_kind backend,
+                                         rf_witness *witness) {
+  rf_witness shrunk = {rf_case_copy(&witness->found), witness->steps};
+  bool is_shown = !file->replayer->options->no_shrink && file->replayer->shrunk_stem == NULL;
+  bool gained = is_shown && rf_shrink_witness(&file->runner->launch, backend, -1, &shrunk);
+  const rf_finding *finding = gained ? rf_confirm(file->runner, &shrunk.found) : NULL;
+  rf_case_free(&shrunk.found);
+  return finding != NULL ? finding : rf_confirm(file->runner, &witness->found);
+}
+
+// Other schedules of the same scenario. Gives the finding in the runner's record, or NULL.
+static const rf_finding *search_nearby(replaying *file, rf_backend_kind backend) {
+  rf_witness witness;
+  if (!find_witness(file, backend, &witness)) return NULL;
+  const rf_finding *finding = confirm_witness(file, backend, &witness);
+  if (finding == NULL && backend == RF_BACKEND_THREADS) {
+    snprintf(file->result->unjudged, sizeof file->result->unjudged,
+             "a schedule of its scenario broke %s once, but not again", witness.found.rule);
+  }
+  rf_case_free(&witness.found);
+  if (finding != NULL || backend == RF_BACKEND_THREADS) return finding;
+  return search_nearby(file, RF_BACKEND_THREADS);
+}
+
+static char *describe_origin(const replaying *file, const rf_case *found) {
+  const char *verb =
+      rf_rules_share_name(found->rule, file->loaded->parsed.rule) ? "reproduced" : "failed";
+  if (file->searched > 0) {
+    return rf_format("diverged at step %u, %s in schedule %" PRIu64 " of a search",
+                     file->diverged_at, verb, file->searched);
+  }
+  if (file->diverged_at != 0) return rf_format("diverged at step %u, %s", file->diverged_at, verb);
+  return found->has_hash ? rf_format("%s exactly, events %016" PRIx64, verb, found->hash)
+                         : rf_format("%s on free-running threads", verb);
+}
+
+static void report_failure(replaying *file, const rf_finding *finding) {
+  note_failure(file, finding);
+  const rf_case *found = &file->replayer->failure;
+  rf_reported *reported = rf_result_add(file->result, found, file->result->runs, 0);
+  reported->case_path = rf_format("%s", file->path);
+  char *origin = describe_origin(file, found);
+  char *note =
+      rf_format("Case: %s%s%s%s", file->path, file->mismatches[0] ? "\n" : "", file->mismatches,
+                file->diverged_at != 0 ? "\n`riffle shrink` saves a case that fits." : "");
+  const rf_showing showing = {.target = found->target,
+                              .origin = origin,
+                              .note = note,
+                              .child = &file->runner->child,
+                              .finding = finding};
+  rf_show(&showing, file->replayer->options, reported);
   free(origin);
-  rf_case_free(&found);
-  rf_child_kill(&runner->child);
+  free(note);
+  rf_child_kill(&file->runner->child);
 }
 
-static void report_pass(const rf_runner *runner, const char *path, const rf_case *replayed,
-                        uint32_t diverged_at, rf_result *result) {
-  const rf_shared *shared = runner->child.shared;
-  bool same_build = strtoull(replayed->build, NULL, 16) == shared->identity.build;
-  bool should_fail = replayed->rule[0] != '\0' && shared->record.passed_over == 0;
-  if (same_build && should_fail && diverged_at == 0) {
+static bool should_have_failed(const replaying *file) {
+  const rf_case *replayed = &file->loaded->parsed;
+  const rf_shared *shared = file->runner->child.shared;
+  return replayed->rule[0] != '\0' && replayed->build[0] != '\0' &&
+         strtoull(replayed->build, NULL, 16) == shared->identity.build &&
+         rf_filter_wants(&shared->job.filter, replayed->rule) && shared->record.passed_over == 0;
+}
+
+static void report_pass(const replaying *file) {
+  rf_result *result = file->result;
+  if (should_have_failed(file)) {
     snprintf(result->unjudged, sizeof result->unjudged,
-             "the case does not break %s, though this very build recorded it", replayed->rule);
-  } else if (diverged_at != 0) {
-    set_verdict(result, "diverged");
-    rf_say("%s: diverged at step %u, finished fairly and passed\n", path, diverged_at);
+             "the case does not break %s, though this very build recorded it (if you have edited "
+             "the case, remove its \"build\" line)",
+             file->loaded->parsed.rule);
+    return;
   }
+  rf_say("%spass%s %s: ", rf_paint(RF_GREEN), rf_paint(RF_PLAIN), file->path);
+  if (file->diverged_at != 0) {
+    set_verdict(result, "diverged");
+    rf_say("diverged at step %u and not reproduced in %" PRIu64 " schedules\n", file->diverged_at,
+           file->searched);
+  } else if (file->loaded->parsed.scheduled) {
+    rf_say("passed exactly\n");
+  } else {
+    rf_say("not reproduced in %" PRIu64 " runs on free-running threads\n", result->runs);
+  }
+  rf_say_wrapped(file->mismatches);
 }
 
-static void replay_case(rf_replayer *replayer, const char *path, const rf_case *replayed,
-                        const rf_target *target, rf_sanitizer sanitizer, rf_result *result) {
-  rf_runner *runner = runner_for(replayer, target, sanitizer, RF_BACKEND_THREADS);
-  const rf_record *record = run_case(runner, replayed, result);
+static void replay_case(replaying *file) {
+  const rf_case *replayed = &file->loaded->parsed;
+  rf_result *result = file->result;
+  const rf_record *record = run_case(file);
+  RF_SET_TEXT(result->subject, file->runner->child.shared->identity.subject);
   const rf_finding *finding = finding_for(record, replayed);
-  uint32_t diverged_at = divergence(record, replayed);
-  if (finding != NULL && diverged_at > finding->mark.step) diverged_at = 0;
-  if (diverged_at != 0) rf_json_set(&result->more, "diverged_at", json_integer(diverged_at));
-  RF_SET_TEXT(result->subject, runner->child.shared->identity.subject);
-  if (finding != NULL) {
-    report_failure(runner, path, replayed, finding, diverged_at, result);
-  } else if (record->state == RF_RECORD_UNJUDGED) {
+  if (finding == NULL && record->state == RF_RECORD_UNJUDGED) {
     RF_SET_TEXT(result->unjudged, record->reason);
-  } else {
-    report_pass(runner, path, replayed, diverged_at, result);
+    return;
   }
+  note_mismatches(file);
+  file->diverged_at = rf_divergence(record, replayed);
+  if (finding != NULL && file->diverged_at > finding->mark.step) file->diverged_at = 0;
+  if (file->diverged_at != 0) {
+    if (finding == NULL) finding = search_nearby(file, backend_or(file, RF_BACKEND_FIBERS));
+    rf_json_set(&result->more, "diverged_at", json_integer(file->diverged_at));
+    rf_json_set(&result->more, "searched", json_integer((json_int_t)file->searched));
+  }
+  if (finding == NULL) {
+    if (result->unjudged[0] == '\0') report_pass(file);
+  } else if (file->replayer->shrunk_stem == NULL) {
+    report_failure(file, finding);
+  } else if (settle(file, finding) == RF_ONLY_ON_FIBERS) {
+    RF_SET_TEXT(result->unjudged, "it fails on fibers, but not on real threads");
+  }
+  free(file->mismatches);
 }
 
 static unsigned sanitizers_for(const rf_options *options, const rf_loaded *loaded,
                                const rf_target *target) {
   rf_sanitizer own = RF_ADDRESS;
-  if (options->sanitizers == 0 && !loaded->is_raw &&
-      rf_sanitizer_parse(loaded->parsed.sanitizer, &own)) {
+  if (options->sanitizers == 0 && rf_sanitizer_parse(loaded->parsed.sanitizer, &own)) {
     return 1U << own;
   }
   return rf_sanitizers_for(options, target);
@@ -167,11 +290,15 @@ void rf_replay(rf_replayer *replayer, const char *path, const rf_loaded *loaded,
   set_verdict(result, "passed");
   for (unsigned left = sanitizers_for(replayer->options, loaded, target);
        left != 0 && result->finding_count == 0 && result->unjudged[0] == '\0'; left &= left - 1) {
-    if (loaded->is_raw) {
-      replay_raw(replayer, loaded, target, rf_first_sanitizer(left), result);
-      if (result->finding_count > 0) set_verdict(result, "failed");
+    replaying file = {.replayer = replayer,
+                      .path = path,
+                      .loaded = loaded,
+                      .result = result,
+                      .runner = runner_for(replayer, target, rf_first_sanitizer(left))};
+    if (loaded->is_raw || loaded->is_mutant) {
+      replay_raw(&file);
     } else {
-      replay_case(replayer, path, &loaded->parsed, target, rf_first_sanitizer(left), result);
+      replay_case(&file);
     }
   }
   result->seconds = rf_now_s() - started_s;

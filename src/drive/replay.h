@@ -11,9 +11,11 @@
 typedef struct {
   const rf_options *options;
   rf_runner runners[RF_SANITIZER_COUNT];
+  const char *shrunk_stem;  // if not NULL, a failure is shrunk and saved as this, plus ".case"
+  rf_case failure;          // the last run that failed
 } rf_replayer;
 
-// Prints a finding, or a divergence. The caller frees `*result`.
+// Prints a finding, or a case's verdict. The caller frees `*result`.
 void rf_replay(rf_replayer *replayer, const char *path, const rf_loaded *loaded,
                const rf_target *target, rf_result *result);
 void rf_replayer_close(rf_replayer *replayer);

@@ -94,9 +94,11 @@ static void improve(settling *work) {
   if (!work->original.scheduled && sighting->launch->target->can_fuzz) find_schedule(work);
   if (!work->best.found.scheduled) return;
   work->first_steps = work->best.steps;
+  // A replay is on real threads by habit, but a search only by need.
+  bool was_replayed = sighting->stem != NULL && !work->options->has_backend;
+  rf_backend_kind backend = was_replayed ? RF_BACKEND_FIBERS : sighting->child->shared->job.backend;
   double time_s = sighting->stem != NULL ? work->options->time_s : -1;
-  work->changed |= rf_shrink_witness(sighting->launch, sighting->child->shared->job.backend, time_s,
-                                     &work->best);
+  work->changed |= rf_shrink_witness(sighting->launch, backend, time_s, &work->best);
 }
 
 // The best case if real threads agree with it, or else the original.
@@ -133,7 +135,7 @@ static void save(settling *work, rf_reported *reported) {
 static char *describe_origin(const settling *work) {
   const rf_sighting *sighting = work->sighting;
   const char *how = work->original.scheduled ? "" : ", on free-running threads";
-  char *source = sighting->source != NULL ? rf_format("%s%s", sighting->source, how)
+  char *source = sighting->source != NULL ? rf_format("from %s%s", sighting->source, how)
                                           : rf_format("run %" PRIu64 "%s", sighting->run, how);
   if (!work->changed || !work->original.scheduled) return source;
   bool by_input = work->original.input_size > 0;

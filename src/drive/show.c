@@ -9,15 +9,15 @@
 
 enum { TEXT_WIDTH = 98, MAX_REPORT_LINES = 60 };
 
-static void say_wrapped(const char *text) {
+void rf_say_wrapped(const char *text) {
   while (*text != '\0') {
-    size_t length = strlen(text);
+    size_t length = strcspn(text, "\n");
     if (length > TEXT_WIDTH) {
       const char *space = memrchr(text, ' ', TEXT_WIDTH + 1);
-      length = space != NULL ? (size_t)(space - text) : strcspn(text, " ");
+      length = space != NULL ? (size_t)(space - text) : strcspn(text, " \n");
     }
     rf_say("  %.*s\n", (int)length, text);
-    text += length + strspn(text + length, " ");
+    text += length + strspn(text + length, " \n");
   }
 }
 
@@ -44,11 +44,11 @@ static void say_report(const char *report) {
   }
 }
 
-static void say_failure(const rf_page_failure *failure, const char *note, const char *replay) {
+static void say_failure(const rf_page_failure *failure, const char *replay) {
   rf_say("%sFAIL%s %s: %s (%s)\n", rf_paint(RF_RED), rf_paint(RF_PLAIN), failure->target,
          failure->rule, failure->origin);
-  say_wrapped(failure->message);
-  if (note != NULL) say_wrapped(note);
+  rf_say_wrapped(failure->message);
+  if (failure->note != NULL) rf_say_wrapped(failure->note);
   if (failure->timeline != NULL && failure->timeline->row_count > 0) {
     rf_say("\n");
     rf_timeline_print(failure->timeline, rf_paint(RF_PLAIN)[0] != '\0', rf_text());
@@ -96,6 +96,7 @@ static void add_output(const char *output, char **report) {
 void rf_show(const rf_showing *showing, const rf_options *options, rf_reported *reported) {
   const rf_shared *shared = showing->child != NULL ? showing->child->shared : NULL;
   char *report = shared != NULL ? cut_report(showing->child->output) : NULL;
+  if (report != NULL) rf_json_set(&reported->more, "report", rf_json_text(report));
   rf_timeline *timeline = NULL;
   if (shared != NULL && !options->no_shrink) {
     bool is_its_report = ended_the_worker(&shared->record, showing->finding);
@@ -107,10 +108,11 @@ void rf_show(const rf_showing *showing, const rf_options *options, rf_reported *
   const rf_page_failure failure = {.target = showing->target,
                                    .rule = reported->rule,
                                    .origin = showing->origin,
+                                   .note = showing->note,
                                    .message = reported->message,
                                    .report = report,
                                    .timeline = timeline};
-  say_failure(&failure, showing->note, reported->replay);
+  say_failure(&failure, reported->replay);
   if (options->page != NULL) rf_page_add(options->page, &failure);
   rf_timeline_free(timeline);
   free(report);
@@ -124,6 +126,6 @@ void rf_show_finding(const char *target, const rf_reported *reported, const char
                                    .origin = origin,
                                    .message = reported->message,
                                    .report = report};
-  say_failure(&failure, NULL, reported->replay);
+  say_failure(&failure, reported->replay);
   free(report);
 }

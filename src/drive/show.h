@@ -22,4 +22,7 @@ void rf_show(const rf_showing *showing, const rf_options *options, rf_reported *
 void rf_show_finding(const char *target, const rf_reported *reported, const char *origin,
                      const char *output);
 
+// Prints indented lines of at most 100 columns, broken at spaces.
+void rf_say_wrapped(const char *text);
+
 #endif

@@ -10,6 +10,7 @@
 
 #include "base/util.h"
 #include "case/memory.h"
+#include "drive/debug.h"
 #include "drive/files.h"
 
 const char *rf_symbolizer(void) {
@@ -60,6 +61,10 @@ static char **command_line(const rf_launch *launch) {
 // On failure, it gives the path that it could not run.
 static const char *become_worker(const rf_launch *launch) {
   const rf_whole_program *program = launch->target->program;
+  if (launch->gdb != NULL) {
+    rf_become_debugger(launch);
+    return launch->gdb;
+  }
   if (program != NULL) {
     rf_become_program(program);
     return program->path;
@@ -75,10 +80,12 @@ pid_t rf_spawn_worker(const rf_launch *launch, int socket, int memory, int outpu
   pid_t pid = fork();
   if (pid != 0) return pid;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  setpgid(0, 0);
   setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-  dup2(output, STDOUT_FILENO);
-  dup2(output, STDERR_FILENO);
+  if (launch->gdb == NULL) {
+    setpgid(0, 0);
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+  }
   // Out of the way first, in case one already has the other's number.
   socket = fcntl(socket, F_DUPFD_CLOEXEC, RF_WORKER_MEMORY + 1);
   memory = fcntl(memory, F_DUPFD_CLOEXEC, RF_WORKER_MEMORY + 1);

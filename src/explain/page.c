@@ -27,7 +27,8 @@ static const char style[] =
     "@media(prefers-color-scheme:dark){:root{--dim:#98a2b3;--rule:#3b4250;--lane:#1c2028;"
     "--life:#6db2f7;--unfair:#4d3d0a;--bad:#ff8d85;--bad-back:#4a1714}}\n"
     "body{font:15px/1.45 system-ui,sans-serif;margin:1.5rem 2rem}\n"
-    "h2{font-size:1.2rem;margin:1.5rem 0 .2rem}h2 b{color:var(--bad)}p{margin:.3rem 0;"
+    "h2{font-size:1.2rem;margin:1.5rem 0 .2rem}h2 small{font-size:.9rem;font-weight:400}h2 "
+    "b{color:var(--bad)}p{margin:.3rem 0;white-space:pre-line;"
     "max-width:60rem}\n"
     ".dim,small,footer,td.n{color:var(--dim)}small{font-size:inherit}footer{margin-top:1.5rem}\n"
     "table,pre{font:13px/1.6 ui-monospace,monospace}pre{overflow-x:auto}\n"
@@ -170,9 +171,10 @@ void rf_page_begin(FILE *file) {
 
 void rf_page_add(FILE *file, const rf_page_failure *failure) {
   write_between(file, "<section><h2><b>FAIL</b> ", failure->target, ": ");
-  write_between(file, "", failure->rule, "</h2>\n");
+  write_between(file, "", failure->rule, " ");
+  write_between(file, "<small>(", failure->origin, ")</small></h2>\n");
   write_between(file, "<p>", failure->message, "</p>\n");
-  write_between(file, "<p class=dim>", failure->origin, "</p>\n");
+  if (failure->note != NULL) write_between(file, "<p class=dim>", failure->note, "</p>\n");
   if (failure->timeline != NULL) write_timeline(file, failure->timeline);
   if (failure->report != NULL) write_between(file, "<pre>", failure->report, "</pre>\n");
   fputs("</section>\n", file);

@@ -11,6 +11,7 @@ typedef struct {
   const char *rule;
   const char *origin;
   const char *message;
+  const char *note;             // or NULL
   const char *report;           // a sanitizer's, or NULL
   const rf_timeline *timeline;  // or NULL
 } rf_page_failure;

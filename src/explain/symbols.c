@@ -47,7 +47,8 @@ static bool is_plumbing_file(const char *path) {
 }
 
 static bool is_plumbing_function(const char *function) {
-  static const char *const parts[] = {"std::", "__gthread", "Mutex::", "Guard::"};
+  static const char *const parts[] = {
+      "std::", "__gthread", "Mutex::", "Guard::", "wait_until", "wait_for"};
   const char *verb = function + strlen(function);
   while (verb > function && isalpha((unsigned char)verb[-1])) verb--;
   return strcasecmp(verb, "lock") == 0 || strcasecmp(verb, "unlock") == 0 ||

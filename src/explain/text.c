@@ -4,7 +4,7 @@
 
 #include "explain/timeline.h"
 
-enum { WIDTH = 100, MARGIN = 2, WIDEST_COLUMN = 32, LAST_COLUMN_BY = 62, LABEL_WIDTH = 9 };
+enum { WIDTH = 100, MARGIN = 2, WIDEST_COLUMN = 32, LABEL_WIDTH = 9 };
 
 typedef enum { PLAIN, DIM, BOLD, YELLOW, RED } colour;
 
@@ -72,21 +72,26 @@ static void measure_gutter(printer *out) {
   }
 }
 
-// The widest columns that keep every row inside the page, though never too narrow for a name.
-static void measure_columns(printer *out) {
+// The widest columns that keep every row inside the page, with its function's name or without.
+static int widest_column(const printer *out, bool with_functions) {
   const rf_timeline *timeline = out->timeline;
   int width = WIDEST_COLUMN;
   for (const rf_row *row = timeline->rows; row < timeline->rows + timeline->row_count; row++) {
     int column = row->shown && !is_verdict(row) ? column_of(out, row->thread) : 0;
+    if (column == 0) continue;
     int room = WIDTH - gutter_width(out) - row_width(timeline, row);
-    if (column > 0 && room / column < width) width = room / column;
+    if (!with_functions && row->site.line[0] != '\0') room += 1 + length_of(row->site.function);
+    if (room / column < width) width = room / column;
   }
+  return width;
+}
+
+static void measure_columns(printer *out) {
   for (size_t i = 0; i < out->thread_count; i++) {
-    out->name_width = larger(out->name_width, length_of(timeline->names[out->threads[i]]));
+    out->name_width = larger(out->name_width, length_of(out->timeline->names[out->threads[i]]));
   }
-  out->column_width = larger(width, out->name_width + 1);
-  int last_column_at = gutter_width(out) + out->column_width * ((int)out->thread_count - 1);
-  if (out->column_width > width && last_column_at > LAST_COLUMN_BY) out->column_width = 0;
+  out->column_width = larger(widest_column(out, true), out->name_width + 1);
+  if (out->column_width > widest_column(out, false)) out->column_width = 0;
 }
 
 static void print_gutter(const printer *out, const char *step, const char *time) {

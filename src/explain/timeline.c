@@ -50,6 +50,10 @@ __attribute__((format(printf, 4, 5))) static rf_row *add_row(reader *in, rf_row_
   return row;
 }
 
+static bool acquires(uint8_t op) {
+  return op == RF_OP_LOCK || op == RF_OP_READ_LOCK || op == RF_OP_WRITE_LOCK;
+}
+
 static void add_wait(reader *in, rf_row_kind kind, const rf_trace_entry *entry) {
   if (entry->op == RF_OP_JOIN) {
     add_row(in, kind, entry, "joins %s", name_of(in, entry->other));
@@ -57,7 +61,7 @@ static void add_wait(reader *in, rf_row_kind kind, const rf_trace_entry *entry) 
     add_row(in, kind, entry, "sleeps");
   } else if (entry->op == RF_OP_QUIET) {
     add_row(in, kind, entry, "waits for quiet");
-  } else if (entry->op == RF_OP_LOCK || entry->other != RF_NO_THREAD) {
+  } else if (acquires(entry->op) || entry->other != RF_NO_THREAD) {
     add_row(in, kind, entry, "waits for lock")->lock = entry->address;
   } else if (entry->op == RF_OP_BLOCK) {
     add_row(in, kind, entry, kind == RF_ROW_STUCK ? "waits on a condition" : "waits");
@@ -67,7 +71,7 @@ static void add_wait(reader *in, rf_row_kind kind, const rf_trace_entry *entry) 
 }
 
 static bool comes_after_its_call(uint8_t op) {
-  return op == RF_OP_UNLOCK || op == RF_OP_CREATE || op == RF_OP_POINT;
+  return op == RF_OP_UNLOCK || op == RF_OP_CREATE || op == RF_OP_POINT || op == RF_OP_POSTED;
 }
 
 static void read_point(reader *in, const rf_trace_entry *entry) {
@@ -80,7 +84,7 @@ static void read_point(reader *in, const rf_trace_entry *entry) {
   } else if (entry->detail != 0) {
     add_wait(in, RF_ROW_WAIT, entry);
   } else {
-    bool has_own_row = entry->op == RF_OP_LOCK || entry->op == RF_OP_WAIT;
+    bool has_own_row = acquires(entry->op) || entry->op == RF_OP_WAIT;
     in->owes_call[thread] = !has_own_row && !comes_after_its_call(entry->op);
   }
 }
@@ -99,7 +103,7 @@ static void read_preemption(reader *in, const rf_trace_entry *entry) {
   const rf_trace_entry *point = in->points[thread_of(entry)];
   if (in->log->fair_from != 0 && entry->step >= in->log->fair_from) {
     add_row(in, RF_ROW_CALL, entry, "its turn ends");
-  } else if (point == NULL || point->op == RF_OP_UNLOCK || point->op == RF_OP_CREATE) {
+  } else if (point == NULL || (comes_after_its_call(point->op) && point->op != RF_OP_POINT)) {
     add_row(in, RF_ROW_PREEMPT, entry, "-- preempted --");
   } else if (point->op == RF_OP_POINT) {
     add_row(in, RF_ROW_PREEMPT, point, "-- preempted --");

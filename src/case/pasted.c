@@ -1,0 +1,103 @@
+#include "case/pasted.h"
+
+#include <string.h>
+
+#include "base/util.h"
+#include "case/case.h"
+#include "case/memory.h"
+
+// Plain loops: libFuzzer would take a library comparison for a hint and put the magic in inputs.
+// Zero bytes are passed over, for UTF-16.
+static bool has_magic_at(const uint8_t *at, const uint8_t *end) {
+  for (const char *wanted = RF_CASE_MAGIC; *wanted != '\0'; wanted++, at++) {
+    if (at < end && *at == 0) at++;
+    if (at == end || (*at | 0x20) != *wanted) return false;
+  }
+  return true;
+}
+
+bool rf_looks_like_case(const void *bytes, size_t size) {
+  const uint8_t *start = bytes;
+  for (size_t i = 0; i < size && i < RF_MAX_CASE_PREAMBLE; i++) {
+    if ((start[i] | 0x20) == RF_CASE_MAGIC[0] && has_magic_at(start + i, start + size)) return true;
+  }
+  return false;
+}
+
+static char *put_utf8(char *to, unsigned unit) {
+  if (unit >= 0xd800 && unit < 0xe000) unit = '?';
+  if (unit >= 0x800) *to++ = (char)(0xe0 | unit >> 12);
+  if (unit >= 0x80) *to++ = (char)(unit >= 0x800 ? 0x80 | (unit >> 6 & 0x3f) : 0xc0 | unit >> 6);
+  *to++ = (char)(unit >= 0x80 ? 0x80 | (unit & 0x3f) : unit);
+  return to;
+}
+
+// The text has a zero after it. UTF-16 is known by its byte-order mark.
+static char *to_utf8(const uint8_t *bytes, size_t *size) {
+  bool is_little = *size >= 2 && bytes[0] == 0xff && bytes[1] == 0xfe;
+  bool is_big = *size >= 2 && bytes[0] == 0xfe && bytes[1] == 0xff;
+  if (!is_little && !is_big) return memcpy(rf_allocate(*size + 1, 1), bytes, *size);
+  char *text = rf_allocate(*size / 2 + 1, 3);
+  char *end = text;
+  for (size_t i = 2; i + 1 < *size; i += 2) {
+    end = put_utf8(end, (unsigned)bytes[i + is_little] << 8 | bytes[i + is_big]);
+  }
+  *size = (size_t)(end - text);
+  return text;
+}
+
+// Gives how many bytes at `at` stand for `*plain`, or 0 if they stand for themselves.
+static size_t match_disguise(const char *at, const char **plain) {
+  static const char *const disguises[][2] = {
+      {"\r\r\n", "\n"},     {"\r\n", "\n"},
+      {"\r", "\n"},         {"\xef\xbb\xbf", ""},  // a byte-order mark
+      {"\xe2\x80\x8b", ""},                        // a zero-width space
+      {"\xc2\xa0", " "},                           // a no-break space
+  };
+  for (size_t i = 0; i < RF_COUNT(disguises); i++) {
+    if (*at != disguises[i][0][0] || strncmp(at, disguises[i][0], strlen(disguises[i][0])) != 0) {
+      continue;
+    }
+    *plain = disguises[i][1];
+    return strlen(disguises[i][0]);
+  }
+  return 0;
+}
+
+rf_lines rf_lines_open(const void *bytes, size_t size) {
+  rf_lines lines = {.text = to_utf8(bytes, &size)};
+  char *to = lines.rest = lines.text;
+  unsigned number = 1;
+  for (const char *from = lines.text; from < lines.text + size;) {
+    const char *plain = from;
+    size_t length = (signed char)*from < ' ' ? match_disguise(from, &plain) : 0;
+    from += length > 0 ? length : 1;
+    if (length > 0 && *plain == '\0') continue;
+    if (*plain == '\0' && lines.binary_line == 0) lines.binary_line = number;
+    number += *plain == '\n';
+    bool is_control = ((unsigned char)*plain < ' ' && *plain != '\n') || *plain == 0x7f;
+    *to++ = (char)(is_control ? ' ' : *plain);
+  }
+  *to = '\0';
+  return lines;
+}
+
+char *rf_lines_next(rf_lines *lines) {
+  while (lines->rest != NULL && *lines->rest != '\0') {
+    char *line = strsep(&lines->rest, "\n");
+    lines->number++;
+    line += strspn(line, " >");
+    for (char *end = line + strlen(line); end > line && end[-1] == ' ';) *--end = '\0';
+    if (line[0] != '\0' && line[0] != '#') return line;
+  }
+  return NULL;
+}
+
+bool rf_is_fence(const char *line) {
+  return strncmp(line, "```", 3) == 0 || strncmp(line, "~~~", 3) == 0;
+}
+
+bool rf_is_opening(const char *line) {
+  size_t length = strlen(RF_CASE_MAGIC);
+  return strncasecmp(line, RF_CASE_MAGIC, length) == 0 && strchr(" ", line[length]) != NULL;
+}

@@ -1,0 +1,114 @@
+// The shrinker against made-up subjects, each a predicate on a case.
+#include "explain/shrink.h"
+
+#include <criterion/criterion.h>
+#include <string.h>
+
+#include "case/memory.h"
+
+TestSuite(shrink, .timeout = 300);
+
+static bool (*fails)(const rf_case *);
+static unsigned runs, run_limit;
+
+static bool run(rf_oracle *oracle, const rf_case *candidate, rf_witness *witness) {
+  runs++;
+  if (!fails(candidate)) return false;
+  *witness = (rf_witness){.found = rf_case_copy(candidate), .steps = 10};
+  witness->found.fair_from = 11;
+  witness->found.draw_count = 0;
+  for (uint32_t i = 0; i < candidate->draw_count; i++) {
+    if (candidate->draws[i].value == 0) continue;
+    witness->found.draws[witness->found.draw_count++] = candidate->draws[i];
+  }
+  return true;
+}
+
+static bool search(rf_oracle *oracle, const rf_case *candidate, const rf_calm_plan *calm,
+                   uint32_t count, rf_witness *witness) {
+  return false;
+}
+
+static double spent(const rf_oracle *oracle) {
+  return (double)runs / run_limit;
+}
+
+static rf_case shrunk(const char *lines, bool (*subject)(const rf_case *), unsigned budget) {
+  char *text = rf_format("riffle-case 1\ntarget t\n%sfair 11\nend\n", lines);
+  rf_witness best = {.steps = 10};
+  cr_assert_eq(rf_case_parse(text, strlen(text), &best.found, &(rf_case_error){0}), RF_CASE_READ);
+  free(text);
+  fails = subject;
+  run_limit = budget;
+  rf_shrink(&(rf_oracle){run, search, spent}, &best);
+  cr_assert(subject(&best.found));
+  return best.found;
+}
+
+static uint32_t drawn(const rf_case *scenario, const char *name) {
+  for (uint32_t i = 0; i < scenario->draw_count; i++) {
+    if (strcmp(scenario->draws[i].name, name) == 0) return scenario->draws[i].value;
+  }
+  return 0;
+}
+
+static bool is_large(const rf_case *scenario) {
+  return drawn(scenario, "size") >= 137;
+}
+
+Test(shrink, a_size_comes_down_to_its_threshold) {
+  rf_case best = shrunk("draw noise 3\ndraw size 100000\ndraw more 9\n", is_large, 10000);
+  cr_expect_eq(best.draw_count, 1);
+  cr_expect_eq(drawn(&best, "size"), 137);
+  rf_case_free(&best);
+}
+
+static bool has_failing_source(const rf_case *scenario) {
+  for (uint32_t i = 0; i < drawn(scenario, "sources"); i++) {
+    char name[32];
+    snprintf(name, sizeof name, "source.%u.fails", i);
+    if (drawn(scenario, name) != 0) return true;
+  }
+  return false;
+}
+
+Test(shrink, the_item_that_matters_moves_to_the_front_of_its_list) {
+  rf_case best = shrunk("draw sources 7\ndraw source.1.values 2\ndraw source.5.fails 1\n",
+                        has_failing_source, 10000);
+  cr_expect_eq(best.draw_count, 2);
+  cr_expect_eq(drawn(&best, "sources"), 1);
+  cr_expect_eq(drawn(&best, "source.0.fails"), 1);
+  rf_case_free(&best);
+}
+
+static bool preempts_at_seven(const rf_case *schedule) {
+  for (uint32_t i = 0; i < schedule->decision_count; i++) {
+    if (schedule->decisions[i].point == 7) return true;
+  }
+  return false;
+}
+
+Test(shrink, only_the_preemption_that_matters_stays) {
+  rf_case best = shrunk("preempt 0:2 lock -> 1\npreempt 1:7 unlock -> 0\ntimer 0:9 lock -> 1\n",
+                        preempts_at_seven, 10000);
+  cr_expect_eq(best.decision_count, 1);
+  rf_case_free(&best);
+}
+
+static bool has_pair(const rf_case *parsed) {
+  const uint8_t *first = memchr(parsed->input, 0xaa, parsed->input_size);
+  return first != NULL && memchr(first, 0xbb, parsed->input_size - (first - parsed->input)) != NULL;
+}
+
+Test(shrink, input_loses_every_byte_that_plays_no_part) {
+  rf_case best = shrunk("input 0102bb03aa0405060708bb09aa\n", has_pair, 10000);
+  cr_expect_eq(best.input_size, 2);
+  rf_case_free(&best);
+}
+
+Test(shrink, it_stops_when_the_budget_is_spent) {
+  rf_case best = shrunk("draw size 4000000000\n", is_large, 10);
+  cr_expect_leq(runs, 10);
+  cr_expect_gt(drawn(&best, "size"), 137);
+  rf_case_free(&best);
+}
