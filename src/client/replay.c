@@ -73,7 +73,7 @@ static void repeat_case(replay *r) {
 
 static char *save_beside(const rf_case *smaller, const char *path) {
   size_t length = strlen(path) - (rf_ends_with(path, ".case") ? strlen(".case") : 0);
-  char *stem = rf_format("%.*s-small", (int)length, path);
+  char *stem = rf_format("%.*s.min", (int)length, path);
   char *saved = rf_save_case_as(smaller, stem);
   free(stem);
   return saved;
