@@ -4,7 +4,7 @@
 
 // A loop has a handful of stack depths, and a recursion reaches a new one each time round. The
 // verdict falls at fixed counts, so that it is the same whatever a sanitizer does to frame sizes.
-enum { STACK_JUDGED_EVERY = 128, MAX_DESCENTS = 48 };
+enum { STACK_JUDGED_EVERY = 64, MAX_DESCENTS = 28 };
 
 void rf_judge_overlap(rf_ledger *ledger, const rf_inlet *input) {
   if (input->closing) {
@@ -61,6 +61,6 @@ void rf_judge_stack(rf_ledger *ledger, rf_inlet *input, uintptr_t frame) {
   }
   if (input->pulls % STACK_JUDGED_EVERY != 0 || input->stack.descents < MAX_DESCENTS) return;
   ledger->stack_grew = true;
-  rf_break(ledger, "stack-grows", "the stack grew with each of %u ready answers from %s",
+  rf_break(ledger, "stack-grows", "the stack kept growing over %u ready answers from %s",
            input->pulls, rf_inlet_words(input).text);
 }

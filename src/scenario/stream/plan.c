@@ -4,8 +4,8 @@
 
 #include "run/harness.h"
 
-// A flood must outlast the stack check's first verdict. The long one overflows a real stack.
-enum { SHORT_FLOOD = 150, LONG_FLOOD = 10000, FLOOD_ONE_IN = 64 };
+// A flood must outlast the stack check's first verdict. A long one overflows a real stack.
+enum { SHORT_FLOOD = 66, MAX_FLOOD_THOUSANDS = 10, FLOOD_ONE_IN = 64 };
 // Answers past these are ready, so that a flood does not wait on threads.
 enum { TIMED_ANSWERS = 12, ALL_READY = (531441 - 1) / 2, ALL_HELD = 531441 - 1, MIXED = 3 };
 
@@ -39,7 +39,8 @@ static uint32_t draw_flood(const char *name) {
   if (!rf_draw_rare(FLOOD_ONE_IN, 1, "%s.flood", name)) return 0;
   // libFuzzer would keep coming back to a long one, for the sake of its edge counts.
   uint32_t one_in = rf_is_stress() ? FLOOD_ONE_IN : UINT32_MAX;
-  return rf_draw_rare(one_in, 1, "%s.long-flood", name) ? LONG_FLOOD : SHORT_FLOOD;
+  uint32_t thousands = rf_draw_rare(one_in, MAX_FLOOD_THOUSANDS, "%s.flood-thousands", name);
+  return thousands > 0 ? 1000 * thousands : SHORT_FLOOD;
 }
 
 static void draw_source(rf_stream_plan *plan, uint32_t index, uint32_t traits) {
@@ -63,7 +64,8 @@ static void draw_sources(rf_stream_plan *plan, uint32_t traits) {
   outer->count = 1;
   if (traits & RF_TRAIT_FLATTENS) {
     outer->count = rf_draw(RF_MAX_SOURCES / 2, "sources");
-    outer->count += rf_draw_rare(8, RF_MAX_SOURCES / 2, "more-sources");
+    if (outer->count == RF_MAX_SOURCES / 2)
+      outer->count += rf_draw_rare(2, outer->count, "more-sources");
     outer->ready_first = draw_flood("outer");
     outer->fails = rf_draw_rare(3, 1, "outer.fails");
     outer->timings = draw_timings(plan, "outer", outer->count + 1);

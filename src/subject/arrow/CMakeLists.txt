@@ -29,15 +29,18 @@ set(libraries Arrow::arrow_shared)
 if(EXISTS ${library_dir}/libstdc++.so)
   list(APPEND libraries ${library_dir}/libstdc++.so)
 endif()
-rf_add_variants(riffle_arrow_subjects SOURCES subjects.cc USES riffle_check_stream LINK ${libraries})
+add_library(riffle_arrow INTERFACE)
+target_link_libraries(riffle_arrow INTERFACE ${libraries})
+target_include_directories(riffle_arrow SYSTEM INTERFACE ${RIFFLE_ARROW_INCLUDE})
+# A libarrow built with one sanitizer leaves its symbols undefined in the other builds.
+target_link_options(riffle_arrow INTERFACE LINKER:--allow-shlib-undefined)
+
+rf_add_variants(riffle_arrow_subjects SOURCES subjects.cc USES riffle_check_stream LINK riffle_arrow)
 foreach(sanitizer IN LISTS RIFFLE_SANITIZERS)
   set(adapter riffle_arrow_subjects-${sanitizer})
   add_dependencies(${adapter} arrow-header)
   target_include_directories(${adapter} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-  target_include_directories(${adapter} SYSTEM BEFORE PRIVATE ${RIFFLE_ARROW_INCLUDE})
   target_compile_options(${adapter} PRIVATE -O1 -gline-tables-only)
-  # A libarrow built with one sanitizer leaves its symbols undefined in the other builds.
-  target_link_options(${adapter} INTERFACE LINKER:--allow-shlib-undefined)
 endforeach()
 
 # TSan cannot see the reference counts of a library built without it, and reports false races.
@@ -48,10 +51,12 @@ else()
   set(defaults SANITIZERS address NOTE "Race detection is off: this libarrow was built without TSan.")
 endif()
 
+get_property(explored GLOBAL PROPERTY RIFFLE_STREAM_EXPLORED)
 function(rf_add_arrow_target name summary)
   string(MAKE_C_IDENTIFIER rf_${name}_subject subject)
   rf_add_target(${name} SUMMARY "Apache Arrow ${Arrow_VERSION}: ${summary}" SOURCES target.c
-                USES riffle_arrow_subjects DEFINES RF_SUBJECT=${subject} NAMED_ONLY ${defaults})
+                USES riffle_arrow_subjects DEFINES RF_SUBJECT=${subject} NAMED_ONLY ${defaults}
+                LINES "${explored}")
 endfunction()
 
 rf_add_arrow_target(arrow-merge MakeMergedGenerator)
@@ -61,3 +66,16 @@ rf_add_arrow_target(arrow-map MakeMappedGenerator)
 rf_add_arrow_target(arrow-readahead MakeReadaheadGenerator)
 rf_add_arrow_target(arrow-serial-readahead MakeSerialReadaheadGenerator)
 rf_add_arrow_target(arrow-scan "the generators of a dataset's ToTable")
+
+# The programs in the manual, which show each finding with no riffle in them.
+if(RIFFLE_TESTS)
+  file(GLOB programs CONFIGURE_DEPENDS ${RIFFLE_SOURCE_DIR}/docs/arrow/*.cc)
+  foreach(program IN LISTS programs)
+    get_filename_component(name ${program} NAME_WE)
+    add_executable(${name} ${program})
+    rf_configure(${name} TEST)
+    target_compile_options(${name} PRIVATE -O0 -g0)
+    target_link_libraries(${name} PRIVATE riffle_arrow Threads::Threads)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RIFFLE_BINARY_DIR}/arrow)
+  endforeach()
+endif()

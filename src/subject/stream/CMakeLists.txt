@@ -1,10 +1,7 @@
 rf_add_variants(riffle_stream_subjects SOURCES bridge.c operators.c tables.c
                 USES riffle_stream riffle_check_stream)
 
-# The draws that `riffle explore` varies. A source fails in place of its end, at any length.
-string(JOIN " " explored explore sources=2 source.*.values=2 source.*.fails=1 outer.fails=1
-       extra-limit=1 consumer.extra-in-flight=1 consumer.blocks-in-callback=1 map.fails-at=2)
-set_property(GLOBAL PROPERTY RIFFLE_STREAM_EXPLORED "${explored}")
+get_property(explored GLOBAL PROPERTY RIFFLE_STREAM_EXPLORED)
 
 function(rf_add_stream_target name summary)
   string(MAKE_C_IDENTIFIER rf_${name}_subject subject)
@@ -29,4 +26,5 @@ rf_add_target(pipeline SUMMARY "A random chain of operators, checked at every jo
               SOURCES pipeline_target.c USES riffle_stream_subjects
               LINES "explore stage.*.operator=6 sources=1 source.*.values=1 source.*.fails=1")
 
-rf_add_unit_test(merge-races SOURCES merge_races_test.c USES riffle_stream SCHEDULER)
+rf_add_unit_test(stream-subjects SOURCES merge_races_test.c own_subject_test.c
+                 USES riffle_stream_subjects SCHEDULER)
