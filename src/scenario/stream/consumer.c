@@ -141,6 +141,9 @@ static bool is_pause_due_locked(const consumer *self) RF_REQUIRES(self -> lock) 
 }
 
 static void pause_locked(consumer *self) RF_REQUIRES(self -> lock) {
+  static const rf_moment moments[] = {[RF_RACES_TERMINALS] = RF_TERMINAL_STARTS,
+                                      [RF_RACES_FAILURES] = RF_FAILURE_STARTS,
+                                      [RF_RACES_ANSWERS] = RF_WORK_STARTS};
   rf_pace pace = self->plan->pace;
   self->locked.paused_before = self->locked.issued;
   rf_unlock(&self->lock);
@@ -148,8 +151,7 @@ static void pause_locked(consumer *self) RF_REQUIRES(self -> lock) {
   if (pace == RF_SLOW) {
     rf_wait_quiet();
   } else {
-    rf_workers_await(&self->chain->workers,
-                     pace == RF_RACES_ANSWERS ? RF_WORK_STARTS : RF_TERMINAL_STARTS);
+    rf_workers_await(&self->chain->workers, moments[pace]);
   }
   rf_lock(&self->lock);
 }

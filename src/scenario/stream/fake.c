@@ -100,6 +100,7 @@ void rf_fake_pull(rf_source_call *call) {
   call->work = (rf_work){.run = answer_pull,
                          .owner = source,
                          .is_terminal = is_terminal,
+                         .is_failure = call->item.kind == RF_ITEM_ERROR,
                          .is_held = timing == RF_HELD,
                          .waits_turn = is_terminal && source->input.allows_overlap};
   if (timing != RF_READY) {
@@ -162,9 +163,11 @@ void rf_item_map(int id, rf_answer *answer, void *argument) {
   rf_ledger_map_called(call->ledger);
   rf_timing timing = script_map(reader, call);
   rf_observe_end();
+  bool fails = call->item.kind == RF_ITEM_ERROR;
   call->work = (rf_work){.run = answer_map,
                          .owner = call,
-                         .is_terminal = call->item.kind == RF_ITEM_ERROR,
+                         .is_terminal = fails,
+                         .is_failure = fails,
                          .is_held = timing == RF_HELD};
   if (timing == RF_READY) {
     answer_map(&call->work);

@@ -50,7 +50,9 @@ static void draw_source(rf_stream_plan *plan, uint32_t index, uint32_t traits) {
   bool is_alone = !(traits & RF_TRAIT_FLATTENS);
   if (index == 0) script->ready_first = draw_flood(names[index]);
   script->count = rf_draw(is_alone ? 6 : 3, "source.%u.values", index);
-  script->fails = rf_draw_rare(2, 1, "source.%u.fails", index);
+  // The first fails in half of all runs, or the smallest scenarios would seldom have a failure.
+  script->fails =
+      index == 0 ? rf_draw(1, "source.0.fails") : rf_draw_rare(2, 1, "source.%u.fails", index);
   if (script->fails && is_alone && (traits & RF_TRAIT_READS_AHEAD)) {
     script->fails_again = rf_draw_rare(3, 1, "source.%u.fails-again", index);
   }
@@ -107,11 +109,11 @@ static void draw_pulls(rf_consumer_plan *consumer, uint32_t traits) {
     consumer->has_second_thread = rf_draw_rare(3, 1, "consumer.second-thread");
   }
   consumer->pulls_after_terminal = rf_draw_rare(3, 2, "consumer.pulls-after-terminal");
-  consumer->pace = (rf_pace)rf_draw(RF_RACES_TERMINALS, "consumer.races-terminals");
+  consumer->pace = (rf_pace)rf_draw(RF_RACES_FAILURES, "consumer.races-terminals");
   if (consumer->pace != RF_EAGER) return;
-  if (rf_draw_rare(4, 1, "consumer.races-answers")) {
+  if (rf_draw_rare(6, 1, "consumer.races-answers")) {
     consumer->pace = RF_RACES_ANSWERS;
-  } else if (rf_draw_rare(4, 1, "consumer.slow")) {
+  } else if (rf_draw_rare(3, 1, "consumer.slow")) {
     consumer->pace = RF_SLOW;
   }
 }

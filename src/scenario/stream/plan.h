@@ -34,6 +34,7 @@ typedef struct rf_map_plan {
 typedef enum rf_pace {
   RF_EAGER,
   RF_RACES_TERMINALS,  // For a source to begin to end or fail.
+  RF_RACES_FAILURES,   // For one to begin to fail.
   RF_RACES_ANSWERS,    // For any answer to begin.
   RF_SLOW,             // For everything to go quiet.
 } rf_pace;

@@ -45,6 +45,7 @@ static void run_locked(rf_workers *workers, rf_work *work) RF_REQUIRES(workers -
   work->thread = pthread_self();
   announce_locked(workers, RF_WORK_STARTS);
   if (work->is_terminal) announce_locked(workers, RF_TERMINAL_STARTS);
+  if (work->is_failure) announce_locked(workers, RF_FAILURE_STARTS);
   rf_unlock(&workers->lock);
   work->run(work);
   rf_lock(&workers->lock);

@@ -9,14 +9,16 @@
 typedef enum rf_moment {
   RF_WORK_STARTS,
   RF_TERMINAL_STARTS,
+  RF_FAILURE_STARTS,
   RF_WORK_RUNS_OUT,
-  RF_MOMENTS
+  RF_MOMENTS,
 } rf_moment;
 
 typedef struct rf_work {
   void (*run)(struct rf_work *work);
   const void *owner;
   bool is_terminal;
+  bool is_failure;
   bool is_held;     // Until nothing else can run.
   bool waits_turn;  // For the owner's earlier work to return.
 
