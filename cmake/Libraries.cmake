@@ -1,5 +1,7 @@
 # How riffle's own code is compiled.
 
+include(${CMAKE_CURRENT_LIST_DIR}/FindLibrary.cmake)
+
 set(RIFFLE_SOURCE_DIR ${PROJECT_SOURCE_DIR} CACHE INTERNAL "")
 set(RIFFLE_BINARY_DIR ${PROJECT_BINARY_DIR} CACHE INTERNAL "")
 
@@ -20,7 +22,8 @@ function(rf_configure target)
     target_compile_options(${target} BEFORE PRIVATE -O2 -g)
   endif()
   if(CMAKE_C_COMPILER_ID MATCHES "Clang")
-    target_compile_options(${target} PRIVATE -fdebug-compilation-dir=. -gdwarf-4 -Wthread-safety)
+    target_compile_options(${target} PRIVATE -fdebug-compilation-dir=. -gdwarf-4 -Wthread-safety
+                           -fsanitize-undefined-strip-path-components=-1)
   endif()
   if(NOT "TEST" IN_LIST ARGN)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion
@@ -44,18 +47,7 @@ function(rf_add_program name)
   target_link_libraries(${name} PRIVATE ${arg_LINK} Threads::Threads)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RIFFLE_BINARY_DIR}/bin)
   add_dependencies(riffle-product ${name})
-endfunction()
-
-# rf_find_library(NAME HEADER LIBRARY): defines the target rf::NAME if both are there.
-function(rf_find_library name header library)
-  find_path(RIFFLE_${name}_INCLUDE_DIR ${header})
-  find_library(RIFFLE_${name}_LIBRARY ${library})
-  if(RIFFLE_${name}_INCLUDE_DIR AND RIFFLE_${name}_LIBRARY AND NOT TARGET rf::${name})
-    add_library(rf::${name} UNKNOWN IMPORTED GLOBAL)
-    set_target_properties(rf::${name} PROPERTIES
-                          IMPORTED_LOCATION ${RIFFLE_${name}_LIBRARY}
-                          INTERFACE_INCLUDE_DIRECTORIES ${RIFFLE_${name}_INCLUDE_DIR})
-  endif()
+  set_property(GLOBAL APPEND PROPERTY RIFFLE_PROGRAMS ${name})
 endfunction()
 
 # rf_configure_runtime(TARGET): for code that runs inside a target without being part of the test.

@@ -1,6 +1,6 @@
 # riffle's own targets, and the libraries that go into them once for each sanitizer.
 
-include(${CMAKE_CURRENT_LIST_DIR}/Instrument.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/TargetFolder.cmake)
 
 # For a fuzzing service that brings its own sanitizer and engine: see .clusterfuzzlite/build.sh.
 set(RIFFLE_TARGET_FLAGS "" CACHE STRING "More flags for subjects and scenarios, not the scheduler")
@@ -26,20 +26,6 @@ function(rf_add_variants name)
     endif()
     target_compile_options(${name}-${sanitizer} PRIVATE "SHELL:${RIFFLE_TARGET_FLAGS}")
   endforeach()
-endfunction()
-
-# Writes FOLDER/target.txt once the binaries are built, so that it names the commit they are from.
-function(rf_describe_target name folder source_dir)
-  list(JOIN ARGN "\n" lines)
-  set(template ${CMAKE_CURRENT_BINARY_DIR}/${name}.target.txt)
-  file(CONFIGURE OUTPUT ${template} CONTENT "name ${name}\n${lines}\n" @ONLY)
-  list(TRANSFORM RIFFLE_SANITIZERS PREPEND ${name}- OUTPUT_VARIABLE binaries)
-  add_custom_command(OUTPUT ${folder}/target.txt
-                     COMMAND ${CMAKE_COMMAND} -DTEMPLATE=${template} -DSOURCE_DIR=${source_dir}
-                             -DOUTPUT=${folder}/target.txt
-                             -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/StampCommit.cmake
-                     DEPENDS ${template} ${binaries} COMMENT "Describing ${name}" VERBATIM)
-  add_custom_target(target-${name} ALL DEPENDS ${folder}/target.txt)
 endfunction()
 
 # rf_add_target(NAME SUMMARY text SOURCES ... [USES variants...] [LINK ...] [DEFINES ...]
@@ -70,17 +56,13 @@ function(rf_add_target name)
   endif()
   foreach(sanitizer IN LISTS RIFFLE_SANITIZERS)
     set(binary ${name}-${sanitizer})
-    add_executable(${binary} ${sources})
+    rf_add_binary(${binary} ${sanitizer} FOLDER ${folder} SOURCES ${sources} KIND ${kind})
     rf_configure(${binary})
-    rf_instrument(${binary} ${sanitizer} ${kind})
-    rf_link_sanitizer(${binary} ${sanitizer})
-    rf_link_runtime(${binary} ${sanitizer} riffle_fuzzer)
     list(TRANSFORM arg_USES APPEND -${sanitizer} OUTPUT_VARIABLE uses)
     target_link_libraries(${binary} PRIVATE ${uses} ${arg_LINK})
     target_compile_options(${binary} PRIVATE "SHELL:${RIFFLE_TARGET_FLAGS}")
     target_link_options(${binary} PRIVATE "SHELL:${RIFFLE_TARGET_LINK_FLAGS}")
     target_compile_definitions(${binary} PRIVATE ${arg_DEFINES})
-    set_target_properties(${binary} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder})
   endforeach()
 
   if(NOT arg_MODES AND arg_PARSER)
@@ -116,11 +98,12 @@ function(rf_add_target name)
     list(APPEND lines "planted-in ${arg_PLANTED_IN}" "rule ${arg_RULE}")
     set(corpus ${arg_PLANTED_IN})
   endif()
-  file(MAKE_DIRECTORY ${folder})
-  file(CREATE_LINK ${RIFFLE_SOURCE_DIR}/corpus/${corpus} ${folder}/corpus SYMBOLIC)
-  rf_describe_target(${name} ${folder} ${RIFFLE_SOURCE_DIR} ${lines})
+  rf_describe_target(${name} FOLDER ${folder} CORPUS ${RIFFLE_SOURCE_DIR}/corpus/${corpus}
+                     CHECKOUT ${RIFFLE_SOURCE_DIR} LINES ${lines})
   if(NOT arg_FIXTURE)
     add_dependencies(riffle-product target-${name})
+    set_target_properties(target-${name} PROPERTIES RIFFLE_CORPUS ${corpus})
+    set_property(GLOBAL APPEND PROPERTY RIFFLE_BUILT_IN_TARGETS ${name})
   endif()
   if("fuzz" IN_LIST arg_MODES AND NOT arg_FIXTURE AND NOT arg_NAMED_ONLY)
     add_dependencies(riffle-fuzz-targets target-${name})

@@ -76,11 +76,14 @@ static const rf_target *find_named(const char *name) {
   return NULL;
 }
 
-static void add_folder(const char *folder) {
+// A printed command names the folder of a user's target, since it may be pasted where
+// RIFFLE_TARGETS is not set.
+static void add_folder(const char *folder, bool is_users) {
   char **names = rf_list_folder(folder);
   for (char **name = names; name != NULL && *name != NULL; name++) {
     char *path = rf_format("%s/%s", folder, *name);
-    const rf_target *target = find_named(*name) == NULL ? load(path) : NULL;
+    rf_target *target = find_named(*name) == NULL ? load(path) : NULL;
+    if (target != NULL && is_users) target->mention = target->folder;
     if (target != NULL) append(target);
     free(path);
   }
@@ -95,10 +98,12 @@ const rf_target *const *rf_all_targets(void) {
   if (named != NULL) return named;
   const char *variable = getenv("RIFFLE_TARGETS");
   char *folders = rf_format("%s", variable != NULL ? variable : "");
-  for (char *rest = folders, *folder; (folder = strsep(&rest, ":")) != NULL;) add_folder(folder);
+  for (char *rest = folders, *folder; (folder = strsep(&rest, ":")) != NULL;) {
+    add_folder(folder, true);
+  }
   free(folders);
   char *own = rf_beside_riffle("libexec/riffle");
-  add_folder(own);
+  add_folder(own, false);
   free(own);
   append(NULL);
   qsort(named, named_count - 1, sizeof(rf_target *), by_name);

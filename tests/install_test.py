@@ -1,0 +1,267 @@
+"""An installed riffle, used from outside the checkout. It is installed once, and then moved."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import tarfile
+import tempfile
+import unittest
+from pathlib import Path
+
+from support import BUILD, ROOT, RiffleTest, listed
+
+HOME = Path(tempfile.mkdtemp(prefix="riffle-install-"))
+PREFIX = HOME / "moved here"
+EXAMPLES = PREFIX / "share/doc/riffle/examples"
+PROJECTS = ROOT / "tests/projects"
+STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
+
+
+def compiler(language):
+    record = next(BUILD.glob(f"CMakeFiles/*/CMake{language}Compiler.cmake")).read_text()
+    return re.search(rf'CMAKE_{language}_COMPILER "(.+)"', record)[1]
+
+
+CC, CXX = compiler("C"), compiler("CXX")
+USER_ENV = {
+    "CC": CC,
+    "CXX": CXX,
+    "CMAKE_GENERATOR": "Ninja",
+    "PATH": f"{PREFIX}/bin:{os.environ['PATH']}",
+    "PKG_CONFIG_PATH": f"{PREFIX}/lib/pkgconfig",
+}
+# Trying the compiler takes a second, so only some tests do.
+TRUSTED = [f"-DRIFFLE_PROBED_{sanitizer}={CC}" for sanitizer in ("address", "thread")]
+
+
+def setUpModule():
+    unittest.addModuleCleanup(shutil.rmtree, HOME)
+    install = ["cmake", "--install", BUILD, "--prefix", HOME / "first"]
+    subprocess.run(install, check=True, stdout=subprocess.DEVNULL)
+    (HOME / "first").rename(PREFIX)
+
+
+class UserTest(RiffleTest):
+    def command(self, *words, expect=0, env=None, **options):
+        return super().command(*words, expect=expect, env={**USER_ENV, **(env or {})}, **options)
+
+    def riffle(self, *words, **options):
+        return self.command("riffle", *words, **options)
+
+    def copy(self, project):
+        shutil.copytree(project, self.dir, dirs_exist_ok=True)
+
+    def build(self, *flags, **options):
+        self.command("cmake", "-B", "build", *flags, **options)
+        return self.command("cmake", "--build", "build")
+
+    def ctest(self, expect=0):
+        return self.command("ctest", "--test-dir", "build", "-V", "--no-tests=error", expect=expect)
+
+    def search(self, command, target, *flags, runs=2000, **options):
+        return self.riffle(command, target, "--runs", runs, "--seed", 1, *flags, **options)
+
+    def paste_replay_command(self, run):
+        command = re.search(r"replay: +(.+)", run.text)[1]
+        return self.command("sh", "-c", command, expect=1)
+
+    def pkg_config(self, *packages):
+        self.need(shutil.which("pkg-config"), "pkg-config")
+        return shlex.split(self.command("pkg-config", "--cflags", "--libs", *packages).stdout)
+
+    def refusal(self, *flags, **options):
+        run = self.command("cmake", "-B", "build", *flags, expect=1, **options)
+        return " ".join(run.text.split())
+
+
+class InstalledFiles(UserTest):
+    def test_nothing_refers_to_the_checkout_or_the_build_tree(self):
+        places = [f"{ROOT}/{name}".encode() for name in os.listdir(ROOT)] + [bytes(BUILD) + b"/"]
+        for path in PREFIX.rglob("*"):
+            if path.is_symlink():
+                self.assertIn(PREFIX.resolve(), path.resolve(strict=True).parents)
+            elif path.is_file() and bytes(ROOT) in (content := path.read_bytes()):
+                self.assertEqual([p for p in places if p in content], [], path)
+            elif path.is_file():
+                self.assertFalse(places[-1] in content, path)
+
+    def test_every_target_but_arrows_is_there(self):
+        for flags in [], ["--bugs"]:
+            built = {t["target"] for t in listed(*flags) if not t["target"].startswith("arrow-")}
+            installed = self.riffle("list", "--json", *flags).results
+            self.assertEqual({t["target"] for t in installed}, built)
+            for target in installed:
+                self.assertIn(PREFIX.resolve(), Path(target["folder"]).parents)
+
+    def test_built_in_targets_fuzz_stress_and_replay(self):
+        self.assertGreater(self.search("fuzz", "merge", "--json", runs=300).result["runs"], 0)
+        self.assertGreater(self.search("stress", "download", "--json", runs=10).result["runs"], 0)
+        found = self.search("fuzz", "merge-lost-error", runs=50000, expect=1)
+        self.assertIn("error-lost", self.paste_replay_command(found).text)
+
+    def test_each_header_stands_alone_in_c_and_cxx(self):
+        self.need(shutil.which("g++"), "g++")
+        headers = sorted((PREFIX / "include/riffle").glob("*.h"))
+        self.assertEqual(len(headers), len(list((ROOT / "src/include/riffle").glob("*.h"))))
+        for c, cxx in (CC, CXX), ("gcc", "g++"):
+            flags = [*STRICT, "-fsyntax-only", f"-I{PREFIX}/include"]
+            self.command(c, "-std=c11", *flags, "-xc", *headers)
+            self.command(cxx, "-std=c++11", *flags, "-xc++", *headers)
+
+
+class Examples(UserTest):
+    def find_then_fix(self, name, rule, *flags):
+        target = f"build/riffle/{name}"
+        self.build(f"-DCMAKE_C_FLAGS={' '.join(STRICT)}", *flags)
+        self.assertRegex(self.ctest().text, r"(?s)Nothing was tested.*Skipped")
+
+        found = self.search("fuzz", target, "--only", rule, expect=1)
+        self.assertIn(rule, self.paste_replay_command(found).text)
+        corpus = self.dir / "corpus" / name
+        corpus.mkdir(parents=True)
+        self.assertIn("Skipped", self.ctest().text)
+        shutil.copy(self.dir / f"out/{name}/{rule}.case", corpus)
+        self.assertIn(f"FAIL {name}: {rule}", self.ctest(expect=8).text)
+
+        self.command("patch", "-p1", "--fuzz=0", "-i", "fix.patch")
+        self.command("cmake", "--build", "build")
+        self.assertIn("1 passed, 0 failed", self.ctest().text)
+        self.assertGreaterEqual(self.search("fuzz", target, "--json").result["runs"], 2000)
+        self.search("stress", target, runs=20)
+
+    def test_the_stream_example_loses_an_error_until_fixed(self):
+        self.copy(EXAMPLES / "stream")
+        self.assertLess(len((self.dir / "adapter.c").read_text().splitlines()), 100)
+        self.find_then_fix("prefetch", "error-lost")
+
+    def test_the_download_example_truncates_until_fixed(self):
+        self.copy(EXAMPLES / "download")
+        self.find_then_fix("fetcher", "data-truncated", *TRUSTED)
+
+    def test_the_test_example_exceeds_its_limit_until_fixed(self):
+        self.copy(EXAMPLES / "test")
+        self.find_then_fix("slots", "assertion", *TRUSTED)
+
+
+class OwnTargets(UserTest):
+    def test_libraries_are_instrumented_with_their_own_settings(self):
+        self.copy(PROJECTS / "layers")
+        self.build("-DCMAKE_CXX_FLAGS=-Werror", "-DCMAKE_BUILD_TYPE=Release")
+        by_name = {"RIFFLE_TARGETS": "build/riffle"}
+        for rule, sanitizer in ("memory-error", "address"), ("data-race", "thread"):
+            flags = ["--only", rule, "--sanitizer", sanitizer]
+            found = self.search("fuzz", "layers", *flags, expect=1, env=by_name)
+            self.assertIn(rule, self.paste_replay_command(found).text)
+
+        (self.dir / "test/cases").mkdir()
+        (self.dir / "test/cases/simplest").write_bytes(b"\0")
+        self.assertIn("1 passed, 0 failed", self.ctest().text)
+        self.assertNotIn(b"__sanitizer", (self.dir / "build/lib/libouter.so").read_bytes())
+
+    def test_a_library_from_a_later_directory_is_refused(self):
+        self.copy(PROJECTS / "layers")
+        lists = self.dir / "CMakeLists.txt"
+        lib = "add_subdirectory(lib)\n"
+        lists.write_text(lists.read_text().replace(lib, "") + lib)
+        trusted = [flag.replace(CC, CXX) for flag in TRUSTED]
+        self.assertIn("cannot instrument layers::facade", self.refusal(*trusted))
+
+    def test_gcc_is_refused_with_advice(self):
+        self.copy(EXAMPLES / "test")
+        self.assertRegex(self.refusal(env={"CC": "gcc"}), "needs clang 19.*gcc.*CC=clang-19")
+
+    def test_a_mistaken_call_shows_the_usage(self):
+        self.copy(EXAMPLES / "test")
+        lists = self.dir / "CMakeLists.txt"
+        lists.write_text(lists.read_text().replace("SOURCES", "SOURCE"))
+        self.assertRegex(self.refusal(), 'unexpected "SOURCE.*Usage')
+
+    def test_pkg_config_builds_a_target(self):
+        self.copy(EXAMPLES / "stream")
+        (self.dir / "mine").mkdir()
+        (self.dir / "mine/target.txt").write_text("name mine\nfuzz\nstress\nsanitizer thread\n")
+        flags = self.pkg_config("riffle-thread")
+        self.command(CC, "adapter.c", "prefetch.c", *flags, "-o", "mine/mine-thread")
+        found = self.search("fuzz", "./mine", expect=1)
+        self.assertIn("error-lost", self.paste_replay_command(found).text)
+        alone = self.command("mine/mine-thread", "-runs=20000", "-seed=1", expect=None)
+        self.assertIn("riffle: error-lost", alone.text)
+        self.assertNotEqual(alone.code, 0)
+
+
+class Libraries(UserTest):
+    def test_gcc_links_them_through_find_package(self):
+        self.copy(PROJECTS / "libraries")
+        self.build(env={"CC": "gcc"})
+        self.assertEqual(self.command("build/main").stdout, "one PENDING\n")
+
+    def test_gcc_links_them_through_pkg_config(self):
+        self.need((PREFIX / "lib/libriffle_http.a").exists(), "the HTTP transport")
+        flags = self.pkg_config("riffle-stream", "riffle-http")
+        source = PROJECTS / "libraries/main.c"
+        self.command("gcc", source, "-Wl,--require-defined=rf_http_open", *flags, "-o", "main")
+        self.assertEqual(self.command("./main").stdout, "one PENDING\n")
+
+
+class FetchContent(UserTest):
+    def fetch_in_place_of_find_package(self):
+        """The repository holds the working tree, committed or not."""
+        self.need(shutil.which("git"), "git")
+        origin = self.dir / "origin"
+        for folder in "cmake", "fuzz", "src", "stress":
+            shutil.copytree(ROOT / folder, origin / folder)
+        shutil.copy(ROOT / "CMakeLists.txt", origin)
+        git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@localhost"]
+        for words in ["init", "-b", "main"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]:
+            self.command(*git, *words)
+        fetch = f"""include(FetchContent)
+            FetchContent_Declare(riffle GIT_REPOSITORY {origin.as_uri()} GIT_TAG main)
+            FetchContent_MakeAvailable(riffle)"""
+        lists = self.dir / "CMakeLists.txt"
+        lists.write_text(lists.read_text().replace("find_package(riffle REQUIRED)", fetch))
+
+    def test_gcc_alone_builds_the_libraries(self):
+        self.copy(PROJECTS / "libraries")
+        self.fetch_in_place_of_find_package()
+        built = self.build("-DCMAKE_BUILD_TYPE=Debug", env={"CC": "gcc", "CXX": "false"})
+        self.assertEqual(self.command("build/main").stdout, "one PENDING\n")
+        self.assertNotRegex(built.text, "sched|http")
+
+    def test_it_builds_a_target_and_none_of_ours(self):
+        self.copy(EXAMPLES / "test")
+        self.fetch_in_place_of_find_package()
+        built = self.build("-DCMAKE_BUILD_TYPE=Debug", "-DRIFFLE_SANITIZERS=none")
+        self.assertNotRegex(built.text, "merge|unit-|riffle-fetch")
+        riffle = "build/_deps/riffle-build/bin/riffle"
+        self.command(riffle, "fuzz", "build/riffle/slots", "--runs", 2000, "--seed", 1, expect=1)
+        shutil.copytree(self.dir / "out/slots", self.dir / "corpus/slots")
+        self.assertIn("FAIL slots: assertion", self.ctest(expect=8).text)
+
+
+class Packages(UserTest):
+    def pack(self, generator, pattern):
+        """Without the built-in targets, which take minutes to compress."""
+        part = f"CPACK_INSTALL_CMAKE_PROJECTS={BUILD};riffle;riffle;/"
+        config = BUILD / "CPackConfig.cmake"
+        self.command("cpack", "--config", config, "-G", generator, "-D", part, "-B", self.dir)
+        (package,) = self.dir.glob(pattern)
+        return package
+
+    def test_the_tarball_runs_where_it_is_unpacked(self):
+        package = self.pack("TXZ", "riffle-*.tar.xz")
+        self.command("tar", "-xf", package)
+        top = package.name.removesuffix(".tar.xz")
+        with tarfile.open(package) as archive:
+            self.assertIn(f"{top}/lib/cmake/riffle/riffleConfig.cmake", archive.getnames())
+        self.assertIn("riffle", self.command(f"{top}/bin/riffle", "--version").stdout)
+
+    def test_the_deb_depends_on_what_its_commands_load(self):
+        self.need(shutil.which("dpkg-shlibdeps"), "dpkg-dev")
+        package = self.pack("DEB", "riffle_*.deb")
+        depends = self.command("dpkg-deb", "--field", package, "Depends").stdout
+        for needed in "libc6", "libjansson4", "libcurl4", "liblz4-1", "llvm-":
+            self.assertIn(needed, depends)
+        contents = self.command("dpkg-deb", "--contents", package).stdout
+        self.assertRegex(contents, r"-rwxr-xr-x root/root .* \./usr/bin/riffle\n")

@@ -1,0 +1,16 @@
+#include "outer.h"
+
+#if !FROM_TARGET
+#warning "a setting was lost"
+#endif
+
+void add_one(int *count);
+int read_cell(int index);
+
+void count_visit(int *visits) {
+  add_one(visits);
+}
+
+int look_up(int index) {
+  return read_cell(index);
+}
