@@ -63,11 +63,11 @@ function(rf_check_arguments name)
     return()
   endif()
   message(FATAL_ERROR "riffle_add_target(${name}): ${fault}. Usage: riffle_add_target(NAME SOURCES "
-                      "file... [LIBRARIES library...] [CORPUS folder])")
+                      "file... [LIBRARIES library...] [CORPUS folder] [PREEMPT])")
 endfunction()
 
 function(riffle_add_target name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "CORPUS" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PREEMPT" "CORPUS" "SOURCES;LIBRARIES")
   rf_check_arguments("${name}")
   rf_require_toolchain()
   if(NOT DEFINED arg_CORPUS)
@@ -79,12 +79,11 @@ function(riffle_add_target name)
   foreach(sanitizer IN LISTS RIFFLE_SANITIZERS)
     set(binary ${name}-${sanitizer})
     rf_add_binary(${binary} ${sanitizer} FOLDER ${folder} SOURCES ${arg_SOURCES})
-    rf_configure_own(${binary})
-    target_link_libraries(${binary} PRIVATE riffle_check_stream-${sanitizer}
-                                            riffle_check_download-${sanitizer})
+    rf_configure_own(${binary} ${arg_PREEMPT})
+    target_link_options(${binary} PRIVATE -fsanitize=fuzzer)
     # By the end of this directory, the libraries have all their sources and settings.
-    rf_defer(${CMAKE_CURRENT_SOURCE_DIR} rf_link_own_libraries ${binary} ${sanitizer}
-             ${arg_LIBRARIES})
+    rf_defer(${CMAKE_CURRENT_SOURCE_DIR} rf_link_own_libraries ${binary} ${sanitizer} ${arg_PREEMPT}
+             ${arg_LIBRARIES} riffle_check_stream-${sanitizer} riffle_check_download-${sanitizer})
   endforeach()
 
   set(defaults ${RIFFLE_SANITIZERS})

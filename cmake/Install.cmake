@@ -22,21 +22,6 @@ function(rf_install_targets export)
   add_dependencies(riffle-product ${ARGN})
 endfunction()
 
-# The named libraries and all of riffle's that they link, each before those that it needs.
-function(rf_link_closure result)
-  set(pending ${ARGN})
-  set(closure)
-  while(pending)
-    list(POP_FRONT pending library)
-    list(REMOVE_ITEM closure ${library})
-    list(APPEND closure ${library})
-    get_target_property(linked ${library} LINK_LIBRARIES)
-    list(FILTER linked INCLUDE REGEX "^riffle_")
-    list(APPEND pending ${linked})
-  endwhile()
-  set(${result} ${closure} PARENT_SCOPE)
-endfunction()
-
 function(rf_install_libraries)
   rf_install_targets(riffle-libraries riffle_stream riffle_chunk)
   rf_install_pkg_config(riffle-stream LIBS -lriffle_stream
@@ -70,6 +55,10 @@ function(rf_install_tester)
   endforeach()
   list(REMOVE_DUPLICATES all_libraries)
   rf_install_targets(riffle-tester ${all_libraries})
+  install(TARGETS riffle-preempt riffle-preempt-thread EXPORT riffle-tester DESTINATION lib/riffle)
+  install(TARGETS riffle-run DESTINATION lib/riffle)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/riffle DESTINATION lib
+          FILES_MATCHING PATTERN *.flags PATTERN *.symbols)
   install(EXPORT riffle-tester DESTINATION ${package_dir})
   rf_install_targets(riffle-libraries riffle)
 endfunction()
@@ -102,11 +91,19 @@ if(RIFFLE_TESTER)
 endif()
 rf_install_libraries()
 
+# What is built on Arrow runs only beside that very Arrow, and is left out.
 get_property(programs GLOBAL PROPERTY RIFFLE_PROGRAMS)
-list(REMOVE_ITEM programs riffle)
-install(TARGETS ${programs} RUNTIME DESTINATION bin)
+list(FILTER programs EXCLUDE REGEX "^riffle$|arrow")
+foreach(program IN LISTS programs)
+  get_target_property(folder ${program} RUNTIME_OUTPUT_DIRECTORY)
+  file(RELATIVE_PATH folder ${PROJECT_BINARY_DIR} ${folder})
+  if(folder STREQUAL "bin")
+    install(TARGETS ${program} DESTINATION bin)
+  else()
+    install(TARGETS ${program} DESTINATION ${folder} COMPONENT targets)
+  endif()
+endforeach()
 
-# Arrow's targets run only beside the Arrow that they were built with.
 get_property(built_in GLOBAL PROPERTY RIFFLE_BUILT_IN_TARGETS)
 list(FILTER built_in EXCLUDE REGEX "^arrow-")
 foreach(name IN LISTS built_in)
@@ -118,8 +115,8 @@ write_basic_package_version_file(package/riffleConfigVersion.cmake COMPATIBILITY
 install(FILES ${PROJECT_BINARY_DIR}/package/riffleConfig.cmake
               ${PROJECT_BINARY_DIR}/package/riffleConfigVersion.cmake
               cmake/AddTarget.cmake cmake/FindLibrary.cmake cmake/Instrument.cmake
-              cmake/OwnLibraries.cmake cmake/Probe.cmake cmake/probe.c cmake/ReplayCorpus.cmake
-              cmake/StampCommit.cmake cmake/TargetFolder.cmake
+              cmake/OwnLibraries.cmake cmake/Preempt.cmake cmake/Probe.cmake cmake/probe.c
+              cmake/ReplayCorpus.cmake cmake/StampCommit.cmake cmake/TargetFolder.cmake
         DESTINATION ${package_dir})
 install(DIRECTORY src/include/riffle DESTINATION include)
 install(DIRECTORY docs/ DESTINATION share/doc/riffle PATTERN build EXCLUDE PATTERN out EXCLUDE)

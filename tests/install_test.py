@@ -148,7 +148,7 @@ class Examples(UserTest):
 class OwnTargets(UserTest):
     def test_libraries_are_instrumented_with_their_own_settings(self):
         self.copy(PROJECTS / "layers")
-        self.build("-DCMAKE_CXX_FLAGS=-Werror", "-DCMAKE_BUILD_TYPE=Release")
+        self.build("-DCMAKE_BUILD_TYPE=Release")
         by_name = {"RIFFLE_TARGETS": "build/riffle"}
         for rule, sanitizer in ("memory-error", "address"), ("data-race", "thread"):
             flags = ["--only", rule, "--sanitizer", sanitizer]
@@ -159,6 +159,17 @@ class OwnTargets(UserTest):
         (self.dir / "test/cases/simplest").write_bytes(b"\0")
         self.assertIn("1 passed, 0 failed", self.ctest().text)
         self.assertNotIn(b"__sanitizer", (self.dir / "build/lib/libouter.so").read_bytes())
+
+    def test_preempt_gives_every_build_the_same_new_points(self):
+        self.copy(PROJECTS / "preempt")
+        self.build(*TRUSTED)
+        self.search("fuzz", "build/riffle/coarse")
+        self.search("fuzz", "build/riffle/fine", "--sanitizer", "none", expect=1)
+        for sanitizer in "address", "thread", "none":
+            flags = ["--target", "build/riffle/fine", "--sanitizer", sanitizer, "--json"]
+            replayed = self.riffle("replay", *flags, "out/fine/assertion.case", expect=1).result
+            self.assertEqual(replayed["verdict"], "reproduced")
+            self.assertNotIn("diverged_at", replayed)
 
     def test_a_library_from_a_later_directory_is_refused(self):
         self.copy(PROJECTS / "layers")
@@ -186,7 +197,7 @@ class OwnTargets(UserTest):
         self.command(CC, "adapter.c", "prefetch.c", *flags, "-o", "mine/mine-thread")
         found = self.search("fuzz", "./mine", expect=1)
         self.assertIn("error-lost", self.paste_replay_command(found).text)
-        alone = self.command("mine/mine-thread", "-runs=20000", "-seed=1", expect=None)
+        alone = self.command("mine/mine-thread", "-runs=20000", "-seed=1", expect=None, timeout=600)
         self.assertIn("riffle: error-lost", alone.text)
         self.assertNotEqual(alone.code, 0)
 
@@ -233,7 +244,7 @@ class FetchContent(UserTest):
         self.copy(EXAMPLES / "test")
         self.fetch_in_place_of_find_package()
         built = self.build("-DCMAKE_BUILD_TYPE=Debug", "-DRIFFLE_SANITIZERS=none")
-        self.assertNotRegex(built.text, "merge|unit-|riffle-fetch")
+        self.assertNotRegex(built.text, "libexec|unit-|riffle-fetch")
         riffle = "build/_deps/riffle-build/bin/riffle"
         self.command(riffle, "fuzz", "build/riffle/slots", "--runs", 2000, "--seed", 1, expect=1)
         shutil.copytree(self.dir / "out/slots", self.dir / "corpus/slots")

@@ -19,10 +19,11 @@ const char *__ubsan_default_options(void) {
   return "print_stacktrace=1:halt_on_error=1";
 }
 
-// Without halt_on_error, libFuzzer would carry on and save an input that replays clean.
+// Without halt_on_error, libFuzzer would carry on and save an input that replays clean. Its crash
+// handler allocates, and a report of that would hang it.
 const char *__tsan_default_options(void) {
   return "halt_on_error=1:suppress_equal_stacks=0:suppress_equal_addresses=0:atexit_sleep_ms=0:"
-         "report_thread_leaks=0";
+         "report_thread_leaks=0:report_signal_unsafe=0";
 }
 
 // Nothing that the report does may add a step to the run that it ends.

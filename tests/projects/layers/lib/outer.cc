@@ -1,7 +1,7 @@
 #include "outer.h"
 
-#if !FROM_TARGET
-#warning "a setting was lost"
+#if !defined(__clang_analyzer__) && !FROM_TARGET
+#error "a setting was lost"
 #endif
 
 void add_one(int *count);

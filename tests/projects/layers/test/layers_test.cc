@@ -3,8 +3,8 @@
 
 #include "../lib/outer.h"
 
-#if !FOR_USERS
-#warning "a setting was lost"
+#if !defined(__clang_analyzer__) && !FOR_USERS
+#error "a setting was lost"
 #endif
 
 // The future hands `visits` over, which TSan sees only in an instrumented riffle::stream.
