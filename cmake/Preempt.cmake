@@ -1,7 +1,9 @@
 # PREEMPT: scheduling points at a user's atomics and memory accesses, as with `riffle cc`.
 
+# A thread's own stack gives no points. To see a use after return, ASan would move locals off it.
 function(rf_compile_with_preemption target)
-  target_compile_options(${target} PRIVATE "@$<TARGET_FILE_DIR:riffle-preempt>/preempt.flags")
+  target_compile_options(${target} PRIVATE "@$<TARGET_FILE_DIR:riffle-preempt>/preempt.flags"
+                                           -fsanitize-address-use-after-return=never)
 endfunction()
 
 # In the thread build, the linker sends every call to TSan through the hooks. riffle's own libraries
