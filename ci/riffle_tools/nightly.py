@@ -131,7 +131,8 @@ class Night:
     def keep_case(self, target: Target, finding: Json) -> None:
         """A result folder holds every case that it names."""
         folder = self.shard.folder.resolve()
-        finding.pop("replay", None)
+        for key in ("replay", "original"):
+            finding.pop(key, None)
         if not finding["case"]:
             return
         case = Path(finding["case"]).resolve()

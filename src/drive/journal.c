@@ -85,9 +85,10 @@ rf_journal *rf_journal_open(const char *command, const rf_options *options) {
   return journal;
 }
 
-// The folder may be moved, so a case is named from inside it, and no command is kept.
+// The folder may be moved, so a case is named from inside it, and no other path is kept.
 static void make_portable(const rf_journal *journal, json_t *finding, const char *case_path) {
   json_object_del(finding, "replay");
+  json_object_del(finding, "original");
   if (case_path == NULL || strncmp(case_path, journal->path, journal->out_length + 1) != 0) return;
   json_object_set_new(finding, "case", rf_json_text(case_path + journal->out_length + 1));
 }

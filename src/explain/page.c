@@ -46,7 +46,7 @@ static const char style[] =
     "tr.bad td.t:not(:empty){background:var(--bad-back);color:var(--bad);font-weight:600}\n"
     "tr.folded{display:none}section:has(:checked) tr.folded{display:table-row}\n";
 
-static void write_text(FILE *file, const char *text) {
+void rf_write_escaped(FILE *file, const char *text) {
   for (; *text != '\0'; text++) {
     if (strchr("<>&\"'", *text) != NULL) {
       fprintf(file, "&#%d;", *text);
@@ -58,7 +58,7 @@ static void write_text(FILE *file, const char *text) {
 
 static void write_between(FILE *file, const char *opening, const char *text, const char *closing) {
   fputs(opening, file);
-  write_text(file, text);
+  rf_write_escaped(file, text);
   fputs(closing, file);
 }
 
@@ -108,7 +108,7 @@ static const char *class_of(const rf_row *row) {
 static void write_cell(const table *out, const rf_row *row) {
   char label[RF_LABEL_SIZE];
   rf_row_label(out->timeline, row, label);
-  write_text(out->file, label);
+  rf_write_escaped(out->file, label);
   if (row->site.line[0] == '\0') return;
   write_between(out->file, " <small>", row->site.line, " ");
   write_between(out->file, "", row->site.function, "</small>");

@@ -185,6 +185,10 @@ static void add_shard(json_t *report, const char *folder) {
   RF_EACH(problem, shard, "problems") {
     rf_field_remark(report, "problems", "%s: %s", folder, json_string_value(problem));
   }
+  RF_EACH(path, shard, "unlisted") {
+    rf_field_remark(report, "notes", "no record names the case %s: replay it",
+                    json_string_value(path));
+  }
   json_object_set_new(shard, "complete", json_boolean(rf_field_length(shard, "problems") == 0));
 }
 
@@ -269,6 +273,7 @@ json_t *rf_merge_results(char *const *folders, bool partial) {
     RF_EACH(known, shard, "known") check_known(report, known);
     json_object_del(shard, "results");
     json_object_del(shard, "known");
+    json_object_del(shard, "unlisted");
   }
   give_verdicts(report);
   sum_up(report);

@@ -89,6 +89,42 @@ static void read_records(reading *state, FILE *file) {
   free(line);
 }
 
+// Whether the path is that of a finding's case, or of the original beside it.
+static bool is_recorded(const json_t *shard, const char *path) {
+  size_t stem =
+      strlen(path) - strlen(rf_ends_with(path, ".original.case") ? ".original.case" : ".case");
+  RF_EACH(result, shard, "results") {
+    RF_EACH(finding, result, "findings") {
+      const char *recorded = rf_field_text(finding, "case");
+      if (strncmp(recorded, path, stem) == 0 && strcmp(recorded + stem, ".case") == 0) return true;
+    }
+  }
+  return false;
+}
+
+static void list_unrecorded_in(json_t *shard, const char *folder, const char *target) {
+  char *inner = rf_format("%s/%s", folder, target);
+  char **names = rf_list_folder(inner);
+  for (char **name = names; name != NULL && *name != NULL; name++) {
+    char *path = rf_format("%s/%s", target, *name);
+    if (rf_ends_with(path, ".case") && !is_recorded(shard, path)) {
+      rf_field_remark(shard, "unlisted", "%s/%s", folder, path);
+    }
+    free(path);
+  }
+  rf_free_list(names);
+  free(inner);
+}
+
+// A case is saved before it is shrunk and recorded, and the job may have died in between.
+static void list_unrecorded(json_t *shard, const char *folder) {
+  char **names = rf_list_folder(folder);
+  for (char **name = names; name != NULL && *name != NULL; name++) {
+    list_unrecorded_in(shard, folder, *name);
+  }
+  rf_free_list(names);
+}
+
 static void conclude(reading *state) {
   const char *key = NULL;
   json_t *result = NULL;
@@ -125,5 +161,6 @@ json_t *rf_read_shard(const char *folder) {
                                         : "it is missing: there is no such folder");
   }
   free(path);
+  if (rf_field_length(shard, "problems") > 0) list_unrecorded(shard, folder);
   return shard;
 }
