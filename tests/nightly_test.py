@@ -34,7 +34,9 @@ class NightlyTest(RiffleTest):
         carried = {file.name for file in (self.dir / "carried/chunk-state").iterdir()}
         (self.dir / "carried/chunk-state/mine").write_text("written by hand")
         run = self.nightly("--target", "chunk-state", "--shard", "2/2", "--out", "b", expect=0)
-        self.assertTrue(carried & {file.name for file in (self.dir / "b/chunk-state/corpus").iterdir()})
+        self.assertTrue(
+            carried & {file.name for file in (self.dir / "b/chunk-state/corpus").iterdir()}
+        )
         self.assertTrue((self.dir / "carried/chunk-state/mine").exists(), run.text)
 
         report = self.report("a", "b", expect=0)
@@ -58,7 +60,9 @@ class NightlyTest(RiffleTest):
     def test_a_failing_case_in_the_corpus_is_red_and_travels_with_the_results(self):
         env = self.own_target("chunk-state", like=BUG)
         (self.dir / "targets/chunk-state/corpus").mkdir()
-        shutil.copy(ROOT / f"corpus/chunk-state/{BUG}.case", self.dir / "targets/chunk-state/corpus")
+        shutil.copy(
+            ROOT / f"corpus/chunk-state/{BUG}.case", self.dir / "targets/chunk-state/corpus"
+        )
         self.nightly("--target", "chunk-state", "--out", "a", env=env, expect=1)
         records = map(json.loads, (self.dir / "a/results.jsonl").read_text().splitlines())
         (finding,) = [f for r in records if r.get("command") == "replay" for f in r["findings"]]
@@ -82,7 +86,9 @@ class NightlyTest(RiffleTest):
         self.assertIn("illegal-transition", run.stdout)
 
     def test_a_known_finding_is_green_and_one_that_has_gone_is_reported(self):
-        (self.dir / "known").write_text("# two\r\nfaulty value-lost *\r\nfaulty crash *\r\nfaulty leak *")
+        (self.dir / "known").write_text(
+            "# two\r\nfaulty value-lost *\r\nfaulty crash *\r\nfaulty leak *"
+        )
         words = ["--target", "chunk-state", "--also", fixture("faulty"), "--known", "known"]
         run = self.nightly(*words, "--out", "a", env={"FAULT": "crash"}, expect=0)
         self.assertIn("KNOWN faulty: crash", run.stdout)

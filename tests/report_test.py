@@ -10,7 +10,9 @@ from support import ROOT, RiffleTest, fixture
 
 SAMPLE = ROOT / "tests" / "results-v1"
 RED, GREEN = "shard-1", "shard-2"
-HOSTILE = '</pre><script>alert(1)</script> ]]> & "q" ```` \n```\n# h [x](http://y) | \x1b[2J\0\uffff'
+HOSTILE = (
+    '</pre><script>alert(1)</script> ]]> & "q" ```` \n```\n# h [x](http://y) | \x1b[2J\0\uffff'
+)
 
 
 class Page(HTMLParser):
@@ -87,7 +89,9 @@ class ReportTest(RiffleTest):
     def test_a_missing_shard_is_never_green(self):
         self.report("--partial", GREEN, expect=0)
         self.assert_problem(self.report(GREEN, expect=3), "shard 1 of 2 is missing")
-        self.assert_problem(self.report("--partial", GREEN, "gone", expect=3), "gone: it is missing")
+        self.assert_problem(
+            self.report("--partial", GREEN, "gone", expect=3), "gone: it is missing"
+        )
         self.assert_problem(self.report(GREEN, GREEN, expect=3), "given more than once")
 
     def test_an_empty_shard_is_never_green(self):
@@ -186,7 +190,9 @@ class ReportTest(RiffleTest):
         env = {"FAULT": "deadlock"}
         self.riffle("fuzz", fixture("faulty"), "--fresh", "--out", "it's here", env=env, expect=1)
         (finding,) = self.report("it's here", expect=1)["findings"]
-        self.assertIn("deadlock", self.command("sh", "-c", finding["replay"], env=env, expect=1).text)
+        self.assertIn(
+            "deadlock", self.command("sh", "-c", finding["replay"], env=env, expect=1).text
+        )
 
     def test_a_full_disk_is_never_green(self):
         (self.dir / "full").mkdir()
