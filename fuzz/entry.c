@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "fuzz/feedback.h"
 #include "run/harness.h"
@@ -83,14 +84,21 @@ static void start_alone(void) {
   }
 }
 
+// libFuzzer would still count our own counters, and keep twice as many inputs for them.
+static bool asks_for_edges_alone(int count, char **words) {
+  for (int i = 1; i < count; i++) {
+    if (strcmp(words[i], "-use_counters=0") == 0) return true;
+  }
+  return false;
+}
+
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
-  (void)argc;
-  (void)argv;
   supervised = rf_worker_attach();
   if (supervised) {
     rf_worker_serve(rf_test);
   } else {
     rf_share_privately();
+    if (asks_for_edges_alone(*argc, *argv)) rf_share->job.without |= RF_AID_FEEDBACK;
   }
   return 0;
 }

@@ -1,6 +1,7 @@
 """ci/nightly, for a few seconds on one or two targets."""
 
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -29,15 +30,14 @@ class NightlyTest(RiffleTest):
         return {"RIFFLE_TARGETS": str(folder.parent)}
 
     def test_two_shards_merge_into_one_green_report_and_the_corpus_carries_over(self):
+        carried = self.dir / "carried/chunk-state"
+        shutil.copytree(ROOT / "corpus/chunk-state", carried)
         self.nightly("--target", "chunk-state", "--shard", "1/2", "--out", "a", expect=0)
         self.report("a", expect=3)
-        carried = {file.name for file in (self.dir / "carried/chunk-state").iterdir()}
-        (self.dir / "carried/chunk-state/mine").write_text("written by hand")
-        run = self.nightly("--target", "chunk-state", "--shard", "2/2", "--out", "b", expect=0)
-        self.assertTrue(
-            carried & {file.name for file in (self.dir / "b/chunk-state/corpus").iterdir()}
-        )
-        self.assertTrue((self.dir / "carried/chunk-state/mine").exists(), run.text)
+        self.nightly("--target", "chunk-state", "--shard", "2/2", "--out", "b", expect=0)
+        inputs = set(os.listdir(self.dir / "b/chunk-state/corpus"))
+        self.assertTrue(inputs)
+        self.assertEqual(set(os.listdir(carried)), inputs | {f"{BUG}.case"})
 
         report = self.report("a", "b", expect=0)
         (target,) = report["targets"]

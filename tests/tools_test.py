@@ -40,10 +40,17 @@ class CorpusTest(ToolTest):
         self.assertLess(len(self.kept()), 60)
 
     def test_an_input_that_fails_is_not_pruned(self):
-        self.scatter("kept/faulty", 3)
-        before = self.kept("faulty")
-        self.corpus("minimise", target=fixture("faulty"), env={"FAULT": "crash"}, expect=0)
-        self.assertEqual(self.kept("faulty"), before)
+        self.scatter("kept/faulty", 8)
+        env = {"FAULT": "crash"}
+        binary = f"{fixture('faulty')}/faulty-none"
+        failing = {
+            name
+            for name in self.kept("faulty")
+            if self.command(binary, f"kept/faulty/{name}", env=env).code != 0
+        }
+        self.assertGreater(len(failing), 1)
+        self.corpus("minimise", target=fixture("faulty"), env=env, expect=0)
+        self.assertLessEqual(failing, self.kept("faulty"))
 
     def test_promoting_adds_only_what_reaches_new_code(self):
         self.scatter("night/shard-1/chunk-state/corpus", 200)
