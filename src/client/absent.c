@@ -1,6 +1,11 @@
 // What stands in for the rest of this folder when the server's libraries are missing.
 #include "client/client.h"
 
+// The build names the very ones.
+#ifndef RIFFLE_MISSING
+#define RIFFLE_MISSING "libmicrohttpd and liblz4"
+#endif
+
 static rf_exit say_what_is_missing(void) {
   rf_complain("this build has no fault server, which needs " RIFFLE_MISSING
               ": install the development files, then configure and build again");

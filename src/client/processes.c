@@ -20,7 +20,8 @@ typedef struct {
 static bool read_task(DIR *folder, const char *name, task *read_into) {
   char text[512];
   snprintf(text, sizeof text, "%s/stat", name);
-  int file = openat(dirfd(folder), text, O_RDONLY | O_CLOEXEC);
+  int base = dirfd(folder);
+  int file = base < 0 ? -1 : openat(base, text, O_RDONLY | O_CLOEXEC);
   if (file < 0) return false;
   ssize_t size = read(file, text, sizeof text - 1);
   close(file);

@@ -22,17 +22,24 @@ static void set_verdict(rf_result *result, const char *verdict) {
   rf_json_set(&result->more, "verdict", json_string(verdict));
 }
 
-// The case's own rule if it came again; or else any that was more than a slow moment.
+// What a slow moment could explain must come twice, if it had the chance to.
+static bool counts(const replay *r, const rf_visit_finding *finding) {
+  return !finding->doubtful || r->repeats.count == 1 ||
+         rf_repeats_failures(&r->repeats, finding->rule) > 1;
+}
+
+// The case's own rule if it came again, or else the first that was broken.
 static const char *broken_rule(const replay *r) {
-  if (rf_repeats_failures(&r->repeats, r->read->rule) > 0) return r->read->rule;
+  const char *broken = NULL;
   for (uint32_t i = 0; i < r->repeats.count; i++) {
     const rf_visit *visit = r->repeats.visits[i];
-    for (const rf_visit_finding *each = visit->findings;
-         each < visit->findings + visit->finding_count; each++) {
-      if (!each->doubtful || rf_repeats_failures(&r->repeats, each->rule) > 1) return each->rule;
+    for (uint32_t j = 0; j < visit->finding_count; j++) {
+      const char *rule = visit->findings[j].rule;
+      bool is_better = broken == NULL || rf_rules_share_name(rule, r->read->rule);
+      if (is_better && counts(r, &visit->findings[j])) broken = rule;
     }
   }
-  return NULL;
+  return broken;
 }
 
 static bool were_judged(const rf_repeats *repeats, rf_result *result) {
@@ -67,7 +74,9 @@ static void repeat_case(replay *r) {
     set_verdict(r->result, rf_rules_share_name(r->rule, r->read->rule) ? "reproduced" : "failed");
   } else if (were_judged(&r->repeats, r->result)) {
     set_verdict(r->result, "passed");
-    rf_say("%s: failed 0 of %u\n", r->path, r->repeats.count);
+    uint32_t doubted = rf_repeats_failures(&r->repeats, r->read->rule);
+    rf_say("%s: failed %u of %u%s\n", r->path, doubted, r->repeats.count,
+           doubted > 0 ? ", which a busy machine could explain" : "");
   }
 }
 
