@@ -146,6 +146,12 @@ class FlawedClients(ClientTest):
         case = self.case({"chunk.0.fault": SHORT_BODY}, {"fail-on": "/ Invalid/"})
         self.replay(case, DRIVER, "logs", expect=0)
 
+    def test_a_logged_line_of_any_bytes_makes_a_case_that_opens(self):
+        command = ("sh", "-c", rf"printf '\tat \033[31m\377\0 %0900d \r\n' 1 >&2; exec {DRIVER}")
+        run = self.search("--fail-on at", *command, expect=1)
+        self.assertNotIn("\033", run.text)
+        self.replay(run.result["findings"][0]["case"], *command, expect=1)
+
     def test_secrets_stay_out_of_what_riffle_prints(self):
         case = self.case({"chunk.0.fault": SHORT_BODY, "link-headers": 1}, {"fail-on": "/state/"})
         run = self.replay(case, DRIVER, "logs", expect=1)
@@ -177,11 +183,11 @@ class Cases(ClientTest):
         faults = {"chunk.1.fault": THROTTLED, "chunk.2.link": 1, "statement.fault": THROTTLED}
         draws = {**noise, **faults, "chunk.4.fault": SHORT_BODY, "chunk.4.hits": EVERY_RETRY}
         case = self.case(draws, rule="crash")
-        run = self.riffle("shrink", "--json", case, "--", DRIVER, "crashes")
+        run = self.riffle("shrink", "--json", case, "--", DRIVER, "crashes", expect=1)
         smaller = Path(run.result["findings"][0]["case"])
         self.assertEqual(draws_in(smaller), {"chunk.0.fault": SHORT_BODY})
-        self.assertEqual((smaller.parent, draws_in(case)), (case.parent, draws))
-        self.riffle("shrink", case, "--", DRIVER, expect=3)
+        self.assertEqual((smaller, draws_in(case)), (self.dir / "given.min.case", draws))
+        self.assertIn("nothing to shrink", self.riffle("shrink", case, "--", DRIVER, expect=0).text)
 
     def test_a_case_runs_no_command_by_itself(self):
         case = self.case({}, {"command": "touch ran"})

@@ -1,5 +1,6 @@
 """`riffle serve` keeps to the protocol, and its faults are real on the wire."""
 
+import contextlib
 import http.client
 import json
 import random
@@ -94,13 +95,15 @@ class Protocol(ServerTest):
     def test_a_seed_fixes_the_result_and_its_faults(self):
         def log_of(seed):
             served = Served(self, "--seed", str(seed), "--stall", "0")
-            self.command(DRIVER, env=served.env)
+            # Whether a short-lived link is still good depends on the clock, so none is used.
+            for path in ["", *(f"/result/chunks/{index}" for index in range(8))]:
+                with contextlib.suppress(OSError, http.client.HTTPException):
+                    get(served.url + path, served.credential)
             return tuple(line.split(" s  ")[-1] for line in served.stop().splitlines())
 
-        # A short-lived link runs out by the clock, so only what the server plans is compared.
-        plans = [[log_of(seed)[:2] for seed in range(6)] for _ in range(2)]
-        self.assertEqual(plans[0], plans[1])
-        self.assertGreater(len(set(plans[0])), 2)
+        logs = [[log_of(seed) for seed in range(6)] for _ in range(2)]
+        self.assertEqual(logs[0], logs[1])
+        self.assertGreater(len(set(logs[0])), 2)
 
 
 class Faults(ServerTest):

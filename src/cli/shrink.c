@@ -36,7 +36,10 @@ static rf_exit choose_and_shrink(const char *path, const rf_loaded *loaded,
                                  rf_arguments *arguments) {
   rf_options *options = &arguments->options;
   if (rf_is_client_case(&loaded->parsed)) {
-    return rf_client_shrink(path, &loaded->parsed, arguments->program, options);
+    char *stem = stem_for(path);
+    rf_exit exit = rf_client_shrink(path, &loaded->parsed, arguments->program, options, stem);
+    free(stem);
+    return exit;
   }
   rf_exit exit = RF_EXIT_CLEAN;
   if (arguments->program != NULL) exit = rf_choose_program(arguments->program, options);

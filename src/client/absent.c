@@ -25,7 +25,8 @@ rf_exit rf_client_replay(const char *path, const rf_case *read, char *const *com
 }
 
 rf_exit rf_client_shrink(const char *path, const rf_case *read, char *const *command,
-                         const rf_options *options) {
+                         const rf_options *options, const char *stem) {
+  (void)stem;
   return rf_client_replay(path, read, command, options);
 }
 

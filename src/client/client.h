@@ -20,8 +20,9 @@ static inline bool rf_is_client_case(const rf_case *read) {
 // `riffle replay` and `riffle shrink`, of such a case. They refuse a NULL command.
 rf_exit rf_client_replay(const char *path, const rf_case *read, char *const *command,
                          const rf_options *options);
+// A smaller case is saved as STEM.case.
 rf_exit rf_client_shrink(const char *path, const rf_case *read, char *const *command,
-                         const rf_options *options);
+                         const rf_options *options, const char *stem);
 
 // `riffle serve`. With neither a seed nor a case, it has no faults.
 typedef struct {

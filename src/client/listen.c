@@ -51,8 +51,8 @@ void rf_hear_errors(rf_client_ear *ear, const char *bytes, size_t size) {
     if (*at == '\n') {
       take_line(ear);
     } else if (*at != '\r' && ear->line_length + 1 < sizeof ear->line) {
-      // These lines reach a terminal, which must not take them for commands.
-      bool is_control = ((unsigned char)*at < ' ' && *at != '\t') || *at == 0x7f;
+      // These lines reach a terminal and a case file, where control characters have a meaning.
+      bool is_control = (unsigned char)*at < ' ' || *at == 0x7f;
       ear->line[ear->line_length++] = (char)(is_control ? ' ' : *at);
     }
   }

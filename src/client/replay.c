@@ -6,11 +6,11 @@
 #include "client/show.h"
 #include "client/shrink.h"
 #include "drive/case_file.h"
-#include "drive/files.h"
 
 typedef struct {
   const char *path;
   const rf_case *read;
+  const char *stem;  // for a smaller case; NULL if it is only replayed
   rf_client client;
   rf_scene scene;
   rf_repeats repeats;
@@ -80,20 +80,12 @@ static void repeat_case(replay *r) {
   }
 }
 
-static char *save_beside(const rf_case *smaller, const char *path) {
-  size_t length = strlen(path) - (rf_ends_with(path, ".case") ? strlen(".case") : 0);
-  char *stem = rf_format("%.*s.min", (int)length, path);
-  char *saved = rf_save_case_as(smaller, stem);
-  free(stem);
-  return saved;
-}
-
 static void report(replay *r, bool shrunk) {
   rf_client_failure failure = rf_client_failure_of(&r->repeats, r->rule, NULL);
   rf_case found = rf_client_case(&r->client, &failure);
   rf_reported *reported = rf_result_add(r->result, &found, 1, 0);
   reported->hits = failure.failures;
-  reported->case_path = shrunk ? save_beside(&found, r->path) : rf_format("%s", r->path);
+  reported->case_path = shrunk ? rf_save_case_as(&found, r->stem) : rf_format("%s", r->path);
   char before[96] = "";
   if (shrunk) rf_scene_describe(&r->scene, before, sizeof before);
   char *origin = rf_format("%s%s%s", r->path, shrunk ? ", shrunk from " : "", before);
@@ -102,18 +94,17 @@ static void report(replay *r, bool shrunk) {
   rf_case_free(&found);
 }
 
-static void shrink_and_report(replay *r) {
+static void shrink_and_report(replay *r, double time_s) {
   if (r->rule != NULL) {
-    bool shrunk = rf_shrink_scene(&r->client, r->rule, &r->repeats);
+    bool shrunk = rf_shrink_scene(&r->client, r->rule, time_s, &r->repeats);
     report(r, shrunk);
     if (!shrunk) rf_say("%s: no smaller scenario fails, so nothing was written\n", r->path);
   } else if (r->result->unjudged[0] == '\0') {
-    RF_SET_TEXT(r->result->unjudged, "the case does not fail, so there is nothing to shrink");
-    rf_complain("could not judge %s: %s", r->path, r->result->unjudged);
+    rf_say("%s breaks no rule, so there is nothing to shrink\n", r->path);
   }
 }
 
-static rf_exit run(replay r, char *const *command, const rf_options *options, bool shrinks) {
+static rf_exit run(replay r, char *const *command, const rf_options *options) {
   if (command == NULL) {
     return rf_complain("%s is a client's case, and names no command: add `-- COMMAND`", r.path);
   }
@@ -126,8 +117,8 @@ static rf_exit run(replay r, char *const *command, const rf_options *options, bo
   r.scene = rf_scene_of_case(r.read, &settings);
   r.result = rf_allocate(1, sizeof *r.result);
   repeat_case(&r);
-  if (shrinks) shrink_and_report(&r);
-  if (!shrinks && r.rule != NULL) report(&r, false);
+  if (r.stem != NULL) shrink_and_report(&r, options->time_s);
+  if (r.stem == NULL && r.rule != NULL) report(&r, false);
   r.result->seconds = rf_now_s() - started_s;
   if (options->json) rf_result_print_json(r.result);
   rf_exit exit = rf_result_exit(r.result);
@@ -140,10 +131,10 @@ static rf_exit run(replay r, char *const *command, const rf_options *options, bo
 
 rf_exit rf_client_replay(const char *path, const rf_case *read, char *const *command,
                          const rf_options *options) {
-  return run((replay){.path = path, .read = read}, command, options, false);
+  return run((replay){.path = path, .read = read}, command, options);
 }
 
 rf_exit rf_client_shrink(const char *path, const rf_case *read, char *const *command,
-                         const rf_options *options) {
-  return run((replay){.path = path, .read = read}, command, options, true);
+                         const rf_options *options, const char *stem) {
+  return run((replay){.path = path, .read = read, .stem = stem}, command, options);
 }

@@ -95,7 +95,7 @@ static void settle(search *s, const rf_visit_finding *finding, double found_s) {
            repeats.count);
     s->dismissed++;
   } else {
-    bool shrunk = came_again && rf_shrink_scene(&s->client, rule, &repeats);
+    bool shrunk = came_again && rf_shrink_scene(&s->client, rule, -1, &repeats);
     rf_client_failure failure = rf_client_failure_of(&repeats, rule, s->news);
     report(s, &failure, shrunk, found_s);
   }

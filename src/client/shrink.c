@@ -6,7 +6,8 @@
 #include "drive/console.h"
 #include "drive/files.h"
 
-enum { BUDGET_S = 120, MAX_TRIES = 12 };
+enum { MAX_TRIES = 12 };
+static const double default_time_s = 120;
 
 typedef struct {
   const rf_client *client;
@@ -116,15 +117,17 @@ static uint32_t tries_for(const rf_repeats *repeats, const char *rule) {
   return tries < MAX_TRIES ? tries : MAX_TRIES;
 }
 
-bool rf_shrink_scene(const rf_client *client, const char *rule, rf_repeats *repeats) {
+bool rf_shrink_scene(const rf_client *client, const char *rule, double time_s,
+                     rf_repeats *repeats) {
+  if (time_s < 0) time_s = default_time_s;
   shrinker s = {.client = client,
                 .rule = rule,
                 .tries = tries_for(repeats, rule),
-                .end_s = rf_now_s() + (double)BUDGET_S,
+                .end_s = rf_now_s() + time_s,
                 .best = repeats->visits[0]->scene};
   bool smaller = false;
   while (shrink_once(&s)) smaller = true;
-  if (rf_now_s() > s.end_s) rf_say("note: shrinking stopped after %d s\n", BUDGET_S);
+  if (rf_now_s() > s.end_s) rf_say("note: shrinking stopped after %g s\n", time_s);
   if (!smaller) return false;
 
   // A smaller case that seldom fails is a worse one.
