@@ -1,7 +1,10 @@
 """What the end-to-end tests share. They use riffle as a user would, in a scratch folder."""
 
+import atexit
+import functools
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -43,6 +46,16 @@ def listed(*flags):
     """The entries of `riffle list`."""
     done = subprocess.run([RIFFLE, "list", "--json", *flags], capture_output=True, check=True)
     return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+@functools.cache
+def lost_error_case():
+    """A shrunk case of merge-lost-error that this very build recorded."""
+    out = Path(tempfile.mkdtemp(prefix="riffle-test-"))
+    atexit.register(shutil.rmtree, out)
+    words = ["fuzz", "merge-lost-error", "--fresh", "--runs", "20000", "--seed", "1"]
+    subprocess.run([RIFFLE, *words, "--out", out], capture_output=True, check=False)
+    return out / "merge-lost-error/error-lost.case"
 
 
 class RiffleTest(unittest.TestCase):

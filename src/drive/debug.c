@@ -33,6 +33,7 @@ static void add_order(command_line *line, const char *order) {
 static void prepare_program(command_line *line, const rf_whole_program *program) {
   char *input = program->input >= 0 ? rf_format("/proc/%d/fd/%d", getppid(), program->input)
                                     : rf_format("/dev/null");
+  add_order(line, rf_format("handle SIG%d nostop noprint", SIGRTMAX - 3));  // the runtime's timer
   add_order(line, "set follow-fork-mode child");
   add_order(line, rf_format("set exec-wrapper <%s env LD_PRELOAD=%s ASAN_OPTIONS=\"$ASAN_OPTIONS:"
                             "verify_asan_link_order=0:detect_leaks=0\"",

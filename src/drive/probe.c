@@ -55,6 +55,14 @@ static bool run(rf_oracle *oracle, const rf_case *candidate, rf_witness *witness
   return take_witness(probe, witness);
 }
 
+static const char *draw_before(const rf_oracle *oracle, const char *name) {
+  const rf_record *record = &((const rf_probe *)oracle)->runner.child.shared->record;
+  for (uint32_t i = 1; i < record->draw_count; i++) {
+    if (strcmp(record->draws[i].name, name) == 0) return record->draws[i - 1].name;
+  }
+  return NULL;
+}
+
 uint64_t rf_probe_runs(const rf_probe *probe) {
   return probe->runner.child.shared->tally.runs;
 }
@@ -91,7 +99,7 @@ static bool search(rf_oracle *oracle, const rf_case *candidate, const rf_calm_pl
 
 void rf_probe_open(rf_probe *probe, const rf_launch *launch, rf_backend_kind backend, double effort,
                    double time_s) {
-  *probe = (rf_probe){.oracle = {.run = run, .search = search, .spent = spent},
+  *probe = (rf_probe){.oracle = {.run = run, .search = search, .draw_before = draw_before, .spent = spent},
                       .work_limit = (uint64_t)(effort * usual_work_limit),
                       .most_deaths = UINT32_MAX};
   rf_runner_open_like(&probe->runner, launch, false);

@@ -132,19 +132,29 @@ static void save(settling *work, rf_reported *reported) {
   free(stem);
 }
 
+// The first measure by which it is smaller, or nothing.
+static char *describe_gain(const settling *work) {
+  const rf_case *best = &work->best.found;
+  const struct {
+    const char *unit;
+    uint32_t before, after;
+  } sizes[] = {{"bytes", work->original.input_size, best->input_size},
+               {"steps", work->first_steps, work->best.steps},
+               {"preemptions", rf_count_unfair(&work->original), rf_count_unfair(best)},
+               {"draws", work->original.draw_count, best->draw_count}};
+  for (size_t i = 0; i < RF_COUNT(sizes) && work->changed; i++) {
+    if (sizes[i].after >= sizes[i].before) continue;
+    return rf_format(", shrunk from %u %s to %u", sizes[i].before, sizes[i].unit, sizes[i].after);
+  }
+  return rf_format("%s", "");
+}
+
 static char *describe_origin(const settling *work) {
   const rf_sighting *sighting = work->sighting;
-  const char *how = work->original.scheduled ? "" : ", on free-running threads";
-  char *source = sighting->source != NULL ? rf_format("from %s%s", sighting->source, how)
+  char *how = work->original.scheduled ? describe_gain(work) : rf_format(", on free-running threads");
+  char *origin = sighting->source != NULL ? rf_format("from %s%s", sighting->source, how)
                                           : rf_format("run %" PRIu64 "%s", sighting->run, how);
-  if (!work->changed || !work->original.scheduled) return source;
-  bool by_input = work->original.input_size > 0;
-  uint32_t before = by_input ? work->original.input_size : work->first_steps;
-  uint32_t after = by_input ? work->best.found.input_size : work->best.steps;
-  char *origin = after < before ? rf_format("%s, shrunk from %u %s to %u", source, before,
-                                            by_input ? "bytes" : "steps", after)
-                                : rf_format("%s, shrunk", source);
-  free(source);
+  free(how);
   return origin;
 }
 

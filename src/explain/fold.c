@@ -62,7 +62,8 @@ static void show_window(rf_timeline *timeline, size_t preemption) {
       row->shown = true;
       return;
     }
-    bool wants_it = lock != 0 && row->lock == lock && row->kind != RF_ROW_UNLOCK;
+    bool is_contested = row->lock == lock || row->lock == timeline->rows[preemption].wanted;
+    bool wants_it = row->lock != 0 && is_contested && row->kind != RF_ROW_UNLOCK;
     if (!wants_it || intruders == MOST_INTRUDERS) continue;
     if (intruder != NULL && strcmp(intruder->site.line, row->site.line) == 0) continue;
     row->shown = true;
@@ -95,13 +96,13 @@ static bool repeats_shown_row(const rf_timeline *timeline, size_t at) {
   return false;
 }
 
-// A loop that never ends is shown once round.
-static void show_last_calls(rf_timeline *timeline, bool is_stuck) {
+// A loop is shown once round.
+static void show_last_calls(rf_timeline *timeline) {
   unsigned met = 0;
   for (size_t i = timeline->row_count; i-- > 0 && met < LAST_CALLS;) {
     if (!is_call(&timeline->rows[i])) continue;
     met++;
-    if (!is_stuck || !repeats_shown_row(timeline, i)) timeline->rows[i].shown = true;
+    if (!repeats_shown_row(timeline, i)) timeline->rows[i].shown = true;
   }
 }
 
@@ -128,7 +129,7 @@ void rf_timeline_fold(rf_timeline *timeline) {
   }
   show_events(timeline, 0, 1, FIRST_EVENTS);
   if (show_events(timeline, last, -1, LAST_EVENTS) < FEW_EVENTS) {
-    show_last_calls(timeline, timeline->rows[last].kind == RF_ROW_STUCK);
+    show_last_calls(timeline);
   }
   show_unfair(timeline);
   name_locks(timeline, true);

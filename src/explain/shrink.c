@@ -5,7 +5,7 @@
 #include "explain/shrinker.h"
 
 // From the measure that matters most. Every gain lowers the list, so shrinking ends.
-enum { INPUT, BURDEN, DRAWS, VALUES, INDICES, FAIR, UNFAIR, STEPS, DECISIONS, MEASURES };
+enum { INPUT, BURDEN, DRAWS, VALUES, INDICES, NAMES, FAIR, UNFAIR, STEPS, DECISIONS, MEASURES };
 
 // A reader minds a preemption as much as two draws. Beyond a few, a schedule is just noise, and the
 // scenario may shrink without regard to it.
@@ -41,6 +41,7 @@ static void measure(const rf_witness *witness, uint64_t *sizes) {
   for (uint32_t i = 0; i < found->draw_count; i++) {
     sizes[VALUES] += found->draws[i].value;
     sizes[INDICES] += rf_sum_of_indices(found->draws[i].name);
+    sizes[NAMES] += strlen(found->draws[i].name);
   }
   sizes[FAIR] = rf_fails_in_fair_phase(witness);  // that phase preempts without listing it
   sizes[UNFAIR] = rf_count_unfair(found);
@@ -99,8 +100,17 @@ bool rf_shrinker_search(rf_shrinker *shrinker, rf_case candidate, const rf_calm_
   return gained;
 }
 
+static void drop_zero_draws(rf_case *edited) {
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < edited->draw_count; i++) {
+    if (edited->draws[i].value != 0) edited->draws[kept++] = edited->draws[i];
+  }
+  edited->draw_count = kept;
+}
+
 bool rf_shrinker_try_scenario(rf_shrinker *shrinker, rf_case candidate) {
   const rf_witness *best = shrinker->best;
+  drop_zero_draws(&candidate);
   uint32_t affordable = (burden_of(&best->found) - candidate.draw_count) / UNFAIR_WEIGHT;
   bool affords_noise = affordable >= NOISY_UNFAIR;
   const rf_calm_plan calm = {.steps = best->found.fair_from,

@@ -19,6 +19,8 @@ struct rf_oracle {
   // Up to `runs` schedules of the candidate's scenario: calm ones, or any if `calm` is NULL.
   bool (*search)(rf_oracle *oracle, const rf_case *candidate, const rf_calm_plan *calm,
                  uint32_t runs, rf_witness *witness);
+  // The draw that the last run made just before this one, zero or not; or NULL.
+  const char *(*draw_before)(const rf_oracle *oracle, const char *name);
   // The share of the budget that is gone, from 0. Shrinking ends at 1.
   double (*spent)(const rf_oracle *oracle);
 };

@@ -52,8 +52,15 @@ static bool lower(rf_shrinker *shrinker, uint32_t at) {
   return false;
 }
 
-// `list` is the start of a name, such as "source.". The items after those dropped move down.
-static void drop_items(rf_case *edited, const char *list, uint32_t from, uint32_t length) {
+// A list gets shorter by `length` items at `from`, and the later ones move down.
+typedef struct {
+  const char *list;  // the start of a name, such as "source."
+  uint32_t from, length;
+  bool merges;  // their draws stay, and add to those of the items that take their place
+} list_edit;
+
+static void drop_items(rf_case *edited, list_edit edit) {
+  const char *list = edit.list;
   size_t prefix = strlen(list);
   for (uint32_t i = edited->draw_count; i-- > 0;) {
     char *name = edited->draws[i].name;
@@ -61,11 +68,11 @@ static void drop_items(rf_case *edited, const char *list, uint32_t from, uint32_
       continue;
     char *rest = NULL;
     unsigned long index = strtoul(name + prefix, &rest, 10);
-    if (index >= from + length) {
+    if (index >= edit.from + edit.length) {
       char renamed[RF_DRAW_NAME_SIZE];
-      snprintf(renamed, sizeof renamed, "%s%lu%s", list, index - length, rest);
+      snprintf(renamed, sizeof renamed, "%s%lu%s", list, index - edit.length, rest);
       RF_SET_TEXT(edited->draws[i].name, renamed);
-    } else if (index >= from) {
+    } else if (index >= edit.from && !edit.merges) {
       rf_remove_items(edited->draws, &edited->draw_count, sizeof *edited->draws, i, 1);
     }
   }
@@ -82,10 +89,10 @@ static void shorten_list(rf_case *edited, const char *list, uint32_t length) {
   }
 }
 
-static bool try_dropping(rf_shrinker *shrinker, const char *list, uint32_t from, uint32_t length) {
+static bool try_dropping(rf_shrinker *shrinker, list_edit edit) {
   rf_case candidate = rf_shrinker_candidate(shrinker);
-  drop_items(&candidate, list, from, length);
-  shorten_list(&candidate, list, length);
+  drop_items(&candidate, edit);
+  shorten_list(&candidate, edit.list, edit.length);
   return rf_shrinker_try_scenario(shrinker, candidate);
 }
 
@@ -99,8 +106,37 @@ static bool move_forward(rf_shrinker *shrinker, uint32_t at) {
     char list[RF_DRAW_NAME_SIZE];
     rf_copy_text(list, (size_t)(digits - name) + 1, name);
     uint32_t index = (uint32_t)strtoul(digits, NULL, 10);
-    if (index > 1 && try_dropping(shrinker, list, 0, index)) return true;
-    if (index > 0 && try_dropping(shrinker, list, index - 1, 1)) return true;
+    if (index > 1 && try_dropping(shrinker, (list_edit){list, 0, index, false})) return true;
+    if (index > 0 && try_dropping(shrinker, (list_edit){list, index - 1, 1, false})) return true;
+    if (index > 0 && try_dropping(shrinker, (list_edit){list, index - 1, 1, true})) return true;
+  }
+  return false;
+}
+
+// A rare draw often adds to the plain one before it, which may then do as well alone.
+static bool swap_for_plainer(rf_shrinker *shrinker, uint32_t at) {
+  const rf_case *best = &shrinker->best->found;
+  const char *plainer = shrinker->oracle->draw_before(shrinker->oracle, best->draws[at].name);
+  if (plainer == NULL || strstr(best->draws[at].name, plainer) == NULL) return false;
+  rf_case candidate = rf_shrinker_candidate(shrinker);
+  if (at > 0 && strcmp(candidate.draws[at - 1].name, plainer) == 0) {
+    candidate.draws[at - 1].value += candidate.draws[at].value;
+    candidate.draws[at].value = 0;
+  } else {
+    RF_SET_TEXT(candidate.draws[at].name, plainer);
+  }
+  return rf_shrinker_try_scenario(shrinker, candidate);
+}
+
+// Two draws may prop each other up, so that neither can go down alone.
+static bool lower_with_another(rf_shrinker *shrinker, uint32_t at) {
+  enum { FEW_DRAWS = 8 };
+  uint32_t count = shrinker->best->found.draw_count;
+  for (uint32_t other = at + 1; other < count && count <= FEW_DRAWS; other++) {
+    rf_case candidate = rf_shrinker_candidate(shrinker);
+    candidate.draws[at].value--;
+    candidate.draws[other].value--;
+    if (rf_shrinker_try_scenario(shrinker, candidate)) return true;
   }
   return false;
 }
@@ -115,4 +151,6 @@ void rf_shrink_draws(rf_shrinker *shrinker) {
   rf_shrinker_cut(shrinker, count_draws, try_without);
   edit_each(shrinker, move_forward);
   edit_each(shrinker, lower);
+  edit_each(shrinker, swap_for_plainer);
+  edit_each(shrinker, lower_with_another);
 }

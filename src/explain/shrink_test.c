@@ -16,17 +16,16 @@ static bool run(rf_oracle *oracle, const rf_case *candidate, rf_witness *witness
   if (!fails(candidate)) return false;
   *witness = (rf_witness){.found = rf_case_copy(candidate), .steps = 10};
   witness->found.fair_from = 11;
-  witness->found.draw_count = 0;
-  for (uint32_t i = 0; i < candidate->draw_count; i++) {
-    if (candidate->draws[i].value == 0) continue;
-    witness->found.draws[witness->found.draw_count++] = candidate->draws[i];
-  }
   return true;
 }
 
 static bool search(rf_oracle *oracle, const rf_case *candidate, const rf_calm_plan *calm,
                    uint32_t count, rf_witness *witness) {
   return false;
+}
+
+static const char *draw_before(const rf_oracle *oracle, const char *name) {
+  return strcmp(name, "more-items") == 0 ? "items" : NULL;
 }
 
 static double spent(const rf_oracle *oracle) {
@@ -40,7 +39,7 @@ static rf_case shrunk(const char *lines, bool (*subject)(const rf_case *), unsig
   free(text);
   fails = subject;
   run_limit = budget;
-  rf_shrink(&(rf_oracle){run, search, spent}, &best);
+  rf_shrink(&(rf_oracle){run, search, draw_before, spent}, &best);
   cr_assert(subject(&best.found));
   return best.found;
 }
@@ -78,6 +77,26 @@ Test(shrink, the_item_that_matters_moves_to_the_front_of_its_list) {
   cr_expect_eq(best.draw_count, 2);
   cr_expect_eq(drawn(&best, "sources"), 1);
   cr_expect_eq(drawn(&best, "source.0.fails"), 1);
+  rf_case_free(&best);
+}
+
+static bool has_items(const rf_case *scenario) {
+  return drawn(scenario, "items") + drawn(scenario, "more-items") > 0;
+}
+
+Test(shrink, a_rare_draw_gives_way_to_the_plain_one) {
+  rf_case best = shrunk("draw more-items 3\n", has_items, 10000);
+  cr_expect(best.draw_count == 1 && drawn(&best, "items") == 1);
+  rf_case_free(&best);
+}
+
+static bool has_balance(const rf_case *scenario) {
+  return drawn(scenario, "pulls") == drawn(scenario, "values") + 1;
+}
+
+Test(shrink, draws_that_prop_each_other_up_come_down_together) {
+  rf_case best = shrunk("draw values 5\ndraw pulls 6\n", has_balance, 10000);
+  cr_expect(best.draw_count == 1 && drawn(&best, "pulls") == 1);
   rf_case_free(&best);
 }
 

@@ -17,6 +17,7 @@ typedef struct {
   uintptr_t address;
   const rf_module *module;  // or NULL
   worth worth;
+  bool is_scenario;
   rf_site site;
 } symbol;
 
@@ -43,6 +44,11 @@ static bool is_plumbing_file(const char *path) {
       "/include/c++/", "/bits/",    "compiler-rt/", "/sysdeps/",   "/nptl/",       "src/sched/",
       "src/run/",      "src/base/", "/lock.h",      "/mutex.h",    "/mutex.cc",    "/libc.so",
       "/libstdc++",    "/libc++",   "/libgcc_s",    "/libpthread", "/libclang_rt", "/libriffle"};
+  return has_any(path, parts, RF_COUNT(parts));
+}
+
+static bool is_scenario_file(const char *path) {
+  static const char *const parts[] = {"src/scenario/", "src/check/", "src/subject/"};
   return has_any(path, parts, RF_COUNT(parts));
 }
 
@@ -97,6 +103,7 @@ static void offer_frame(symbol *looked_up, const char *function, char *location)
   if (!has_line && looked_up->worth == NO_LINE) return;
   RF_SET_TEXT(looked_up->site.function, site.function);
   if (has_line) RF_SET_TEXT(looked_up->site.line, base_name(location));
+  looked_up->is_scenario = is_scenario_file(location);
   looked_up->worth = has_line ? HAS_LINE : NO_LINE;
 }
 
@@ -223,6 +230,17 @@ rf_site rf_symbols_site(const rf_symbols *symbols, const rf_trace_entry *entry) 
     if (frame->worth > (best != NULL ? best->worth : PLUMBING)) best = frame;
   }
   return best != NULL ? best->site : (rf_site){0};
+}
+
+rf_site rf_symbols_caller(const rf_symbols *symbols, const rf_trace_entry *entry) {
+  bool in_scenario = false;
+  for (size_t i = 0; i < RF_TRACE_FRAMES && entry->frames[i] != 0; i++) {
+    const symbol *frame = &symbols->items[position_of(symbols, entry->frames[i])];
+    if (frame->worth != HAS_LINE) continue;
+    if (!frame->is_scenario) return in_scenario ? frame->site : (rf_site){0};
+    in_scenario = true;
+  }
+  return (rf_site){0};
 }
 
 // Cuts "path.c:12:5:" after the line's number. False if the word is no such thing.

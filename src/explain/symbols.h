@@ -19,7 +19,10 @@ void rf_symbols_free(rf_symbols *symbols);
 // The entry's innermost frame that is no lock wrapper or library, with a line if any has one.
 rf_site rf_symbols_site(const rf_symbols *symbols, const rf_trace_entry *entry);
 
-// The same for a sanitizer's report or a failed assertion, which name their frames themselves.
+// Where the entry's site is in one of riffle's scenarios: the subject's call to it, if any.
+rf_site rf_symbols_caller(const rf_symbols *symbols, const rf_trace_entry *entry);
+
+// The site of a sanitizer's report or of a failed assertion, which name their frames themselves.
 rf_site rf_report_site(const char *report);
 
 // "Merge::Pull" for "ns::Merge<int>::Pull(bool) const".

@@ -76,6 +76,9 @@ static void measure_gutter(printer *out) {
 static int widest_column(const printer *out, bool with_functions) {
   const rf_timeline *timeline = out->timeline;
   int width = WIDEST_COLUMN;
+  int gaps = (int)out->thread_count - 1;
+  int header_room = WIDTH - gutter_width(out) - length_of(timeline->names[out->threads[gaps]]);
+  if (gaps > 0 && header_room / gaps < width) width = header_room / gaps;
   for (const rf_row *row = timeline->rows; row < timeline->rows + timeline->row_count; row++) {
     int column = row->shown && !is_verdict(row) ? column_of(out, row->thread) : 0;
     if (column == 0) continue;

@@ -81,7 +81,7 @@ static void read_point(reader *in, const rf_trace_entry *entry) {
     add_row(in, RF_ROW_CALL, entry, "starts %s", name_of(in, entry->other));
   } else if (entry->op == RF_OP_EXIT) {
     add_row(in, RF_ROW_CALL, entry, "exits");
-  } else if (entry->detail != 0) {
+  } else if (entry->detail != 0 || entry->op == RF_OP_JOIN) {
     add_wait(in, RF_ROW_WAIT, entry);
   } else {
     bool has_own_row = acquires(entry->op) || entry->op == RF_OP_WAIT;
@@ -101,14 +101,19 @@ static void pay_call(reader *in, uint16_t thread, uint32_t step, uint64_t time_n
 
 static void read_preemption(reader *in, const rf_trace_entry *entry) {
   const rf_trace_entry *point = in->points[thread_of(entry)];
-  if (in->log->fair_from != 0 && entry->step >= in->log->fair_from) {
+  if (point == NULL || (in->log->fair_from != 0 && entry->step >= in->log->fair_from)) {
     add_row(in, RF_ROW_CALL, entry, "its turn ends");
-  } else if (point == NULL || (comes_after_its_call(point->op) && point->op != RF_OP_POINT)) {
-    add_row(in, RF_ROW_PREEMPT, entry, "-- preempted --");
-  } else if (point->op == RF_OP_POINT) {
-    add_row(in, RF_ROW_PREEMPT, point, "-- preempted --");
+    return;
+  }
+  rf_site caller = rf_symbols_caller(in->symbols, point);
+  if (caller.line[0] != '\0') {
+    add_row(in, RF_ROW_PREEMPT, entry, "-- preempted inside --")->site = caller;
+  } else if (comes_after_its_call(point->op)) {
+    add_row(in, RF_ROW_PREEMPT, point->op == RF_OP_POINT ? point : entry, "-- preempted --");
   } else {
-    add_row(in, RF_ROW_PREEMPT, point, "-- preempted before %s --", rf_op_name(point->op));
+    rf_row *row =
+        add_row(in, RF_ROW_PREEMPT, point, "-- preempted before %s --", rf_op_name(point->op));
+    if (acquires(point->op)) row->wanted = point->address;
   }
 }
 
@@ -213,12 +218,24 @@ static void steady_the_clock(rf_timeline *timeline) {
   }
 }
 
+// A pool often gives all its threads one name.
+static void tell_apart(rf_timeline *timeline, unsigned id) {
+  char *name = timeline->names[id];
+  for (unsigned earlier = 0; earlier < id; earlier++) {
+    if (strcmp(timeline->names[earlier], name) != 0) continue;
+    size_t length = strnlen(name, RF_THREAD_NAME_SIZE - sizeof "(255)");
+    snprintf(name + length, RF_THREAD_NAME_SIZE - length, "(%u)", id);
+    return;
+  }
+}
+
 static void name_threads(rf_timeline *timeline, const rf_sched_log *log) {
   for (unsigned id = 0; id < RF_MAX_THREADS; id++) {
     char *name = timeline->names[id];
     if (id < log->thread_count) rf_copy_text(name, RF_THREAD_NAME_SIZE, log->thread_names[id]);
     if (name[0] == '\0') snprintf(name, RF_THREAD_NAME_SIZE, id == 0 ? "main" : "thread-%u", id);
     make_printable(name);
+    tell_apart(timeline, id);
   }
 }
 

@@ -140,6 +140,13 @@ static void hangs(int id) {
   pthread_mutex_unlock(&first);
 }
 
+// It stands for a fault that no schedule shows, such as one of weak memory.
+static void fails_only_free(int id) {
+  if (!rf_is_stress() || id != 0) return;
+  rf_event("runs free");
+  rf_fail("value-lost", "Only free-running threads come here.");
+}
+
 static void (*fault)(int id);
 
 static void *thread_main(void *id) {
@@ -168,6 +175,7 @@ void rf_test(void) {
                 {"pthread-exit", exits_thread},
                 {"remembers", remembers_runs},
                 {"fails-once", fails_once_a_process},
+                {"only-free", fails_only_free},
                 {"hang", hangs}};
   const char *name = getenv("FAULT");
   for (size_t i = 0; i < RF_COUNT(faults) && name != NULL; i++) {

@@ -1,0 +1,13 @@
+# merge-lost-error, after an edit that has nothing to do with the bug.
+get_property(recipe GLOBAL PROPERTY RIFFLE_RECIPE_merge-lost-error)
+if(NOT recipe)
+  return()
+endif()
+set(planted ${RIFFLE_BINARY_DIR}/bugs/merge-lost-error/src/stream/merge.c)
+list(REMOVE_ITEM recipe ${planted})
+list(INSERT recipe 1 edited.c)
+rf_add_target(edited-merge FIXTURE SUMMARY "merge-lost-error with one more lock" ${recipe})
+foreach(sanitizer IN LISTS RIFFLE_SANITIZERS)
+  add_dependencies(edited-merge-${sanitizer} plant-merge-lost-error)
+  target_compile_definitions(edited-merge-${sanitizer} PRIVATE PLANTED_SOURCE="${planted}")
+endforeach()
