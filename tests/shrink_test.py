@@ -39,7 +39,7 @@ class ShrinkTest(RiffleTest):
             words = ["fuzz", target, "--fresh", "--runs", 20000, "--seed", seed]
             finding = self.find(*words, "--only", "error-lost")
             draws = dict(self.lines(finding["case"], "draw"))
-            self.assertEqual(len([name for name in draws if name.endswith(".fails")]), 1, draws)
+            self.assertEqual(len([name for name in draws if ".fails" in name]), 1, draws)
             self.assertLessEqual(int(draws.get("sources", 0)), 1)
             self.assertLessEqual(finding["preemptions"], 2)
             self.assertLessEqual(len(finding["timeline"].splitlines()), 25, finding["timeline"])

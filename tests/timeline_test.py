@@ -97,7 +97,11 @@ class DebuggerTest(RiffleTest):
     def debug(self, script, *words, **options):
         """Gives gdb's answer to each line of the script. With no terminal, it reads the script."""
         self.need(shutil.which("gdb"), "gdb")
-        options = {"input": "\n".join(["set width 0", *script, ""]), "start_new_session": True, **options}
+        options = {
+            "input": "\n".join(["set width 0", *script, ""]),
+            "start_new_session": True,
+            **options,
+        }
         return self.riffle("replay", *words, expect=1, **options).stdout.split("(gdb)")[2:]
 
     def test_it_stops_at_the_violation_with_each_thread_named_and_in_the_subject(self):

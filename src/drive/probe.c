@@ -99,9 +99,10 @@ static bool search(rf_oracle *oracle, const rf_case *candidate, const rf_calm_pl
 
 void rf_probe_open(rf_probe *probe, const rf_launch *launch, rf_backend_kind backend, double effort,
                    double time_s) {
-  *probe = (rf_probe){.oracle = {.run = run, .search = search, .draw_before = draw_before, .spent = spent},
-                      .work_limit = (uint64_t)(effort * usual_work_limit),
-                      .most_deaths = UINT32_MAX};
+  *probe = (rf_probe){
+      .oracle = {.run = run, .search = search, .draw_before = draw_before, .spent = spent},
+      .work_limit = (uint64_t)(effort * usual_work_limit),
+      .most_deaths = UINT32_MAX};
   rf_runner_open_like(&probe->runner, launch, false);
   probe->runner.job->backend = backend;
   probe->runner.deadline_s = rf_now_s() + time_s;

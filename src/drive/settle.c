@@ -151,7 +151,8 @@ static char *describe_gain(const settling *work) {
 
 static char *describe_origin(const settling *work) {
   const rf_sighting *sighting = work->sighting;
-  char *how = work->original.scheduled ? describe_gain(work) : rf_format(", on free-running threads");
+  char *how =
+      work->original.scheduled ? describe_gain(work) : rf_format(", on free-running threads");
   char *origin = sighting->source != NULL ? rf_format("from %s%s", sighting->source, how)
                                           : rf_format("run %" PRIu64 "%s", sighting->run, how);
   free(how);

@@ -113,6 +113,25 @@ static bool move_forward(rf_shrinker *shrinker, uint32_t at) {
   return false;
 }
 
+// All that happens to a list's items happens to its first, and nothing else happens at all.
+static bool collapse_list(rf_shrinker *shrinker, uint32_t at) {
+  const rf_case *best = &shrinker->best->found;
+  const char *name = best->draws[at].name;
+  const char *digits = next_index(name);
+  uint32_t index = digits != NULL ? (uint32_t)strtoul(digits, NULL, 10) : 0;
+  if (index == 0) return false;
+  char list[RF_DRAW_NAME_SIZE];
+  rf_copy_text(list, (size_t)(digits - name) + 1, name);
+  rf_case candidate = rf_shrinker_candidate(shrinker);
+  for (uint32_t i = 0; i < index; i++) drop_items(&candidate, (list_edit){list, 0, 1, true});
+  shorten_list(&candidate, list, index);
+  for (rf_named_draw *draw = candidate.draws; draw < candidate.draws + candidate.draw_count;
+       draw++) {
+    if (strncmp(draw->name, list, strlen(list) - 1) != 0) draw->value = 0;
+  }
+  return rf_shrinker_try_scenario(shrinker, candidate);
+}
+
 // A rare draw often adds to the plain one before it, which may then do as well alone.
 static bool swap_for_plainer(rf_shrinker *shrinker, uint32_t at) {
   const rf_case *best = &shrinker->best->found;
@@ -152,5 +171,6 @@ void rf_shrink_draws(rf_shrinker *shrinker) {
   edit_each(shrinker, move_forward);
   edit_each(shrinker, lower);
   edit_each(shrinker, swap_for_plainer);
+  edit_each(shrinker, collapse_list);
   edit_each(shrinker, lower_with_another);
 }

@@ -1,6 +1,7 @@
 #include "explain/symbols.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -84,6 +85,7 @@ void rf_shorten_function(const char *name, char *shortened, size_t size) {
     last[0] = last[1];
     last[1] = part;
   }
+  if (last[1][0] == '\0' && strncmp(name, "operator", 8) == 0) last[1] = name;
   bool is_scoped = last[0][0] != '\0' && strstr(name, "::") != NULL;
   snprintf(shortened, size, "%s%s%s", is_scoped ? last[0] : "", is_scoped ? "::" : "", last[1]);
 }
@@ -134,7 +136,7 @@ static bool run_symbolizer(const char *symbolizer, FILE *questions, FILE *answer
   if (pid == 0) {
     dup2(fileno(questions), STDIN_FILENO);
     dup2(fileno(answers), STDOUT_FILENO);
-    close(STDERR_FILENO);
+    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
     unsetenv("DEBUGINFOD_URLS");
     unsetenv("LLVM_SYMBOLIZER_OPTS");
     execl(symbolizer, symbolizer, "--inlines", "--demangle", (char *)NULL);

@@ -25,9 +25,9 @@ typedef struct {
   uint16_t thread;
   uint32_t step;
   uint64_t time_ns;
-  uintptr_t lock;  // its address, or 0
+  uintptr_t lock;    // its address, or 0
   uintptr_t wanted;  // the lock that a preempted thread was about to take, or 0
-  char text[128];  // a lock's letter goes after it
+  char text[128];    // a lock's letter goes after it
   rf_site site;
   char about[32];  // an event's future, chunk or the like, as "chunk 7"; or empty
 } rf_row;

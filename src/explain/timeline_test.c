@@ -137,6 +137,7 @@ Test(timeline, function_names_lose_their_templates_and_parameters) {
       {"ns::Merge<std::pair<int, int>>::Pull(bool) const", "Merge::Pull"},
       {"void ns::Merge<int>::Callback::operator()(ns::Result<int> const&)", "Merge::Callback"},
       {"(anonymous namespace)::work(void*)", "work"},
+      {"operator()", "operator()"},
       {"??", ""}};
   for (size_t i = 0; i < RF_COUNT(names); i++) {
     char shortened[72];
