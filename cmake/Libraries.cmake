@@ -56,6 +56,8 @@ function(rf_configure_runtime target)
   rf_configure(${target})
   target_compile_options(${target} PRIVATE -O2 -fno-builtin -fexceptions -fno-omit-frame-pointer
                                            -fno-semantic-interposition)
+  # Its loops mostly run once, and wide loads of what was just stored in halves would stall.
+  target_compile_options(${target} PRIVATE -fno-unroll-loops -fno-vectorize -fno-slp-vectorize)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     target_compile_options(${target} PRIVATE -mpopcnt)
   endif()

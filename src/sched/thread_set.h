@@ -58,18 +58,45 @@ static inline unsigned rf_set_next(const rf_thread_set *set, unsigned from) {
   return RF_NO_THREAD;
 }
 
+static inline unsigned rf_nth_bit(uint64_t word, unsigned n) {
+#if defined(__x86_64__)
+  // A loop of random length would be mispredicted at nearly every step.
+  if (RF_LIKELY(__builtin_cpu_supports("bmi2"))) {
+    __asm__ volatile("pdep %1, %2, %0" : "=r"(word) : "r"(word), "r"((uint64_t)1 << n));
+    n = 0;
+  }
+#endif
+  for (; n > 0; n--) word &= word - 1;
+  return (unsigned)__builtin_ctzll(word);
+}
+
 // The nth lowest member, counting from 0. There must be one.
 static inline unsigned rf_set_nth(const rf_thread_set *set, unsigned n) {
   unsigned w = 0;
-  while (w < rf_set_extra_words && n >= (unsigned)__builtin_popcountll(set->words[w])) {
+  while (RF_UNLIKELY(w < rf_set_extra_words) &&
+         n >= (unsigned)__builtin_popcountll(set->words[w])) {
     n -= (unsigned)__builtin_popcountll(set->words[w++]);
   }
-  uint64_t word = set->words[w];
-  for (; n > 0; n--) word &= word - 1;
-  return w * 64 + (unsigned)__builtin_ctzll(word);
+  return w * 64 + rf_nth_bit(set->words[w], n);
 }
 
-#define RF_FOR_EACH_ID(id, set) \
-  for (unsigned id = rf_set_next(set, 0); (id) != RF_NO_THREAD; (id) = rf_set_next(set, (id) + 1))
+typedef struct {
+  unsigned word;
+  uint64_t bits;
+} rf_set_walk;
+
+static inline unsigned rf_set_walk_on(const rf_thread_set *set, rf_set_walk *walk) {
+  for (; walk->bits == 0; walk->bits = set->words[++walk->word]) {
+    if (RF_LIKELY(walk->word == rf_set_extra_words)) return RF_NO_THREAD;
+  }
+  unsigned id = walk->word * 64 + (unsigned)__builtin_ctzll(walk->bits);
+  walk->bits &= walk->bits - 1;
+  return id;
+}
+
+// The body may remove the member that it is given.
+#define RF_FOR_EACH_ID(id, set)                                                           \
+  for (rf_set_walk walk = {0, (set)->words[0]}, *once = &walk; once != NULL; once = NULL) \
+    for (unsigned id; ((id) = rf_set_walk_on(set, &walk)) != RF_NO_THREAD;)
 
 #endif

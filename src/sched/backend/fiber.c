@@ -35,7 +35,7 @@ static fiber host;
 static int *host_errno;
 static exception_state *host_exceptions;
 
-static void switch_sanitized(fiber *from, fiber *to) {
+__attribute__((noinline)) static void switch_sanitized(fiber *from, fiber *to) {
   if (rf_has_tsan()) {
     __tsan_switch_to_fiber(to->tsan, TSAN_NO_SYNC);
     rf_fiber_switch(&from->stack_pointer, to->stack_pointer);
@@ -47,7 +47,7 @@ static void switch_sanitized(fiber *from, fiber *to) {
   __sanitizer_finish_switch_fiber(fake_stack, NULL, NULL);
 }
 
-static inline void switch_to(fiber *from, fiber *to) {
+__attribute__((always_inline)) static inline void switch_to(fiber *from, fiber *to) {
   int saved_errno = *host_errno;
   exception_state saved_exceptions = *host_exceptions;
   if (rf_has_tsan() || rf_has_asan()) {

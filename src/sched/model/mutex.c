@@ -46,8 +46,8 @@ static bool is_held_by(const rf_thread *self, const pthread_mutex_t *mutex) {
   return model != NULL && model->owner == self;
 }
 
-static inline int lock(rf_thread *self, pthread_mutex_t *mutex, uint64_t deadline_ns,
-                       const void *site) {
+__attribute__((always_inline)) static inline int lock(rf_thread *self, pthread_mutex_t *mutex,
+                                                      uint64_t deadline_ns, const void *site) {
   if (RF_UNLIKELY(self->quiet != 0)) return 0;
   if (RF_UNLIKELY(checks_owner(mutex)) && is_held_by(self, mutex)) {
     return lock_again(mutex, EDEADLK);

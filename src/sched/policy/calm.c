@@ -6,7 +6,7 @@ static rf_calm_plan plan;
 static uint64_t plan_seed;
 
 static struct {
-  rf_random dice;
+  rf_dice dice;
   uint32_t unfair_left;
   uint32_t due_at;
   bool benches;      // a preempted thread waits until no other can run
@@ -18,7 +18,7 @@ static void plan_next(uint32_t step) {
   uint32_t span = plan.steps > step + 8 ? plan.steps - step : 8;
   calm.due_at = UINT32_MAX;
   for (uint32_t i = 0; i < calm.unfair_left; i++) {
-    uint32_t at = step + rf_random_below(&calm.dice, span);
+    uint32_t at = step + rf_roll(&calm.dice, span);
     if (at < calm.due_at) calm.due_at = at;
   }
 }
@@ -34,18 +34,18 @@ static bool is_due(void) {
 
 static void begin(void) {
   calm.dice.state = rf_scramble(plan_seed);
-  calm.unfair_left = plan.most_unfair == 0 ? 0 : 1 + rf_random_below(&calm.dice, plan.most_unfair);
-  calm.benches = rf_random_below(&calm.dice, 2) == 0;
+  calm.unfair_left = plan.most_unfair == 0 ? 0 : 1 + rf_roll(&calm.dice, plan.most_unfair);
+  calm.benches = rf_roll(&calm.dice, 2) == 0;
   calm.benched = RF_NO_THREAD;
   plan_next(1);
 }
 
 static void disturb(rf_thread *self) {
-  if (!is_due() || rf_random_below(&calm.dice, 4) != 0) return;
-  if (!rf_set_empty(&rf_sched.timed) && rf_random_below(&calm.dice, 4) != 0) {
+  if (!is_due() || rf_roll(&calm.dice, 4) != 0) return;
+  if (!rf_set_empty(&rf_sched.timed) && rf_roll(&calm.dice, 4) != 0) {
     rf_fire_timer(self, rf_random_member(&calm.dice, &rf_sched.timed));
     spend_one();
-  } else if (!rf_set_empty(&rf_sched.spurious) && rf_random_below(&calm.dice, 4) == 0) {
+  } else if (!rf_set_empty(&rf_sched.spurious) && rf_roll(&calm.dice, 4) == 0) {
     rf_wake_spuriously(self, rf_random_member(&calm.dice, &rf_sched.spurious));
     spend_one();
   }
@@ -68,7 +68,7 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
 
 static unsigned pick_waiter(const rf_thread_set *waiters, unsigned longest, rf_thread *self) {
   (void)self;
-  return rf_random_below(&calm.dice, 2) == 0 ? longest : rf_random_member(&calm.dice, waiters);
+  return rf_roll(&calm.dice, 2) == 0 ? longest : rf_random_member(&calm.dice, waiters);
 }
 
 const rf_policy *rf_calm_policy(const rf_calm_plan *chosen, uint64_t seed) {

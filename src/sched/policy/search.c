@@ -4,13 +4,12 @@
 
 static rf_search_plan plan;
 static const rf_strategy *strategy;
-static rf_random weather;
+static rf_dice weather;
 static uint32_t disturb_at;
 
 static void plan_disturbance(uint32_t step) {
-  disturb_at = plan.disturb_every == 0
-                   ? UINT32_MAX
-                   : step + 1 + rf_random_below(&weather, 2 * plan.disturb_every);
+  disturb_at =
+      plan.disturb_every == 0 ? UINT32_MAX : step + 1 + rf_roll(&weather, 2 * plan.disturb_every);
 }
 
 static void begin(void) {
@@ -25,7 +24,7 @@ static void strike(rf_thread *self) {
   unsigned timers = rf_set_count(&rf_sched.timed);
   unsigned waiters = rf_set_count(&rf_sched.spurious);
   if (timers + waiters == 0) return;
-  unsigned chosen = rf_random_below(&weather, timers + waiters);
+  unsigned chosen = rf_roll(&weather, timers + waiters);
   if (chosen < timers) {
     rf_fire_timer(self, rf_set_nth(&rf_sched.timed, chosen));
   } else {

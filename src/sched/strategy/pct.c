@@ -9,7 +9,7 @@ static uint32_t change_every;
 static void begin(const rf_search_plan *plan) {
   rf_priorities_begin(&priorities, plan->seed);
   change_every = 1 + plan->length / (1 + plan->depth);
-  change_at = 1 + rf_random_below(&priorities.dice, change_every);
+  change_at = 1 + rf_roll(&priorities.dice, change_every);
 }
 
 static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
@@ -17,8 +17,8 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
   rf_priorities_admit(&priorities);
   if (step >= change_at || self->op == RF_OP_YIELD) rf_priorities_demote(&priorities, self->id);
   // The paper draws d steps from a known length. Gaps of that mean do the same where it is a guess.
-  if (step >= change_at) change_at = step + 1 + rf_random_below(&priorities.dice, 2 * change_every);
-  return rf_highest_priority(&priorities, candidates);
+  if (step >= change_at) change_at = step + 1 + rf_roll(&priorities.dice, 2 * change_every);
+  return rf_leader(&priorities, candidates);
 }
 
 const rf_strategy rf_pct_strategy = {.begin = begin, .pick = pick};

@@ -8,22 +8,29 @@ static void begin(const rf_search_plan *plan) {
   rf_priorities_begin(&priorities, plan->seed);
 }
 
-static bool races(const rf_thread *one, const rf_thread *other) {
-  return one->address == other->address && rf_is_about_to_touch(other->op, other->address) &&
-         !(rf_op_only_reads(one->op) && rf_op_only_reads(other->op));
+static void redraw_racers(const rf_thread *chosen, const rf_thread_set *candidates) {
+  bool only_reads = rf_op_only_reads(chosen->op);
+  RF_FOR_EACH_ID(id, candidates) {
+    const rf_thread *other = &rf_sched.threads[id];
+    // Arithmetic, since a branch on any of this would be mispredicted half of the time.
+    uint32_t races = other->address == chosen->address;
+    races &= rf_is_about_to_touch(other->op, chosen);
+    races &= !(only_reads && rf_op_only_reads(other->op));
+    uint32_t drawn = RF_FIRST_PRIORITY + rf_roll(&priorities.dice, RF_FIRST_PRIORITY);
+    priorities.of[id] ^= (priorities.of[id] ^ drawn) & -races;
+  }
 }
 
 static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
   rf_priorities_admit(&priorities);
   rf_priorities_draw(&priorities, self->id);
   // Or two threads that spin could keep a third, with a low draw, waiting for a very long time.
-  if (self->op == RF_OP_YIELD) RF_FOR_EACH_ID(id, candidates) rf_priorities_draw(&priorities, id);
+  if (RF_UNLIKELY(self->op == RF_OP_YIELD)) {
+    RF_FOR_EACH_ID(id, candidates) rf_priorities_draw(&priorities, id);
+  }
   unsigned best = rf_highest_priority(&priorities, candidates);
   const rf_thread *chosen = &rf_sched.threads[best];
-  if (!rf_is_about_to_touch(chosen->op, chosen->address)) return best;
-  RF_FOR_EACH_ID(id, candidates) {
-    if (races(chosen, &rf_sched.threads[id])) rf_priorities_draw(&priorities, id);
-  }
+  if (rf_is_about_to_touch(chosen->op, chosen->address)) redraw_racers(chosen, candidates);
   return best;
 }
 

@@ -1,7 +1,7 @@
 // Uniform random: at every point, each thread that can run is as likely as any other.
 #include "sched/strategy/strategy.h"
 
-static rf_random dice;
+static rf_dice dice;
 
 static void begin(const rf_search_plan *plan) {
   dice.state = plan->seed;

@@ -5,24 +5,23 @@
 
 static rf_priorities priorities;
 static uint64_t salt;
-static uint32_t slow_one_in;
+static uint64_t slow_below;
 static bool every_visit;
 
 static void begin(const rf_search_plan *plan) {
   rf_priorities_begin(&priorities, plan->seed);
-  salt = rf_random_next(&priorities.dice);
-  slow_one_in = 3U << plan->depth / 2;
+  salt = rf_hash_number(plan->seed, 0) | 1;
+  slow_below = UINT64_MAX / (3U << plan->depth / 2);
   every_visit = plan->depth % 2 == 0;
 }
 
 static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
   rf_priorities_admit(&priorities);
-  bool is_slow = rf_hash_number(salt, rf_site_code(self->site)) % slow_one_in == 0;
-  if (self->op == RF_OP_YIELD ||
-      (is_slow && (every_visit || rf_random_below(&priorities.dice, 2) == 0))) {
+  bool is_slow = salt * rf_site_code(self->site) < slow_below;
+  if (self->op == RF_OP_YIELD || (is_slow && (every_visit || rf_roll(&priorities.dice, 2) == 0))) {
     rf_priorities_demote(&priorities, self->id);
   }
-  return rf_highest_priority(&priorities, candidates);
+  return rf_leader(&priorities, candidates);
 }
 
 const rf_strategy rf_site_strategy = {.begin = begin, .pick = pick};

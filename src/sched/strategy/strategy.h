@@ -20,8 +20,20 @@ extern const rf_strategy rf_random_strategy, rf_pct_strategy, rf_pos_strategy, r
 static const rf_strategy *const rf_strategies[RF_STRATEGY_COUNT] = {
     &rf_random_strategy, &rf_pct_strategy, &rf_pos_strategy, &rf_surw_strategy, &rf_site_strategy};
 
-static inline unsigned rf_random_member(rf_random *random, const rf_thread_set *set) {
-  return rf_set_nth(set, rf_random_below(random, rf_set_count(set)));
+// The high half of a linear congruential generator. Each roll was worked out during the last, so a
+// pick never waits for one. Seed it with well-mixed bits.
+typedef struct {
+  uint64_t state;
+} rf_dice;
+
+static inline uint32_t rf_roll(rf_dice *dice, uint32_t sides) {
+  uint64_t bits = dice->state >> 32;
+  dice->state = dice->state * 6364136223846793005U + 1442695040888963407U;
+  return (uint32_t)(bits * sides >> 32);
+}
+
+static inline unsigned rf_random_member(rf_dice *dice, const rf_thread_set *set) {
+  return rf_set_nth(set, rf_roll(dice, rf_set_count(set)));
 }
 
 #endif

@@ -3,7 +3,7 @@
 // how many it has left, and the others wait at theirs. Everything else is scheduled at random.
 #include "sched/strategy/strategy.h"
 
-static rf_random dice;
+static rf_dice dice;
 static rf_focus focus;
 static uint32_t left[RF_MAX_THREADS];
 static uint32_t counted;  // threads with an entry in `left`
@@ -30,7 +30,7 @@ static void intend_any(void) {
   for (unsigned id = 0; id < counted; id++) total += left[id];
   intended = RF_NO_THREAD;
   if (total == 0) return;
-  uint32_t ticket = rf_random_below(&dice, total);
+  uint32_t ticket = rf_roll(&dice, total);
   for (intended = 0; ticket >= left[intended]; intended++) ticket -= left[intended];
 }
 
@@ -41,7 +41,7 @@ static unsigned draw_among(const rf_thread_set *waiting) {
   RF_FOR_EACH_ID(id, waiting) {
     uint32_t weight = left[id] > 0 ? left[id] : 1;
     total += weight;
-    if (rf_random_below(&dice, total) < weight) chosen = id;
+    if (rf_roll(&dice, total) < weight) chosen = id;
   }
   return chosen;
 }
