@@ -6,5 +6,5 @@ add_library(riffle_sched OBJECT
   model/once.c model/rwlock.c model/semaphore.c model/spinlock.c model/stdio.c model/thread.c
   model/unmodelled.c model/unmodelled_io.c
   policy/calm.c policy/explore.c policy/history.c policy/script.c policy/search.c
-  strategy/pct.c strategy/pos.c strategy/random.c strategy/site.c strategy/surw.c)
+  strategy/ambush.c strategy/pct.c strategy/pos.c strategy/random.c strategy/site.c strategy/surw.c)
 rf_configure_runtime(riffle_sched)

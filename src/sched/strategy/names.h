@@ -8,12 +8,13 @@ enum {
   RF_STRATEGY_POS,
   RF_STRATEGY_SURW,
   RF_STRATEGY_SITE,
+  RF_STRATEGY_AMBUSH,
   RF_STRATEGY_COUNT,
 };
 
-#define RF_STRATEGY_LIST "random, pct, pos, surw or site"
+#define RF_STRATEGY_LIST "random, pct, pos, surw, site or ambush"
 
-static const char *const rf_strategy_names[RF_STRATEGY_COUNT] = {"random", "pct", "pos", "surw",
-                                                                 "site"};
+static const char *const rf_strategy_names[RF_STRATEGY_COUNT] = {"random", "pct",  "pos",
+                                                                 "surw",   "site", "ambush"};
 
 #endif
