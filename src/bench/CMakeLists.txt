@@ -1,6 +1,6 @@
 # In the order in which they run. NAME.c defines rf_NAME_section.
-set(sections bugs aids arrow steps merge fuzzing explore)
-set(libraries riffle_drive)
+set(sections bugs aids arrow reorder steps fuzzing merge explore)
+set(libraries riffle_drive riffle_program)
 if(TARGET riffle_serve)
   list(APPEND sections fetch)
   list(APPEND libraries riffle_serve)
@@ -19,6 +19,14 @@ function(rf_add_bench_program name)
 endfunction()
 
 if(RIFFLE_TARGETS)
+  set(reorder ${RIFFLE_BINARY_DIR}/libexec/riffle-bench/reorder)
+  add_custom_command(OUTPUT ${reorder} DEPENDS riffle programs/reorder.c
+                     COMMAND ${CMAKE_COMMAND} -E make_directory ${RIFFLE_BINARY_DIR}/libexec/riffle-bench
+                     COMMAND ${CMAKE_COMMAND} -E env RIFFLE_CC=${CMAKE_C_COMPILER} $<TARGET_FILE:riffle>
+                             cc -O1 -g0 -pthread programs/reorder.c -o ${reorder}
+                     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
+  add_custom_target(bench-reorder ALL DEPENDS ${reorder})
+  add_dependencies(riffle-product bench-reorder)
   rf_add_bench_program(steps SOURCES programs/steps.c)
   rf_link_runtime(bench-steps none riffle_testing)
   rf_add_bench_program(steps-thread SOURCES programs/steps.c)

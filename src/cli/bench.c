@@ -57,6 +57,8 @@ static void run_sections(const rf_arguments *arguments, rf_bench *bench) {
 
 static rf_exit run(rf_arguments *arguments) {
   if (!check_names(arguments)) return RF_EXIT_USAGE;
+  // A program under test would be given ours, read to its end.
+  if (freopen("/dev/null", "r", stdin) == NULL) return rf_complain("cannot open /dev/null");
   const char *temporary = getenv("TMPDIR");
   char *scratch = rf_format("%s/riffle-bench-XXXXXX", temporary != NULL ? temporary : "/tmp");
   rf_bench bench = {.json = arguments->options.json,

@@ -1,11 +1,14 @@
+// What a strategy learns from the run before it.
 #ifndef RIFFLE_RUN_FOCUS_H
 #define RIFFLE_RUN_FOCUS_H
 
 #include "base/random.h"
 #include "sched/policy/search.h"
 
-// SURW's profile: a random object that the last run's threads shared, the sites that used it, and
-// how often each thread came by them.
-rf_focus rf_choose_focus(rf_random *dice, const rf_sched_log *last_run);
+// A random object that the threads shared, the sites that used it, and how often each thread came
+// by them.
+rf_focus rf_focus_on_object(rf_random *dice, const rf_sched_log *last_run);
+// One random site.
+rf_focus rf_focus_on_site(rf_random *dice, const rf_sched_log *last_run);
 
 #endif

@@ -22,9 +22,7 @@ _Static_assert((int)END == (int)RF_SCHEDULE_BYTES, "the layout fills the schedul
 
 // The portfolio, weighted by `riffle bench bugs`.
 static uint32_t decode_strategy(uint8_t code) {
-  static const uint8_t mix[] = {RF_STRATEGY_RANDOM, RF_STRATEGY_PCT,  RF_STRATEGY_POS,
-                                RF_STRATEGY_SURW,   RF_STRATEGY_SITE, RF_STRATEGY_POS,
-                                RF_STRATEGY_SURW,   RF_STRATEGY_SITE};
+  static const uint8_t mix[] = {RF_STRATEGY_RANDOM, RF_STRATEGY_PCT, RF_STRATEGY_POS, RF_STRATEGY_SURW, RF_STRATEGY_SITE, RF_STRATEGY_SITE, RF_STRATEGY_AMBUSH, RF_STRATEGY_AMBUSH};
   uint8_t chosen = rf_share->job.strategy;
   return chosen != RF_ANY_STRATEGY ? chosen : mix[code % RF_COUNT(mix)];
 }
@@ -116,8 +114,11 @@ void rf_input_generate_schedule(rf_random *dice, uint8_t *input) {
   input[LENGTH] =
       encode_length(known == 0 ? FIRST_LENGTH : noted.recent_steps[rf_random_below(dice, known)]);
   rf_focus focus = {0};
-  if (decode_strategy(input[STRATEGY]) == RF_STRATEGY_SURW) {
-    focus = rf_choose_focus(dice, &rf_share->record.log);
+  uint32_t strategy = decode_strategy(input[STRATEGY]);
+  if (strategy == RF_STRATEGY_SURW || strategy == RF_STRATEGY_AMBUSH) {
+    focus = rf_focus_on_object(dice, &rf_share->record.log);
+  } else if (strategy == RF_STRATEGY_SITE) {
+    focus = rf_focus_on_site(dice, &rf_share->record.log);
   }
   encode_focus(input, &focus);
 }

@@ -20,12 +20,6 @@ static inline bool rf_op_is_access(uint8_t op) {
   return rf_op_only_reads(op) || op == RF_OP_WRITE || op == RF_OP_STORE;
 }
 
-// Whether it takes a lock or uses memory.
-static inline bool rf_op_contends(uint8_t op) {
-  return op == RF_OP_LOCK || op == RF_OP_TRYLOCK || op == RF_OP_READ_LOCK ||
-         op == RF_OP_WRITE_LOCK || rf_op_is_access(op);
-}
-
 // A site's offset in its page, which is the same in every process of one build. It is never 0.
 static inline uint16_t rf_site_code(const void *site) {
   return (uint16_t)(((uintptr_t)site & 0xfff) | 0x1000);

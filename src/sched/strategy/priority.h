@@ -9,17 +9,12 @@ enum { RF_FIRST_PRIORITY = 1 << 30 };
 typedef struct {
   rf_dice dice;
   uint32_t ranked;  // threads that have one
-  uint32_t lowest;
-  uint64_t led;  // the candidates among which `leader` is highest; 0 if a priority has changed
-  unsigned leader;
   uint32_t of[RF_MAX_THREADS];
 } rf_priorities;
 
 static inline void rf_priorities_begin(rf_priorities *priorities, uint64_t seed) {
   priorities->dice.state = seed;
   priorities->ranked = 0;
-  priorities->led = 0;
-  priorities->lowest = RF_FIRST_PRIORITY;
 }
 
 static inline void rf_priorities_draw(rf_priorities *priorities, unsigned id) {
@@ -33,11 +28,6 @@ static inline void rf_priorities_admit(rf_priorities *priorities) {
   }
 }
 
-static inline void rf_priorities_demote(rf_priorities *priorities, unsigned id) {
-  priorities->of[id] = --priorities->lowest;
-  priorities->led = 0;
-}
-
 static inline unsigned rf_highest_priority(const rf_priorities *priorities,
                                            const rf_thread_set *set) {
   uint64_t best = 0;
@@ -46,15 +36,6 @@ static inline unsigned rf_highest_priority(const rf_priorities *priorities,
     best = rank > best ? rank : best;
   }
   return (uint32_t)best;
-}
-
-// The same, for strategies in which the answer seldom changes.
-static inline unsigned rf_leader(rf_priorities *priorities, const rf_thread_set *set) {
-  if (set->words[0] != priorities->led || rf_set_extra_words != 0) {
-    priorities->led = set->words[0];
-    priorities->leader = rf_highest_priority(priorities, set);
-  }
-  return priorities->leader;
 }
 
 #endif

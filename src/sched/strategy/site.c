@@ -1,27 +1,31 @@
-// Slow sites: like PCT, but a thread drops below all others at a random few places in the code, not
-// at random steps. The odds of opening one window then do not fall as runs get longer, and threads
-// that run the same code are all held at the same place.
-#include "sched/strategy/priority.h"
+// A slow site: every thread that comes to one place in the code is held there, for a while or until
+// no other can run, and the rest is random. The odds of opening one window then do not fall as runs
+// get longer, or as more threads run the same code.
+#include "sched/strategy/strategy.h"
 
-static rf_priorities priorities;
-static uint64_t salt;
-static uint64_t slow_below;
-static bool every_visit;
+static rf_dice dice;
+static uint16_t slow_site;
+static uint32_t hold_steps;
+static uint32_t release_at;
+static rf_thread_set held;
 
 static void begin(const rf_search_plan *plan) {
-  rf_priorities_begin(&priorities, plan->seed);
-  salt = rf_hash_number(plan->seed, 0) | 1;
-  slow_below = UINT64_MAX / (3U << plan->depth / 2);
-  every_visit = plan->depth % 2 == 0;
+  dice.state = plan->seed;
+  slow_site = plan->focus.sites[0];
+  hold_steps = plan->depth < 3 ? 8U << plan->depth : UINT32_MAX / 2;
+  held = (rf_thread_set){0};
 }
 
 static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
-  rf_priorities_admit(&priorities);
-  bool is_slow = salt * rf_site_code(self->site) < slow_below;
-  if (self->op == RF_OP_YIELD || (is_slow && (every_visit || rf_roll(&priorities.dice, 2) == 0))) {
-    rf_priorities_demote(&priorities, self->id);
+  uint32_t step = rf_sched.config.log->steps;
+  if (RF_UNLIKELY(step == release_at || self->op == RF_OP_YIELD)) held = (rf_thread_set){0};
+  if (rf_site_code(self->site) == slow_site) {
+    rf_set_add(&held, self->id);
+    release_at = step + hold_steps;
   }
-  return rf_leader(&priorities, candidates);
+  unsigned next = rf_random_member_outside(&dice, candidates, &held);
+  rf_set_remove(&held, next);
+  return next;
 }
 
 const rf_strategy rf_site_strategy = {.begin = begin, .pick = pick};

@@ -37,4 +37,17 @@ static inline unsigned rf_random_member(rf_dice *dice, const rf_thread_set *set)
   return rf_set_nth(set, rf_roll(dice, rf_set_count(set)));
 }
 
+// One that is not `held`, if there is any.
+static inline unsigned rf_random_member_outside(rf_dice *dice, const rf_thread_set *set,
+                                                const rf_thread_set *held) {
+  rf_thread_set allowed;
+  allowed.words[0] = set->words[0] & ~held->words[0];
+  RF_FOR_EXTRA_WORDS(w) allowed.words[w] = set->words[w] & ~held->words[w];
+  return rf_random_member(dice, rf_set_empty(&allowed) ? set : &allowed);
+}
+
+static inline bool rf_is_in_focus(const rf_focus *focus, const rf_thread *thread) {
+  return rf_is_about_to_touch(thread->op, thread->address) && rf_focus_has(focus, thread->site);
+}
+
 #endif

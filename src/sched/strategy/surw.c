@@ -6,31 +6,28 @@
 static rf_dice dice;
 static rf_focus focus;
 static uint32_t left[RF_MAX_THREADS];
+static uint32_t all_left;
 static uint32_t counted;  // threads with an entry in `left`
 static unsigned intended;
-
-static bool is_in_focus(const rf_thread *thread) {
-  if (!rf_is_about_to_touch(thread->op, thread->address)) return false;
-  uint16_t code = rf_site_code(thread->site);
-  for (size_t i = 0; i < RF_FOCUS_SITES; i++) {
-    if (focus.sites[i] == code) return true;
-  }
-  return false;
-}
+static rf_thread_set at_focus;
 
 static void count_up_to(uint32_t thread_count) {
   for (; counted < thread_count; counted++) {
     left[counted] = focus.counts[counted < RF_FOCUS_THREADS ? counted : RF_FOCUS_THREADS - 1];
+    all_left += left[counted];
   }
+}
+
+static void use_up(unsigned id, uint32_t count) {
+  left[id] -= count;
+  all_left -= count;
 }
 
 // Threads that are yet to start take part, which stands in for the paper's weights on parents.
 static void intend_any(void) {
-  uint32_t total = 0;
-  for (unsigned id = 0; id < counted; id++) total += left[id];
   intended = RF_NO_THREAD;
-  if (total == 0) return;
-  uint32_t ticket = rf_roll(&dice, total);
+  if (all_left == 0) return;
+  uint32_t ticket = rf_roll(&dice, all_left);
   for (intended = 0; ticket >= left[intended]; intended++) ticket -= left[intended];
 }
 
@@ -46,33 +43,36 @@ static unsigned draw_among(const rf_thread_set *waiting) {
   return chosen;
 }
 
-static rf_thread_set at_focus;
+static unsigned pick_allowed(const rf_thread_set *candidates) {
+  rf_thread_set allowed;
+  for (unsigned w = 0; w <= rf_set_extra_words; w++) {
+    uint64_t exempt = (uint64_t)(intended / 64 == w) << intended % 64;
+    allowed.words[w] = candidates->words[w] & (~at_focus.words[w] | exempt);
+  }
+  return rf_set_empty(&allowed) ? draw_among(candidates) : rf_random_member(&dice, &allowed);
+}
 
 static void begin(const rf_search_plan *plan) {
   dice.state = plan->seed;
   focus = plan->focus;
   at_focus = (rf_thread_set){0};
-  counted = 0;
+  counted = all_left = 0;
   count_up_to(RF_FOCUS_THREADS);
   intend_any();
 }
 
 static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
   count_up_to(rf_sched.config.log->thread_count);
-  if (is_in_focus(self)) rf_set_add(&at_focus, self->id);
-  if (self->finished) left[self->id] = 0;
+  if (rf_is_in_focus(&focus, self)) rf_set_add(&at_focus, self->id);
+  if (self->finished) use_up(self->id, left[self->id]);
 
   // A thread that yields may be spinning on one that is held.
-  rf_thread_set allowed = *candidates;
-  if (intended != RF_NO_THREAD && self->op != RF_OP_YIELD) {
-    rf_set_remove_all(&allowed, &at_focus);
-    if (rf_set_has(candidates, intended)) rf_set_add(&allowed, intended);
-  }
-  unsigned next =
-      rf_set_empty(&allowed) ? draw_among(candidates) : rf_random_member(&dice, &allowed);
+  unsigned next = intended == RF_NO_THREAD || self->op == RF_OP_YIELD
+                      ? rf_random_member(&dice, candidates)
+                      : pick_allowed(candidates);
   if (rf_set_has(&at_focus, next)) {
     rf_set_remove(&at_focus, next);
-    left[next] -= left[next] > 0;
+    use_up(next, left[next] > 0);
     intend_any();
   }
   return next;
