@@ -178,6 +178,11 @@ class Cases(ClientTest):
         case = self.case({"chunk.0.fault": SHORT_BODY}, {"repeats": 6}, "data-wrong")
         self.assertIn("failed 2 of 6", self.replay(case, "sh", "-c", twice, expect=1).stderr)
 
+    def test_runs_overrides_the_repeats(self):
+        case = self.case({})
+        self.assertIn("0 of 7", self.riffle("replay", "--runs", "7", case, "--", DRIVER).stdout)
+        self.riffle("replay", "--runs", "0", case, "--", DRIVER, expect=3)
+
     def test_shrink_writes_the_fewest_chunks_and_faults_beside_the_case(self):
         noise = {"extra-chunks": 2, "many-chunks": 3, "lz4": 1, "link-headers": 1}
         faults = {"chunk.1.fault": THROTTLED, "chunk.2.link": 1, "statement.fault": THROTTLED}

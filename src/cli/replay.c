@@ -225,7 +225,8 @@ const rf_command rf_replay_command = {
     .details =
         "Runs each case on the target and sanitizer that it names, on real threads that take\n"
         "turns. If its schedule no longer fits the code, other schedules of its scenario are\n"
-        "searched. A raw input needs --target, unless its folder is named after one.",
+        "searched. A raw input needs --target, unless its folder is named after one.\n"
+        "A case of `riffle client` needs its command after \"--\", and is repeated --runs times.",
     .options =
         (const rf_option *const[]){&rf_target_option, &rf_sanitizer_option, &gdb_option,
                                    &break_at_option, &html_option, &runs_option, &rf_backend_option,

@@ -48,8 +48,10 @@ static bool were_judged(const rf_repeats *repeats, rf_result *result) {
     rf_client_show_unjudged(repeats->visits[i], result);
     return false;
   }
-  if (rf_interrupted()) RF_SET_TEXT(result->unjudged, "interrupted");
-  return !rf_interrupted();
+  if (repeats->count > 0 && !rf_interrupted()) return true;
+  RF_SET_TEXT(result->unjudged, rf_interrupted() ? "interrupted" : "nothing ran");
+  rf_complain("could not judge: %s", result->unjudged);
+  return false;
 }
 
 // A mistyped command fails in every scenario, and must not pass for the case's own failure.
@@ -113,6 +115,7 @@ static rf_exit run(replay r, char *const *command, const rf_options *options) {
       !rf_client_open(&r.client, command, &settings, options, 0)) {
     return RF_EXIT_USAGE;
   }
+  if (options->runs <= UINT32_MAX) r.client.settings.repeats = (uint32_t)options->runs;
   double started_s = rf_now_s();
   r.scene = rf_scene_of_case(r.read, &settings);
   r.result = rf_allocate(1, sizeof *r.result);
