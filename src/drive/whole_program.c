@@ -51,7 +51,7 @@ static void put_first(const char *variable, const char *options) {
 void rf_become_program(const rf_whole_program *program) {
   open_input(program);
   preload(program->runtime);
-  put_first("ASAN_OPTIONS", "verify_asan_link_order=0:leak_check_at_exit=1");
+  put_first("ASAN_OPTIONS", "verify_asan_link_order=0:leak_check_at_exit=0");
   put_first("TSAN_OPTIONS", "atexit_sleep_ms=0:report_thread_leaks=0");
   // The same addresses in every worker, where that is allowed, for programs that hash or sort them.
   personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE);

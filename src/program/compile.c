@@ -1,6 +1,7 @@
 #include "program/compile.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -81,6 +82,20 @@ static char *find_compiler(bool is_cxx) {
   return found != NULL && is_cxx ? cxx_twin(found) : found;
 }
 
+// Debian's clang keeps its shared sanitizers where its own -frtlib-add-rpath does not look.
+static void add_runtime_folder(command *line) {
+  char *compiler = rf_shell_quote(line->words[0]);
+  char *question = rf_format("%s -print-resource-dir", compiler);
+  FILE *answer = popen(question, "re");
+  char folder[PATH_MAX];
+  if (answer != NULL && fgets(folder, sizeof folder, answer) != NULL) {
+    add(line, rf_format("-Wl,-rpath,%.*s/lib/linux", (int)strcspn(folder, "\n"), folder));
+  }
+  if (answer != NULL) pclose(answer);
+  free(question);
+  free(compiler);
+}
+
 // A shared sanitizer lets the preloaded runtime come in front of it. -Xlinker keeps a library from
 // being read as source after -x.
 static void add_link_words(command *line, const request *asked) {
@@ -91,6 +106,7 @@ static void add_link_words(command *line, const request *asked) {
   if (!asked->thread && !asked->address) return;
   add(line, "-shared-libsan");
   add(line, "-frtlib-add-rpath");
+  add_runtime_folder(line);
 }
 
 rf_exit rf_become_compiler(bool is_cxx, char *const *words, size_t count) {

@@ -19,6 +19,8 @@ RF_DECLARE_REAL(pthread_mutexattr_setpshared);
 RF_DECLARE_REAL(pthread_rwlockattr_setpshared);
 RF_DECLARE_REAL(pthread_barrierattr_setpshared);
 
+RF_WEAK void __lsan_do_leak_check(void);
+
 static pid_t run_pid;
 static bool sanitizer_comes_first;
 static bool shares_locks;
@@ -45,11 +47,14 @@ static void in_forked_child(void) {
   run_pid = 0;
 }
 
-// It is registered first, so it runs after the program's own handlers and destructors.
+// It is registered first, so it runs after the program's own handlers and destructors. The leak
+// check is made here since LSan's own would come among those, and wait on a thread of its own.
 static void at_exit(int status, void *unused) {
   (void)status;
   (void)unused;
-  if (run_pid == getpid()) rf_sched_quit();
+  if (run_pid != getpid()) return;
+  rf_sched_quit();
+  if (__lsan_do_leak_check != NULL) __lsan_do_leak_check();
 }
 
 void rf_process_set_up(void) {

@@ -15,9 +15,7 @@ RF_DECLARE_REAL(pthread_clockjoin_np);
 RF_DECLARE_REAL(pthread_tryjoin_np);
 RF_DECLARE_REAL(pthread_detach);
 RF_DECLARE_REAL(pthread_exit);
-RF_DECLARE_REAL(pthread_self);
 RF_DECLARE_REAL(pthread_setname_np);
-RF_DECLARE_REAL(pthread_setspecific);
 
 static bool on_fibers(void) {
   return rf_self != NULL && rf_sched.backend != &rf_turns_backend;
@@ -127,6 +125,11 @@ RF_INTERPOSE void pthread_exit(void *result) {
   __builtin_unreachable();
 }
 
+// Only fibers need these two, and a sanitizer calls them too early for a preloaded library.
+#ifndef RF_PRELOADED
+RF_DECLARE_REAL(pthread_self);
+RF_DECLARE_REAL(pthread_setspecific);
+
 RF_INTERPOSE pthread_t pthread_self(void) {
   return rf_self != NULL ? rf_self->handle : RF_REAL(pthread_self)();
 }
@@ -135,6 +138,7 @@ RF_INTERPOSE int pthread_setspecific(pthread_key_t key, const void *value) {
   if (on_fibers()) rf_abandon(RF_RUN_NEEDS_THREADS, "pthread_setspecific");
   return RF_REAL(pthread_setspecific)(key, value);
 }
+#endif
 
 RF_INTERPOSE int pthread_setname_np(pthread_t handle, const char *name) {
   if (rf_self == NULL) {

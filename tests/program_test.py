@@ -1,0 +1,229 @@
+"""`riffle run`, `riffle cc` and replaying a whole program."""
+
+import os
+import random
+import shutil
+import subprocess
+from pathlib import Path
+
+from support import BUILD, RIFFLE, ROOT, RiffleTest
+
+PROGRAMS = BUILD / "fixtures" / "programs"
+BUGS_SOURCE = ROOT / "tests" / "program" / "bugs.c"
+STRATEGIES = ("random", "pct", "pos", "surw")
+
+
+class ProgramTest(RiffleTest):
+    def search(self, *words, runs=50, flags=(), **options):
+        if "input" not in options:
+            options.setdefault("stdin", subprocess.DEVNULL)
+        limits = ["--runs", runs, "--seed", 1, "--json"]
+        return self.riffle("run", *limits, *flags, "--", *words, **options)
+
+    def passes(self, *words, runs=50, **options):
+        run = self.search(*words, runs=runs, expect=0, **options)
+        self.assertEqual(run.result["runs"], runs)
+        return run
+
+    def finds(self, rule, *words, runs=3000, **options):
+        run = self.search(*words, runs=runs, expect=1, **options)
+        self.assertEqual(run.rules, [rule], run.text)
+        return run
+
+    def refuses(self, cause, *words):
+        self.assertIn(cause, self.search(*words, expect=3).stderr)
+
+    def replay(self, run):
+        """Pastes the printed command into a shell."""
+        command = run.result["findings"][0]["replay"]
+        return self.command("sh", "-c", command, stdin=subprocess.DEVNULL, expect=1)
+
+
+class BugsTest(ProgramTest):
+    def test_each_bug_is_found_and_replays_and_its_twin_passes(self):
+        for build, bug, rule in [
+            ("bugs", "lock-order", "deadlock"),
+            ("bugs", "lost-wakeup", "deadlock"),
+            ("bugs", "spurious-wakeup", "assertion"),
+            ("bugs", "early-timeout", "assertion"),
+            ("bugs", "write-under-read-lock", "assertion"),
+            ("bugs-cc", "two-atomics", "assertion"),
+            ("bugs-cc", "unlocked-increment", "assertion"),
+            ("bugs-cc", "increment-on-stack", "assertion"),
+        ]:
+            with self.subTest(bug):
+                run = self.finds(rule, PROGRAMS / build, bug)
+                self.assertIn("bugs.c:", run.result["findings"][0]["timeline"])
+                self.assertIn(f"FAIL {build}: {rule}", self.replay(run).text)
+                self.passes(PROGRAMS / build, bug, "fixed", runs=400)
+
+    def test_the_case_names_the_disturbance_that_the_bug_needs(self):
+        for bug, word in [("spurious-wakeup", "spurious"), ("early-timeout", "timer")]:
+            run = self.finds("assertion", PROGRAMS / "bugs", bug)
+            lines = (self.dir / run.result["findings"][0]["case"]).read_text().splitlines()
+            self.assertTrue(any(line.startswith(word) for line in lines), lines)
+
+    def test_the_summary_says_what_counted_as_a_point(self):
+        plain = self.passes(PROGRAMS / "bugs", "unlocked-increment")
+        self.assertIn("synchronisation calls only", plain.stderr)
+        built = self.passes(PROGRAMS / "bugs-cc", "unlocked-increment", "fixed")
+        self.assertIn("atomics and shared memory accesses", built.stderr)
+
+    def test_a_case_runs_no_command_by_itself_and_passes_on_the_fix(self):
+        case = self.finds("deadlock", PROGRAMS / "bugs", "lock-order").result["findings"][0]["case"]
+        self.assertIn("add -- PROGRAM", self.riffle("replay", case, expect=2).stderr)
+        twin = ["--", PROGRAMS / "bugs-cc", "lock-order", "fixed"]
+        self.riffle("replay", case, *twin, stdin=subprocess.DEVNULL, expect=0)
+
+    def test_jobs_keep_going_and_count_each_hit(self):
+        flags = ["--jobs", 2, "--keep-going"]
+        run = self.finds("deadlock", PROGRAMS / "bugs", "lock-order", runs=100, flags=flags)
+        self.assertEqual(run.result["runs"], 100)
+        self.assertGreater(run.result["findings"][0]["hits"], 1)
+
+    def test_the_example_deadlocks_until_it_is_fixed(self):
+        source = ROOT / "docs" / "examples" / "program" / "prefetch.c"
+        self.command("cc", "-g", "-pthread", source, "-o", "prefetch", expect=0)
+        self.finds("deadlock", "./prefetch")
+        self.command("cc", "-g", "-pthread", "-DFIXED", source, "-o", "prefetch", expect=0)
+        self.passes("./prefetch", runs=400)
+
+
+class HabitsTest(ProgramTest):
+    habits = PROGRAMS / "habits"
+
+    def test_every_run_has_fresh_state_and_the_users_environment(self):
+        self.passes(self.habits, "fresh-state", env={"CORES": str(len(os.sched_getaffinity(0)))})
+
+    def test_every_run_reads_the_same_input_from_a_file_or_a_pipe(self):
+        (self.dir / "in").write_text("hello\n")
+        with (self.dir / "in").open() as file:
+            self.passes(self.habits, "reads-input", stdin=file, flags=["--jobs", 2])
+        self.passes(self.habits, "reads-input", input="hello\n")
+
+    def test_a_slow_pipe_is_awaited_only_if_the_program_reads_it(self):
+        reader, writer = os.pipe()
+        self.addCleanup(os.close, reader)
+        self.passes(PROGRAMS / "bugs", "lock-order", "fixed", stdin=reader)
+        words = [RIFFLE, "run", "--runs", "20", "--", self.habits, "reads-input"]
+        with subprocess.Popen(words, stdin=reader, stdout=subprocess.PIPE, cwd=self.dir) as riffle:
+            self.assertIn(b"waiting for standard input", riffle.stdout.readline())
+            os.write(writer, b"hello\n")
+            os.close(writer)
+            riffle.communicate()
+        self.assertEqual(riffle.returncode, 0)
+
+    def test_only_the_failing_runs_output_is_shown_and_piped_input_replays(self):
+        run = self.finds("exit-status", self.habits, "exits-by-schedule", input="hello\n")
+        for text in (run.text, self.replay(run).text):
+            self.assertIn("status 7", text)
+            self.assertIn("thread 2 won", text)
+            self.assertNotIn("thread 1 won", text)
+        self.assertNotIn("won", self.passes(self.habits, "exits-by-schedule").text)
+
+    def test_a_failure_on_every_schedule_is_said_to_be_no_race(self):
+        note = "may not depend on the schedule"
+        self.assertIn(note, self.finds("lock-misuse", self.habits, "unlocks-twice").text)
+        self.assertNotIn(note, self.finds("crash", self.habits, "crashes-by-schedule").text)
+
+    def test_bad_habits_are_findings(self):
+        for habit, rule in [
+            ("tears-down-under-a-thread", "crash"),
+            ("polls-for-ever", "livelock"),
+            ("reads-a-silent-pipe", "deadlock"),
+        ]:
+            with self.subTest(habit):
+                self.finds(rule, self.habits, habit)
+
+    def test_good_habits_raise_no_alarm(self):
+        for habit, runs in [
+            ("returns-with-threads-alive", 50),
+            ("main-exits-first", 50),
+            ("many-threads-in-turn", 3),
+            ("works-for-long", 1),
+            ("uses-a-pipe", 30),
+            ("uses-a-socket", 30),
+            ("starts-processes", 10),
+            ("locks-a-stream", 50),
+        ]:
+            for build in ("habits", "habits-cc"):
+                with self.subTest(habit=habit, build=build):
+                    self.passes(PROGRAMS / build, habit, runs=runs)
+
+    def test_a_spin_wait_starves_nobody_under_any_strategy(self):
+        for habit in ("spins-on-an-atomic", "spins-on-its-own-stack", "spins-on-an-exchange"):
+            for strategy in STRATEGIES:
+                with self.subTest(habit=habit, strategy=strategy):
+                    flags = ["--strategy", strategy]
+                    self.passes(PROGRAMS / "habits-cc", habit, runs=20, flags=flags)
+
+    def test_a_spin_wait_ends_without_riffle_cc_too(self):
+        self.need(os.uname().machine == "x86_64", "x86-64")
+        for habit in ("spins-on-an-atomic", "spins-on-an-exchange"):
+            self.passes(self.habits, habit, runs=6)
+
+    def test_what_cannot_be_judged_is_refused_by_name(self):
+        self.refuses("pthread_cancel", self.habits, "cancels")
+        self.refuses("started no thread", self.habits, "starts-no-thread")
+        self.refuses(f"replaces itself with {self.habits}", "sh", "-c", f"exec {self.habits}")
+        self.command("cc", "-static", "-pthread", BUGS_SOURCE, "-o", "still", expect=0)
+        self.refuses("./still is a static binary", "./still")
+
+    def test_bad_usage_names_the_cause(self):
+        self.assertIn('after "--"', self.riffle("run", "./prog", expect=2).stderr)
+        self.assertIn("cannot run ./prog", self.search("./prog", expect=2).stderr)
+
+
+class CompressorsTest(ProgramTest):
+    def compresses(self, size, *words):
+        self.need(shutil.which(words[0]), words[0])
+        path = self.dir / "input"
+        path.write_bytes((random.Random(1).randbytes(3000).hex().encode() * 400)[:size])
+        with path.open() as file:
+            run = self.passes(*words, "-c", runs=200, stdin=file)
+        self.assertGreater(run.result["interleavings"], 150)
+
+    def test_xz(self):
+        self.compresses(70_000, "xz", "-T3", "-0", "--block-size=16K")
+
+    def test_zstd(self):
+        self.compresses(2_000_000, "zstd", "-T3", "-1", "-B524288")
+
+    def test_pigz(self):
+        self.compresses(500_000, "pigz", "-p3", "-1")
+
+
+class CompilerTest(ProgramTest):
+    def cc(self, *words):
+        self.assertEqual(self.riffle("cc", *words, expect=0).stderr, "")
+
+    def test_separate_steps_give_a_program_that_also_runs_natively(self):
+        self.cc("-Werror", "-O2", "-c", BUGS_SOURCE, "-o", "bugs.o")
+        self.cc("-Werror", "-no-pie", "bugs.o", "-o", "bugs")
+        self.command("./bugs", "two-atomics", "fixed", expect=0)
+        self.finds("assertion", "./bugs", "two-atomics")
+
+    def test_it_serves_as_a_build_systems_compiler_with_a_shared_library(self):
+        (self.dir / "main.cc").write_text(
+            'extern "C" int bugs(int, char **);\nint main(int n, char **w) { return bugs(n, w); }\n'
+        )
+        (self.dir / "CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.20)\nproject(own C CXX)\n"
+            f'add_library(bugs SHARED "{BUGS_SOURCE}")\n'
+            "target_compile_definitions(bugs PRIVATE main=bugs)\n"
+            "add_executable(own main.cc)\ntarget_link_libraries(own bugs)\n"
+        )
+        compilers = {"CC": f"{RIFFLE} cc", "CXX": f"{RIFFLE} c++"}
+        self.command("cmake", "-B", "build", "-G", "Ninja", env=compilers, expect=0)
+        self.command("ninja", "-C", "build", expect=0)
+        self.finds("assertion", Path("build/own"), "unlocked-increment")
+
+    def test_sanitizers_report_under_the_scheduler(self):
+        for sanitizer, bug, rule in [
+            ("address", "use-after-post", "memory-error"),
+            ("thread", "unlocked-increment", "data-race"),
+        ]:
+            with self.subTest(sanitizer):
+                self.cc("-O1", f"-fsanitize={sanitizer}", BUGS_SOURCE, "-o", sanitizer)
+                self.assertIn("Sanitizer", self.finds(rule, f"./{sanitizer}", bug).text)
+                self.passes(f"./{sanitizer}", bug, "fixed", runs=10)
