@@ -33,4 +33,6 @@ class PrimitivesTest(RiffleTest):
         for source, name in self.probes():
             with self.subTest(probe=name):
                 words = ["--runs", 200, "--seed", 1, "--fresh", fixture(source)]
+                if name == "call-once-after-a-throw":  # it hangs in TSan's own pthread_once
+                    words += ["--sanitizer", "address"]
                 self.riffle("fuzz", *words, env={"PROBE": name}, expect=0)

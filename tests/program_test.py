@@ -1,5 +1,6 @@
 """`riffle run`, `riffle cc` and replaying a whole program."""
 
+import json
 import os
 import random
 import shutil
@@ -11,6 +12,11 @@ from support import BUILD, RIFFLE, ROOT, RiffleTest
 PROGRAMS = BUILD / "fixtures" / "programs"
 BUGS_SOURCE = ROOT / "tests" / "program" / "bugs.c"
 STRATEGIES = ("random", "pct", "pos", "surw")
+
+
+def build_compiler():
+    commands = json.loads((BUILD / "compile_commands.json").read_text())
+    return next(each["command"].split()[0] for each in commands if each["file"].endswith(".c"))
 
 
 class ProgramTest(RiffleTest):
@@ -227,3 +233,9 @@ class CompilerTest(ProgramTest):
                 self.cc("-O1", f"-fsanitize={sanitizer}", BUGS_SOURCE, "-o", sanitizer)
                 self.assertIn("Sanitizer", self.finds(rule, f"./{sanitizer}", bug).text)
                 self.passes(f"./{sanitizer}", bug, "fixed", runs=10)
+
+    def test_a_program_with_its_own_copy_of_asan_is_scheduled(self):
+        words = ["-g", "-fsanitize=address", "-pthread", BUGS_SOURCE, "-o", "bugs"]
+        self.command(build_compiler(), *words, expect=0)
+        self.finds("memory-error", "./bugs", "use-after-post")
+        self.passes("./bugs", "use-after-post", "fixed", runs=10)

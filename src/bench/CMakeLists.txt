@@ -1,5 +1,5 @@
 # In the order in which they run. NAME.c defines rf_NAME_section.
-set(sections bugs aids arrow reorder steps fuzzing merge explore)
+set(sections bugs aids arrow reorder steps fuzzing merge program explore)
 set(libraries riffle_drive riffle_program)
 if(TARGET riffle_serve)
   list(APPEND sections fetch)
@@ -33,6 +33,7 @@ if(RIFFLE_TARGETS)
   target_compile_options(bench-steps-thread PRIVATE -fsanitize=thread)
   rf_link_sanitizer(bench-steps-thread thread)
   rf_link_runtime(bench-steps-thread thread riffle_testing)
+  rf_add_bench_program(counter SOURCES programs/counter.c)
   rf_add_bench_program(merge SOURCES programs/merge.c LINK riffle_stream)
   if(TARGET riffle_stream_subjects-none)
     rf_add_bench_program(checked-merge SOURCES programs/checked_merge.c

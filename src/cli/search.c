@@ -10,6 +10,7 @@
 #include "drive/files.h"
 #include "drive/journal.h"
 #include "drive/search.h"
+#include "program/program.h"
 
 enum { DEFAULT_TARGET_S = 10 };
 
@@ -87,6 +88,9 @@ static rf_exit search_each(const target_list *list, rf_job_kind kind, rf_options
     if (options.time_s > 0)
       options.time_s = fmax((end_s - rf_now_s()) / (double)(list->count - i), 1e-3);
     rf_search(list->items[i], kind, &options, &results[i]);
+    if (list->items[i]->program != NULL && results[i].finding_count > 0) {
+      rf_note_constant_failure(list->items[i], results[i].findings[0].rule);
+    }
     rf_json_set(&results[i].more, "seed", json_integer((json_int_t)options.seed));
     rf_journal_add(options.journal, list->items[i], &results[i]);
     if (options.json) rf_result_print_json(&results[i]);

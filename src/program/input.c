@@ -59,7 +59,6 @@ static bool take_pipe(const rf_target *target, rf_whole_program *program) {
 
 bool rf_take_standard_input(const rf_target *target, rf_whole_program *program) {
   struct stat status;
-  program->input = -1;
   if (fstat(STDIN_FILENO, &status) != 0 || isatty(STDIN_FILENO)) return true;
   if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)) return take_pipe(target, program);
   program->input = STDIN_FILENO;

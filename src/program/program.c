@@ -8,6 +8,7 @@
 #include "base/util.h"
 #include "case/memory.h"
 #include "drive/files.h"
+#include "drive/runner.h"
 #include "program/binary.h"
 #include "program/input.h"
 
@@ -26,11 +27,11 @@ static char *locate(const char *word) {
 }
 
 // The name becomes a folder under --out, and a word in a case.
-static void name_after(rf_target *target, const char *path) {
-  RF_SET_TEXT(target->name, strrchr(path, '/') + 1);
-  for (char *each = target->name; *each != '\0'; each++) {
+static void name_after(rf_target *named, const char *path) {
+  RF_SET_TEXT(named->name, strrchr(path, '/') + 1);
+  for (char *each = named->name; *each != '\0'; each++) {
     bool is_plain = isalnum((unsigned char)*each) || strchr("-+.", *each) != NULL;
-    if (!is_plain || (each == target->name && *each == '.')) *each = '_';
+    if (!is_plain || (each == named->name && *each == '.')) *each = '_';
   }
 }
 
@@ -39,11 +40,14 @@ static rf_exit refuse(const char *path, const char *cause) {
   return RF_EXIT_UNJUDGED;
 }
 
-rf_exit rf_choose_program(char *const *words, rf_options *options) {
-  static rf_whole_program program;
-  static rf_target target = {.program = &program};
+static rf_whole_program program;
+static rf_target target = {.program = &program};
+
+rf_exit rf_choose_program_without_input(char *const *words, rf_options *options) {
   if (options->target != NULL) return rf_complain("give --target or a program, not both");
-  program = (rf_whole_program){.words = words, .path = locate(words[0])};
+  free(program.path);
+  free(program.runtime);
+  program = (rf_whole_program){.words = words, .path = locate(words[0]), .input = -1};
   if (program.path == NULL) return RF_EXIT_USAGE;
   rf_sanitizer sanitizer = RF_NO_SANITIZER;
   const char *refusal = rf_inspect_binary(program.path, &sanitizer);
@@ -56,5 +60,31 @@ rf_exit rf_choose_program(char *const *words, rf_options *options) {
   options->target = &target;
   options->has_backend = true;
   options->backend = RF_BACKEND_THREADS;
+  return RF_EXIT_CLEAN;
+}
+
+rf_exit rf_choose_program(char *const *words, rf_options *options) {
+  rf_exit exit = rf_choose_program_without_input(words, options);
+  if (exit != RF_EXIT_CLEAN) return exit;
   return rf_take_standard_input(&target, &program) ? RF_EXIT_CLEAN : RF_EXIT_USAGE;
+}
+
+void rf_note_constant_failure(const rf_target *failed, const char *rule) {
+  enum { SCHEDULES = 20 };
+  const double budget_s = 2;
+  rf_runner runner;
+  rf_runner_open(&runner, failed, rf_first_sanitizer(failed->sanitizers), false);
+  runner.deadline_s = rf_now_s() + budget_s;
+  runner.job->backend = RF_BACKEND_THREADS;
+  int failures = 0;
+  while (failures < SCHEDULES &&
+         rf_record_find(rf_run_scenario(&runner, &(rf_case){0}, RF_JOB_SEEDS, 1), rule) != NULL) {
+    failures++;
+  }
+  rf_runner_close(&runner);
+  if (failures < SCHEDULES) return;
+  rf_say(
+      "%s: %d other schedules all failed too, so this may not depend on the schedule. "
+      "Does it pass without riffle?\n",
+      failed->name, SCHEDULES);
 }

@@ -48,6 +48,7 @@ static void cross_check(const rf_attempt *attempt) {
         "keep state between runs, or depend on addresses, random numbers or real time");
   }
   // The first run may only have met some lazy set-up.
+  if (attempt->backend == RF_BACKEND_THREADS) return;
   if (!repeat_on(*attempt, attempt->backend, &again) || again == on_threads) return;
   snprintf(record->reason, sizeof record->reason, "fibers and real threads gave different events");
   record->state = RF_RECORD_NEEDS_THREADS;

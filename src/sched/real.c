@@ -9,11 +9,15 @@
 
 RF_DECLARE_REAL(syscall);
 
+_Thread_local bool rf_is_looking_up;
+
 rf_any_function rf_find_next(const char *name) {
+  rf_is_looking_up = true;
   void *found = NULL;
   // Plain dlsym may give the condition variables of before glibc 2.3.2, with another layout.
   if (strncmp(name, "pthread_cond_", 13) == 0) found = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
   if (found == NULL) found = dlsym(RTLD_NEXT, name);
+  rf_is_looking_up = false;
   return (rf_any_function)found;
 }
 

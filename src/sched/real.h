@@ -12,6 +12,9 @@
 typedef void (*rf_any_function)(void);
 rf_any_function rf_find_next(const char *name);
 
+// Whether this thread is inside rf_find_next, where a sanitizer's allocator may call back.
+extern __attribute__((tls_model("initial-exec"))) _Thread_local bool rf_is_looking_up;
+
 #ifdef RF_PRELOADED
 
 // Preloaded, the scheduler stands in front of a shared sanitizer, so the next definition is right.

@@ -41,7 +41,10 @@ void rf_wake_ready_threads(void) {
 
 static bool has_child_process(void) {
   siginfo_t info;
-  return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+  int saved_errno = errno;
+  bool has_one = waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+  errno = saved_errno;
+  return has_one;
 }
 
 static bool is_network_socket(int file) {
@@ -93,6 +96,10 @@ int rf_await_descriptors(struct pollfd *files, nfds_t count, uint64_t deadline_n
   waits[self->id].files = files;
   waits[self->id].count = count;
   rf_descriptor_point(site);
+  // Whether another process has answered yet is a matter of real time, so it is not asked at once.
+  if (deadline_ns > rf_sched.now_ns && has_child_process()) {
+    rf_block(self, RF_OP_IO, rf_object_get(&any_descriptor), deadline_ns, site);
+  }
   for (;;) {
     int ready = RF_REAL(poll)(files, count, 0);
     if (ready > 0) rf_end_spin(self);

@@ -63,8 +63,8 @@ static struct timespec read_clock(clockid_t clock) {
 }
 
 RF_INTERPOSE int clock_gettime(clockid_t clock, struct timespec *now) {
-  if (rf_self == NULL) return RF_REAL(clock_gettime)(clock, now);
-  *now = read_clock(clock);
+  if (rf_self == NULL && !rf_is_looking_up) return RF_REAL(clock_gettime)(clock, now);
+  *now = rf_self != NULL ? read_clock(clock) : (struct timespec){0};
   return 0;
 }
 
