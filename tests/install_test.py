@@ -119,10 +119,12 @@ class Examples(UserTest):
 
         found = self.search("fuzz", target, "--only", rule, expect=1)
         self.assertIn(rule, self.paste_replay_command(found).text)
+        case = f"out/{name}/{rule}.case"
+        self.paste_replay_command(self.riffle("shrink", "--target", target, case, expect=1))
         corpus = self.dir / "corpus" / name
         corpus.mkdir(parents=True)
         self.assertIn("Skipped", self.ctest().text)
-        shutil.copy(self.dir / f"out/{name}/{rule}.case", corpus)
+        shutil.copy(self.dir / case, corpus)
         self.assertIn(f"FAIL {name}: {rule}", self.ctest(expect=8).text)
 
         self.command("patch", "-p1", "--fuzz=0", "-i", "fix.patch")
@@ -143,6 +145,14 @@ class Examples(UserTest):
     def test_the_test_example_exceeds_its_limit_until_fixed(self):
         self.copy(EXAMPLES / "test")
         self.find_then_fix("slots", "assertion", *TRUSTED)
+
+    def test_the_program_example_deadlocks_until_fixed(self):
+        self.copy(EXAMPLES / "program")
+        self.command("cc", "-g", "-pthread", "prefetch.c", "-o", "flawed")
+        found = self.riffle("run", "--runs", 2000, "--seed", 1, "--", "./flawed", expect=1)
+        self.assertIn("deadlock", self.paste_replay_command(found).text)
+        self.riffle("cc", "-g", "-pthread", "-DFIXED", "prefetch.c", "-o", "fixed")
+        self.riffle("run", "--runs", 200, "--seed", 1, "--", "./fixed")
 
 
 class OwnTargets(UserTest):

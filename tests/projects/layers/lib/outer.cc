@@ -1,6 +1,6 @@
 #include "outer.h"
 
-#if !defined(__clang_analyzer__) && !FROM_TARGET
+#if !defined(__clang_analyzer__) && (!FROM_TARGET || !FROM_FLAGS)
 #error "a setting was lost"
 #endif
 
