@@ -253,12 +253,14 @@ class FetchContent(UserTest):
     def test_it_builds_a_target_and_none_of_ours(self):
         self.copy(EXAMPLES / "test")
         self.fetch_in_place_of_find_package()
-        built = self.build("-DCMAKE_BUILD_TYPE=Debug", "-DRIFFLE_SANITIZERS=none")
-        self.assertNotRegex(built.text, "libexec|unit-|riffle-fetch")
-        riffle = "build/_deps/riffle-build/bin/riffle"
-        self.command(riffle, "fuzz", "build/riffle/slots", "--runs", 2000, "--seed", 1, expect=1)
-        shutil.copytree(self.dir / "out/slots", self.dir / "corpus/slots")
-        self.assertIn("FAIL slots: assertion", self.ctest(expect=8).text)
+        self.command("cmake", "-B", "build", "-DCMAKE_BUILD_TYPE=Debug", "-DRIFFLE_SANITIZERS=none")
+        # The command is the same as in any build, and costs more to compile than all the rest.
+        planned = self.command("ninja", "-C", "build", "-t", "commands", "all").stdout
+        self.assertIn("-o _deps/riffle-build/bin/riffle ", planned)
+        self.assertNotRegex(planned, "libexec|unit-|riffle-fetch")
+        self.command("cmake", "--build", "build", "--target", "slots-none")
+        alone = self.command("build/riffle/slots/slots-none", "-runs=20000", "-seed=1", expect=None)
+        self.assertIn("riffle: assertion", alone.text)
 
 
 class Packages(UserTest):
