@@ -34,6 +34,7 @@ USER_ENV = {
 }
 # Trying the compiler takes a second, so only some tests do.
 TRUSTED = [f"-DRIFFLE_PROBED_{sanitizer}={CC}" for sanitizer in ("address", "thread")]
+TRUSTED_CXX = [flag.replace(CC, CXX) for flag in TRUSTED]
 
 
 def setUpModule():
@@ -158,7 +159,7 @@ class Examples(UserTest):
 class OwnTargets(UserTest):
     def test_libraries_are_instrumented_with_their_own_settings(self):
         self.copy(PROJECTS / "layers")
-        self.build("-DCMAKE_BUILD_TYPE=Release")
+        self.build("-DCMAKE_BUILD_TYPE=Release", *TRUSTED_CXX)
         by_name = {"RIFFLE_TARGETS": "build/riffle"}
         for rule, sanitizer in ("memory-error", "address"), ("data-race", "thread"):
             flags = ["--only", rule, "--sanitizer", sanitizer]
@@ -186,8 +187,7 @@ class OwnTargets(UserTest):
         lists = self.dir / "CMakeLists.txt"
         lib = "add_subdirectory(lib)\n"
         lists.write_text(lists.read_text().replace(lib, "") + lib)
-        trusted = [flag.replace(CC, CXX) for flag in TRUSTED]
-        self.assertIn("cannot instrument layers::facade", self.refusal(*trusted))
+        self.assertIn("cannot instrument layers::facade", self.refusal(*TRUSTED_CXX))
 
     def test_gcc_is_refused_with_advice(self):
         self.copy(EXAMPLES / "test")
@@ -264,11 +264,13 @@ class FetchContent(UserTest):
 
 
 class Packages(UserTest):
-    def pack(self, generator, pattern):
+    def pack(self, generator, pattern, *flags):
         """Without the built-in targets, which take minutes to compress."""
         part = f"CPACK_INSTALL_CMAKE_PROJECTS={BUILD};riffle;riffle;/"
         config = BUILD / "CPackConfig.cmake"
-        self.command("cpack", "--config", config, "-G", generator, "-D", part, "-B", self.dir)
+        self.command(
+            "cpack", "--config", config, "-G", generator, "-D", part, "-B", self.dir, *flags
+        )
         (package,) = self.dir.glob(pattern)
         return package
 
@@ -282,7 +284,7 @@ class Packages(UserTest):
 
     def test_the_deb_depends_on_what_its_commands_load(self):
         self.need(shutil.which("dpkg-shlibdeps"), "dpkg-dev")
-        package = self.pack("DEB", "riffle_*.deb")
+        package = self.pack("DEB", "riffle_*.deb", "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=none")
         depends = self.command("dpkg-deb", "--field", package, "Depends").stdout
         for needed in "libc6", "libjansson4", "libcurl4", "liblz4-1", "llvm-":
             self.assertIn(needed, depends)
