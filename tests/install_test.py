@@ -275,9 +275,9 @@ class Packages(UserTest):
         return package
 
     def test_the_tarball_runs_where_it_is_unpacked(self):
-        package = self.pack("TXZ", "riffle-*.tar.xz")
+        package = self.pack("TGZ", "riffle-*.tar.gz")  # the same files, compressed sooner
         self.command("tar", "-xf", package)
-        top = package.name.removesuffix(".tar.xz")
+        top = package.name.removesuffix(".tar.gz")
         with tarfile.open(package) as archive:
             self.assertIn(f"{top}/lib/cmake/riffle/riffleConfig.cmake", archive.getnames())
         self.assertIn("riffle", self.command(f"{top}/bin/riffle", "--version").stdout)
