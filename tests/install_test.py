@@ -96,9 +96,17 @@ class InstalledFiles(UserTest):
             for target in installed:
                 self.assertIn(PREFIX.resolve(), Path(target["folder"]).parents)
 
+    def test_every_helper_of_the_command_is_there(self):
+        for folder in "lib/riffle", "libexec/riffle-bench":
+            built = {name for name in os.listdir(BUILD / folder) if "arrow" not in name}
+            self.assertEqual(set(os.listdir(PREFIX / folder)), built)
+
     def test_built_in_targets_fuzz_stress_and_replay(self):
         self.assertGreater(self.search("fuzz", "merge", "--json", runs=300).result["runs"], 0)
         self.assertGreater(self.search("stress", "download", "--json", runs=10).result["runs"], 0)
+        self.assertIn(
+            " 0 failed", self.riffle("replay", PREFIX / "libexec/riffle/http-body/corpus").text
+        )
         found = self.search("fuzz", "merge-lost-error", runs=50000, expect=1)
         self.assertIn("error-lost", self.paste_replay_command(found).text)
 
