@@ -9,36 +9,40 @@
 // The two take turns, so that a busy spell on the machine slows both.
 enum { TURNS = 7, RUNS = 500 };
 
-static double forks_per_s(char *path, uint64_t forks) {
-  char *words[] = {path, rf_format("%" PRIu64, forks), NULL};
-  json_t *answer = rf_bench_ask(words);
-  double rate = rf_json_number(answer, "forks_per_s");
-  json_decref(answer);
+typedef struct {
+  double schedules[TURNS], forks[TURNS], against_free[TURNS], against_pinned[TURNS];
+} rates;
+
+static bool take_turn(char *path, const rf_options *options, rates *taken, size_t turn) {
+  const rf_result *result = rf_bench_search(options->target, RF_JOB_SEEDS, options);
+  char *words[] = {path, rf_format("%" PRIu64, options->runs), NULL};
+  json_t *forks = rf_bench_ask(words);
+  bool ran = forks != NULL && rf_result_exit(result) == RF_EXIT_CLEAN;
+  taken->schedules[turn] = (double)result->runs / result->seconds;
+  taken->forks[turn] = rf_json_number(forks, "free");
+  taken->against_free[turn] = taken->schedules[turn] / taken->forks[turn];
+  taken->against_pinned[turn] = taken->schedules[turn] / rf_json_number(forks, "pinned");
+  json_decref(forks);
   free(words[1]);
-  return rate;
+  return ran;
+}
+
+static void report(rf_bench *bench, rates *taken) {
+  rf_bench_report(bench, (rf_figure){"schedules", "schedules", rf_median(taken->schedules, TURNS), "a second", .at_least = 1000});
+  rf_bench_report(bench, (rf_figure){"forks", "bare forks", rf_median(taken->forks, TURNS), .unit = "a second"});
+  rf_bench_report(bench, (rf_figure){"against-forks", "schedules, against bare forks", rf_median(taken->against_free, TURNS), "times", .at_least = 0.25});
+  rf_bench_report(bench, (rf_figure){"against-pinned-forks", "schedules, against bare forks kept on one core", rf_median(taken->against_pinned, TURNS), .unit = "times"});
 }
 
 static void measure(rf_bench *bench, char *path, rf_options options) {
-  double schedules[TURNS];
-  double forks[TURNS];
-  double ratios[TURNS];
+  rates taken;
   options.runs = rf_bench_scaled(bench, RUNS);
-  for (size_t i = 0; i < TURNS; i++, options.seed++) {
-    const rf_result *result = rf_bench_search(options.target, RF_JOB_SEEDS, &options);
-    forks[i] = forks_per_s(path, 2 * options.runs);
-    if (rf_result_exit(result) != RF_EXIT_CLEAN || !(forks[i] > 0)) {
-      rf_bench_fail(bench, "%s did not run cleanly", path);
-      return;
-    }
-    schedules[i] = (double)result->runs / result->seconds;
-    ratios[i] = schedules[i] / forks[i];
+  for (size_t turn = 0; turn < TURNS; turn++, options.seed++) {
+    if (take_turn(path, &options, &taken, turn)) continue;
+    rf_bench_fail(bench, "%s did not run cleanly", path);
+    return;
   }
-  rf_bench_report(bench, (rf_figure){"schedules", "schedules", rf_median(schedules, TURNS),
-                                     "a second", .at_least = 1000});
-  rf_bench_report(bench,
-                  (rf_figure){"forks", "bare forks", rf_median(forks, TURNS), .unit = "a second"});
-  rf_bench_report(bench, (rf_figure){"against-forks", "schedules, against bare forks",
-                                     rf_median(ratios, TURNS), "times", .at_least = 0.25});
+  report(bench, &taken);
 }
 
 static void run(rf_bench *bench) {

@@ -193,7 +193,7 @@ void rf_diagnose_stall(rf_shared *shared, const rf_watchdog *watchdog, const cha
                  blocking_call);
   } else if (asleep) {
     end_with(shared, "hang", "Every thread slept for %d s with no event.", FREE_ASLEEP_S);
-  } else if (record->scheduled && record->log.thread_count > 1) {
+  } else if (record->scheduled && (record->log.thread_count > 1 || shared->program.is_program)) {
     cannot_judge(shared,
                  "a thread ran for %d s without a scheduling point: it loops for ever, or spins on "
                  "memory, which the scheduler sees only in code built with preemption there",

@@ -13,12 +13,17 @@ foreach(library riffle_sched riffle_run)
 endforeach()
 list(FILTER sources EXCLUDE REGEX "/unmodelled_io\\.c$")
 add_library(riffle-run SHARED ${sources} runtime/cores.c runtime/descriptors.c runtime/fork.c
-            runtime/io.c runtime/process.c runtime/stall.c runtime/start.c)
+            runtime/io.c runtime/pages.c runtime/process.c runtime/stall.c runtime/start.c)
 rf_configure_runtime(riffle-run)
+# Each page that a run writes is copied, so the small variables are kept together.
+include(CheckCCompilerFlag)
+set(layout -mcmodel=medium -mlarge-data-threshold=4096)
+check_c_compiler_flag("-mcmodel=medium -mlarge-data-threshold=4096" RIFFLE_HAVE_LARGE_DATA)
+target_compile_options(riffle-run PRIVATE "$<$<BOOL:${RIFFLE_HAVE_LARGE_DATA}>:${layout}>")
 target_compile_definitions(riffle-run PRIVATE RF_PRELOADED)
-target_link_libraries(riffle-run PRIVATE riffle_case m ${CMAKE_DL_LIBS} Threads::Threads)
+target_link_libraries(riffle-run PRIVATE riffle_case ${CMAKE_DL_LIBS} Threads::Threads)
 target_link_options(riffle-run PRIVATE LINKER:-z,now,-z,defs,--exclude-libs,ALL,--build-id
-                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+                    LINKER:--as-needed,--wrap=malloc,--wrap=calloc,--wrap=realloc)
 set_target_properties(riffle-run PROPERTIES C_VISIBILITY_PRESET hidden
                                             LIBRARY_OUTPUT_DIRECTORY ${folder})
 

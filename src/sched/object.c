@@ -6,7 +6,7 @@ rf_object_table rf_objects;
 
 // Mapped, not allocated, so that the subject's heap and its leak count are left alone.
 void rf_objects_grow(void) {
-  enum { BATCH = 256 };
+  enum { BATCH = 4096 / sizeof(rf_object) };
   rf_object *batch =
       mmap(NULL, BATCH * sizeof *batch, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (batch == MAP_FAILED) rf_abandon(RF_RUN_UNMODELLED, "the scheduler ran out of memory");

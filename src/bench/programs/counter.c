@@ -1,5 +1,5 @@
 // Three threads of ten lock, increment, unlock rounds. Given a number, it instead times that many
-// bare forks of itself: fork, _exit and wait, on one core as a fork server does.
+// bare forks of itself (fork, _exit and wait), first freely and then kept on one core.
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -28,18 +28,23 @@ static double now_s(void) {
   return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static int time_forks(long forks) {
-  cpu_set_t one;
-  CPU_ZERO(&one);
-  CPU_SET((size_t)sched_getcpu(), &one);
-  sched_setaffinity(0, sizeof one, &one);
+static double forks_per_s(long forks) {
   double started_s = now_s();
   for (long i = 0; i < forks; i++) {
     pid_t child = fork();
     if (child == 0) _exit(0);
-    if (child < 0 || waitpid(child, NULL, 0) != child) return 1;
+    if (child < 0 || waitpid(child, NULL, 0) != child) exit(1);
   }
-  printf("{\"forks_per_s\":%f}\n", (double)forks / (now_s() - started_s));
+  return (double)forks / (now_s() - started_s);
+}
+
+static int time_forks(long forks) {
+  double free_rate = forks_per_s(forks);
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET((size_t)sched_getcpu(), &one);
+  sched_setaffinity(0, sizeof one, &one);
+  printf("{\"free\":%f,\"pinned\":%f}\n", free_rate, forks_per_s(forks));
   return 0;
 }
 

@@ -11,6 +11,7 @@
 #include "base/util.h"
 #include "program/protocol.h"
 #include "program/runtime/cores.h"
+#include "program/runtime/pages.h"
 #include "program/runtime/process.h"
 #include "run/harness.h"
 #include "run/run.h"
@@ -90,6 +91,7 @@ void rf_fork_each_run(void) {
   input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
   sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &programs_child_handler);
   describe_points();
+  rf_keep_code_mapped();
   rf_cores_set_up();
   rf_process_set_up();
   rf_run_in_fresh_process = run_in_child;

@@ -15,7 +15,9 @@
 #if defined(__x86_64__)
 
 enum {
+  TIMER_SIGNAL = SIGURG,  // it does no harm to a program that resets its handlers
   SAMPLE_EVERY_NS = 500000,  // or the kernel's tick, if that is longer
+  PAGE_BYTES = 4096,
   SIGHTINGS = 3,
   RED_ZONE_WORDS = 16,
   FRAME_WORDS = 32,
@@ -29,7 +31,8 @@ static struct {
 } samples;
 
 // Uninstrumented, so a sanitizer does not mind the reads round the stack pointer.
-static uint64_t state_of(const greg_t *registers, const ucontext_t *context) {
+static uint64_t state_of(const ucontext_t *context) {
+  const greg_t *registers = context->uc_mcontext.gregs;
   uint64_t hash = 0;
   for (int i = REG_R8; i <= REG_RIP; i++) hash = rf_hash_number(hash, (uint64_t)registers[i]);
   const struct _libc_fpstate *floats = context->uc_mcontext.fpregs;
@@ -37,7 +40,10 @@ static uint64_t state_of(const greg_t *registers, const ucontext_t *context) {
     hash = rf_hash_number(hash, floats->_xmm[i / 4].element[i % 4]);
   }
   const uint64_t *stack = (const uint64_t *)registers[REG_RSP];
-  for (int i = -RED_ZONE_WORDS; i < FRAME_WORDS; i++) hash = rf_hash_number(hash, stack[i]);
+  for (int i = -RED_ZONE_WORDS; i < FRAME_WORDS; i++) {
+    if (i > 0 && (uintptr_t)&stack[i] % PAGE_BYTES == 0) break;  // the stack may end here
+    hash = rf_hash_number(hash, stack[i]);
+  }
   return hash;
 }
 
@@ -55,7 +61,7 @@ static bool is_stalled(uint64_t state) {
 
 // Time in the kernel counts too, and a long system call shows the same registers each time.
 static bool is_at_system_call(const uint8_t *code) {
-  bool follows_one = (uintptr_t)code % 4096 >= 2 && code[-2] == 0x0f && code[-1] == 0x05;
+  bool follows_one = (uintptr_t)code % PAGE_BYTES >= 2 && code[-2] == 0x0f && code[-1] == 0x05;
   return follows_one || (code[0] == 0x0f && code[1] == 0x05);
 }
 
@@ -63,29 +69,24 @@ static void sample(int signal, siginfo_t *info, void *argument) {
   (void)signal;
   (void)info;
   const ucontext_t *context = argument;
-  const greg_t *registers = context->uc_mcontext.gregs;
-  const uint8_t *code = (const uint8_t *)registers[REG_RIP];
+  const uint8_t *code = (const uint8_t *)context->uc_mcontext.gregs[REG_RIP];
   rf_thread *self = rf_self;
   if (self == NULL || self->quiet != 0 || rf_sched.config.log->thread_count == 1) return;
-  if (is_at_system_call(code) || !is_stalled(state_of(registers, context))) return;
+  if (is_at_system_call(code) || !is_stalled(state_of(context))) return;
   int saved_errno = errno;
   rf_note_long_spin(STALL_WAITS);
   rf_step(self, RF_OP_YIELD, NULL, code);
   errno = saved_errno;
 }
 
-static int timer_signal(void) {
-  return SIGRTMAX - 3;
-}
-
 // TSan holds signals back until a call of its own, which a spin never makes.
 void rf_stall_set_up(void) {
   const struct sigaction action = {.sa_sigaction = sample, .sa_flags = SA_SIGINFO | SA_RESTART};
-  if (!rf_has_tsan()) sigaction(timer_signal(), &action, NULL);
+  if (!rf_has_tsan()) sigaction(TIMER_SIGNAL, &action, NULL);
 }
 
 void rf_stall_begin_run(void) {
-  struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = timer_signal()};
+  struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = TIMER_SIGNAL};
   timer_t timer = NULL;
   if (rf_has_tsan() || timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) != 0) return;
   const struct timespec period = {.tv_nsec = SAMPLE_EVERY_NS};
