@@ -14,7 +14,7 @@ static const void *last_accessed;
 static void begin(const rf_search_plan *plan) {
   dice.state = plan->seed;
   focus = plan->focus;
-  strike_one_in = 2 + plan->depth / 4;
+  strike_one_in = 1 + plan->depth / 3;
   held = (rf_thread_set){0};
   struck = RF_NO_THREAD;
   last_accessed = NULL;
