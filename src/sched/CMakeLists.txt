@@ -8,3 +8,4 @@ add_library(riffle_sched OBJECT
   policy/calm.c policy/explore.c policy/history.c policy/script.c policy/search.c
   strategy/ambush.c strategy/pct.c strategy/pos.c strategy/random.c strategy/site.c strategy/surw.c)
 rf_configure_runtime(riffle_sched)
+target_compile_options(riffle_sched PRIVATE -fomit-frame-pointer)

@@ -95,6 +95,7 @@ typedef struct {
 
   // Set by whatever all threads share besides their objects: events, sections, the clock, ids.
   bool touched_shared;
+  bool is_watched;  // by a sanitizer or the trace
   rf_thread_set live;
   rf_thread_set timed;
   rf_thread_set spurious;  // in a wait that may end for no reason

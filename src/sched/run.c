@@ -4,6 +4,7 @@
 
 #include "sched/core.h"
 #include "sched/object.h"
+#include "sched/sanitizer.h"
 
 rf_scheduler rf_sched;
 _Thread_local rf_thread *rf_self;
@@ -94,6 +95,7 @@ static void *first_thread_main(void *unused) {
 
 static void reset(const rf_sched_config *config) {
   rf_sched.config = *config;
+  rf_sched.is_watched = config->trace || rf_has_asan() || rf_has_tsan();
   rf_sched.backend = &rf_turns_backend;
 #if RF_HAVE_FIBERS
   if (config->backend == RF_BACKEND_FIBERS) rf_sched.backend = &rf_fiber_backend;

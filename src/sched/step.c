@@ -1,30 +1,15 @@
 // The scheduling point: who runs next.
-#include "sched/core.h"
-
-static void log_decision(rf_sched_log *log, const rf_thread *self, rf_decision_kind kind,
-                         unsigned target) {
-  log->decisions[log->decision_count++] = (rf_decision){.point = self->points,
-                                                        .thread = self->id,
-                                                        .target = (uint16_t)target,
-                                                        .kind = (uint8_t)kind,
-                                                        .op = self->op};
-}
+#include "sched/step.h"
 
 void rf_note_decision(rf_thread *self, rf_decision_kind kind, unsigned target) {
   rf_sched_log *log = rf_sched.config.log;
   if (log->fair_from == 0 && log->decision_count < RF_MAX_DECISIONS) {
-    log_decision(log, self, kind, target);
+    rf_log_decision(log, self, kind, target);
   }
   rf_trace_entry *entry = rf_sched_trace(RF_TRACE_DECISION);
   if (entry == NULL) return;
   entry->detail = (uint8_t)kind;
   entry->other = (uint16_t)target;
-}
-
-static inline void log_touch(rf_sched_log *log, const rf_thread *next) {
-  if (RF_UNLIKELY(log->steps > RF_MAX_TOUCHES)) return;
-  log->touches[log->steps - 1] =
-      (rf_touch){.address = next->address, .site = next->site, .thread = next->id, .op = next->op};
 }
 
 // Nobody can run. First come the threads that wait for just this, and then time passes.
@@ -56,7 +41,8 @@ static bool is_fair(rf_sched_log *log) {
   return true;
 }
 
-__attribute__((noinline)) static void step_with_care(rf_thread *self, rf_sched_log *log) {
+__attribute__((noinline)) void rf_step_with_care(rf_thread *self) {
+  rf_sched_log *log = rf_sched.config.log;
   const rf_policy *policy = rf_sched.config.policy;
   rf_sched.quick_until = 0;
   if (rf_sched.config.trace) rf_trace_point(self);
@@ -76,7 +62,7 @@ __attribute__((noinline)) static void step_with_care(rf_thread *self, rf_sched_l
     rf_set_remove(&candidates, self->id);
   }
   unsigned next = fair ? rf_fair_pick(&candidates, self) : policy->pick(&candidates, self);
-  log_touch(log, &rf_sched.threads[next]);
+  rf_log_touch(log, log->steps, &rf_sched.threads[next]);
   if (next == self->id) return;
   bool could_go_on = rf_set_has(&candidates, self->id);
   rf_note_decision(self, could_go_on ? RF_DECIDE_PREEMPT : RF_DECIDE_SWITCH, next);
@@ -84,23 +70,7 @@ __attribute__((noinline)) static void step_with_care(rf_thread *self, rf_sched_l
 }
 
 void rf_step(rf_thread *self, rf_op op, const void *address, const void *site) {
-  bool could_go_on = rf_set_has(&rf_sched.enabled, self->id);
-  if (RF_UNLIKELY(self->shielded != 0) && could_go_on && op != RF_OP_YIELD) return;
-  rf_sched_log *log = rf_sched.config.log;
-  self->op = (uint8_t)op;
-  self->address = address;
-  self->site = site;
-  self->points++;
-  if (RF_UNLIKELY(++log->steps >= rf_sched.quick_until || op == RF_OP_YIELD ||
-                  rf_set_empty(&rf_sched.enabled))) {
-    step_with_care(self, log);
-    return;
-  }
-  unsigned next = rf_sched.quick_pick(&rf_sched.enabled, self);
-  log_touch(log, &rf_sched.threads[next]);
-  if (next == self->id) return;
-  log_decision(log, self, could_go_on ? RF_DECIDE_PREEMPT : RF_DECIDE_SWITCH, next);
-  rf_sched.backend->transfer(self, &rf_sched.threads[next]);
+  rf_step_inline(self, rf_set_has(&rf_sched.enabled, self->id), op, address, site);
 }
 
 void rf_sched_point(const void *site) {

@@ -32,6 +32,7 @@ typedef struct {
 
 static fiber fibers[RF_MAX_THREADS];
 static fiber host;
+static bool is_sanitized;
 static int *host_errno;
 static exception_state *host_exceptions;
 
@@ -50,7 +51,7 @@ __attribute__((noinline)) static void switch_sanitized(fiber *from, fiber *to) {
 __attribute__((always_inline)) static inline void switch_to(fiber *from, fiber *to) {
   int saved_errno = *host_errno;
   exception_state saved_exceptions = *host_exceptions;
-  if (rf_has_tsan() || rf_has_asan()) {
+  if (is_sanitized) {
     switch_sanitized(from, to);
   } else {
     rf_fiber_switch(&from->stack_pointer, to->stack_pointer);
@@ -118,6 +119,7 @@ static void leave(rf_thread *from) {
 
 static void adopt_host(void) {
   static exception_state no_cxx_runtime;
+  is_sanitized = rf_has_tsan() || rf_has_asan();
   host_errno = &errno;
   host_exceptions = __cxa_get_globals != NULL ? __cxa_get_globals() : &no_cxx_runtime;
   if (!rf_has_tsan()) return;

@@ -2,8 +2,8 @@
 #ifndef RIFFLE_SCHED_MODEL_LOCK_H
 #define RIFFLE_SCHED_MODEL_LOCK_H
 
-#include "sched/core.h"
 #include "sched/object.h"
+#include "sched/step.h"
 
 // `self` is among the waiters of a free lock: it takes the lock, and the others must wait on.
 static inline void rf_lock_take(rf_thread *self, rf_object *lock) {
@@ -14,14 +14,14 @@ static inline void rf_lock_take(rf_thread *self, rf_object *lock) {
 }
 
 // A point, at which the thread can run only while the lock is free. False if it timed out.
-static inline bool rf_lock_acquire(rf_thread *self, rf_op op, const void *address,
-                                   uint64_t deadline_ns, const void *site) {
+RF_INLINE bool rf_lock_acquire(rf_thread *self, rf_op op, const void *address, uint64_t deadline_ns,
+                               const void *site) {
   rf_object *lock = rf_object_get(address);
   self->waits_on = lock;
   rf_set_add(&lock->waiters, self->id);
   if (lock->owner != NULL) rf_set_remove(&rf_sched.enabled, self->id);
   if (deadline_ns != RF_NEVER) rf_set_timer(self, deadline_ns);
-  rf_step(self, op, address, site);
+  rf_step_inline(self, rf_set_has(&rf_sched.enabled, self->id), op, address, site);
   if (deadline_ns != RF_NEVER) {
     rf_set_timer(self, RF_NEVER);
     lock = rf_object_get(address);

@@ -27,7 +27,18 @@ static bool checks_owner(const pthread_mutex_t *mutex) {
   return type_of(mutex) == PTHREAD_MUTEX_RECURSIVE || type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK;
 }
 
-static int acquired(rf_thread *self, pthread_mutex_t *mutex, const void *site) {
+void rf_tell_of_acquire(const void *lock, const void *site) {
+  rf_sanitizer_touch(lock, site);
+  rf_tsan_acquire(lock);
+  if (rf_sched.config.trace) rf_trace_lock(RF_TRACE_ACQUIRE, lock, site);
+}
+
+void rf_tell_of_release(const void *lock, const void *site) {
+  rf_tsan_release(lock);
+  if (rf_sched.config.trace) rf_trace_lock(RF_TRACE_RELEASE, lock, site);
+}
+
+RF_INLINE int acquired(rf_thread *self, pthread_mutex_t *mutex, const void *site) {
   rf_announce_acquire(mutex, site);
   if (RF_UNLIKELY(is_destroyed(mutex))) rf_misuse(self, "A destroyed mutex was locked.");
   return 0;
@@ -46,8 +57,8 @@ static bool is_held_by(const rf_thread *self, const pthread_mutex_t *mutex) {
   return model != NULL && model->owner == self;
 }
 
-__attribute__((always_inline)) static inline int lock(rf_thread *self, pthread_mutex_t *mutex,
-                                                      uint64_t deadline_ns, const void *site) {
+RF_INLINE int lock(rf_thread *self, pthread_mutex_t *mutex, uint64_t deadline_ns,
+                   const void *site) {
   if (RF_UNLIKELY(self->quiet != 0)) return 0;
   if (RF_UNLIKELY(checks_owner(mutex)) && is_held_by(self, mutex)) {
     return lock_again(mutex, EDEADLK);
@@ -96,7 +107,7 @@ RF_INTERPOSE int pthread_mutex_trylock(pthread_mutex_t *mutex) {
 
 rf_object *rf_mutex_held(rf_thread *self, pthread_mutex_t *mutex, const char *misuse,
                          const void *site) {
-  rf_sanitizer_touch(mutex, site);
+  if (rf_sched.is_watched) rf_sanitizer_touch(mutex, site);
   rf_object *model = rf_object_find(mutex);
   if (RF_LIKELY(model != NULL && model->owner == self)) return model;
   if (!checks_owner(mutex)) rf_misuse(self, misuse);
@@ -120,7 +131,7 @@ RF_INTERPOSE int pthread_mutex_unlock(pthread_mutex_t *mutex) {
   }
   rf_announce_release(mutex, RF_SITE);
   rf_lock_release(model);
-  rf_step(self, RF_OP_UNLOCK, mutex, RF_SITE);
+  rf_step_inline(self, true, RF_OP_UNLOCK, mutex, RF_SITE);
   return 0;
 }
 

@@ -5,16 +5,16 @@
 #include "sched/model/lock.h"
 #include "sched/sanitizer.h"
 
-// Tell the sanitizers and the trace of a change of owner.
+void rf_tell_of_acquire(const void *lock, const void *site);
+void rf_tell_of_release(const void *lock, const void *site);
+
+// Tell any sanitizer, and the trace, of a change of owner.
 static inline void rf_announce_acquire(const void *lock, const void *site) {
-  rf_sanitizer_touch(lock, site);
-  rf_tsan_acquire(lock);
-  if (RF_UNLIKELY(rf_sched.config.trace)) rf_trace_lock(RF_TRACE_ACQUIRE, lock, site);
+  if (rf_sched.is_watched) rf_tell_of_acquire(lock, site);
 }
 
 static inline void rf_announce_release(const void *lock, const void *site) {
-  rf_tsan_release(lock);
-  if (RF_UNLIKELY(rf_sched.config.trace)) rf_trace_lock(RF_TRACE_RELEASE, lock, site);
+  if (rf_sched.is_watched) rf_tell_of_release(lock, site);
 }
 
 // The mutex's model if `self` holds it. Otherwise NULL, after reporting `misuse` unless the mutex
