@@ -50,7 +50,7 @@ static void sleep_locked(rf_pool *pool) RF_REQUIRES(pool -> lock) {
 
 static void name_thread(const worker *self) {
   char name[16];
-  (void)snprintf(name, sizeof name, "pool-%d", (int)(self - self->pool->workers) + 1);
+  (void)snprintf(name, sizeof name, "pool-%u", (unsigned)(self - self->pool->workers) + 1);
   pthread_setname_np(pthread_self(), name);
 }
 

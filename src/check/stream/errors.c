@@ -46,23 +46,32 @@ static bool ended_cleanly(const rf_ledger *ledger) {
   return !ledger->first_error || rf_is_earlier(end, ledger->first_error);
 }
 
+static void report_truncation(rf_ledger *ledger, const char *failure) {
+  rf_break(ledger, "error-lost",
+           "%s, but the consumer saw only the end: a truncated result of %u value%s, and no error",
+           failure, ledger->delivered, ledger->delivered == 1 ? "" : "s");
+}
+
+static void report_lost_failure(rf_ledger *ledger) {
+  char failure[2 * RF_NAME_SIZE];
+  (void)snprintf(failure, sizeof failure, "%s failed with error %d", ledger->first_failed,
+                 ledger->failures[0]);
+  report_truncation(ledger, failure);
+}
+
 // A consumer that has closed the stream is owed nothing more.
 void rf_judge_ending(rf_ledger *ledger) {
   if (ledger->ending_judged || ledger->closing || !ended_cleanly(ledger)) return;
   ledger->ending_judged = true;
   bool is_short = ledger->delivered < ledger->value_count;
   if (ledger->failure_count > 0) {
-    rf_break(ledger, "error-lost",
-             "%s failed with error %d, but the consumer saw only the end, after %u of %u values",
-             ledger->first_failed, ledger->failures[0], ledger->delivered, ledger->value_count);
-  } else if (ledger->cancelled_in_time || (ledger->cancelled && is_short)) {
-    rf_break(ledger, "error-lost",
-             "the stream was cancelled, but the consumer saw only the end, after %u of %u values",
-             ledger->delivered, ledger->value_count);
+    report_lost_failure(ledger);
+  } else if (ledger->cancelled && is_short) {
+    report_truncation(ledger, "the stream was cancelled");
+  } else if (ledger->cancelled_in_time) {
+    rf_break(ledger, "error-lost", "the stream was cancelled, but ran on to its end");
   } else if (is_short && (rf_allocation_failed() || rf_thread_creation_failed())) {
-    rf_break(ledger, "error-lost",
-             "memory or threads ran out, but the consumer saw only the end, after %u of %u values",
-             ledger->delivered, ledger->value_count);
+    report_truncation(ledger, "memory or threads ran out");
   } else if (is_short) {
     rf_judge_missing_values(ledger);
   }
