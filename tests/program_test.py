@@ -147,6 +147,8 @@ class HabitsTest(ProgramTest):
             ("main-exits-first", 50),
             ("many-threads-in-turn", 3),
             ("works-for-long", 1),
+            ("yields-as-it-works", 1),
+            ("watches-the-clock", 20),
             ("uses-a-pipe", 30),
             ("uses-a-socket", 30),
             ("starts-processes", 10),

@@ -28,10 +28,16 @@ static bool take_turn(char *path, const rf_options *options, rates *taken, size_
 }
 
 static void report(rf_bench *bench, rates *taken) {
-  rf_bench_report(bench, (rf_figure){"schedules", "schedules", rf_median(taken->schedules, TURNS), "a second", .at_least = 1000});
-  rf_bench_report(bench, (rf_figure){"forks", "bare forks", rf_median(taken->forks, TURNS), .unit = "a second"});
-  rf_bench_report(bench, (rf_figure){"against-forks", "schedules, against bare forks", rf_median(taken->against_free, TURNS), "times", .at_least = 0.25});
-  rf_bench_report(bench, (rf_figure){"against-pinned-forks", "schedules, against bare forks kept on one core", rf_median(taken->against_pinned, TURNS), .unit = "times"});
+  rf_bench_report(bench, (rf_figure){"schedules", "schedules", rf_median(taken->schedules, TURNS),
+                                     "a second", .at_least = 1000});
+  rf_bench_report(bench, (rf_figure){"forks", "bare forks", rf_median(taken->forks, TURNS),
+                                     .unit = "a second"});
+  rf_bench_report(bench,
+                  (rf_figure){"against-forks", "schedules, against bare forks",
+                              rf_median(taken->against_free, TURNS), "times", .at_least = 0.25});
+  rf_bench_report(
+      bench, (rf_figure){"against-pinned-forks", "schedules, against bare forks kept on one core",
+                         rf_median(taken->against_pinned, TURNS), .unit = "times"});
 }
 
 static void measure(rf_bench *bench, char *path, rf_options options) {

@@ -83,6 +83,9 @@ static void add_output(const char *output, char **report) {
   if (output == NULL) return;
   bool has_own_report = *report != NULL && strstr(*report, "Sanitizer") != NULL;
   size_t length = has_own_report ? (size_t)(rf_find_report(output) - output) : strlen(output);
+  // Sanitizers rule a line above a report.
+  if (has_own_report && length >= 2 && output[length - 2] == '=') length--;
+  while (has_own_report && length > 0 && output[length - 1] == '=') length--;
   char *before = rf_format("%.*s", (int)length, output);
   char *tail = rf_output_tail(before);
   free(before);

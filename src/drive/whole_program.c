@@ -25,7 +25,8 @@ static void open_input(const rf_whole_program *program) {
   char *path = program->input >= 0 ? path_of_descriptor(program->input) : rf_format("/dev/null");
   int file = open(path, O_RDONLY | O_CLOEXEC);
   free(path);
-  dup2(file >= 0 ? file : program->input, STDIN_FILENO);
+  if (file < 0) file = program->input;
+  if (file >= 0) dup2(file, STDIN_FILENO);
   lseek(STDIN_FILENO, program->input_offset, SEEK_SET);
 }
 

@@ -60,6 +60,7 @@ struct rf_thread {
   rf_spin spin;
   uint32_t idle_at_point;  // when it last yielded or began a timed wait
   uint32_t private_accesses;
+  uint32_t clock_readings, clock_read_at_point;
   uintptr_t stack_top;
   size_t stack_bytes;         // below the top, that are surely its stack
   size_t stack_shared_bytes;  // below the top, that other threads have reached into

@@ -8,7 +8,9 @@ enum {
   ENDLESS_FACTOR = 200,
   MAX_REPRIEVES = 4,
   // A whole program has no events, so it is judged by whether its threads do anything but wait.
-  MAX_IDLE_WAITS = 20000,
+  // A loop that also takes locks may be changing data unseen, so its waits weigh less.
+  MAX_IDLENESS = 750000,
+  BARE_WAIT_IDLENESS = 15,
   BUSY_POINTS = 1000,    // a thread that goes this long without waiting is at work
   IDLE_WAIT_STEPS = 50,  // about what one costs, against a step with no switch
   MAX_PROGRAM_STEPS = 100000000,
@@ -20,14 +22,15 @@ static struct {
   uint32_t reprieves;
   uint32_t quantum_ends_at;
   uint32_t turns;
-  uint32_t idle_waits;    // since any work
+  uint32_t worked_at;
+  uint32_t idleness;
   uint32_t effort_steps;  // since any progress
 } fair;
 
 void rf_fair_reset(void) {
   fair.patience_steps = RF_DEFAULT_PATIENCE;
   fair.progress_at = fair.reprieves = fair.quantum_ends_at = fair.turns = 0;
-  fair.idle_waits = fair.effort_steps = 0;
+  fair.idleness = fair.effort_steps = 0;
 }
 
 void rf_sched_set_patience(uint32_t steps) {
@@ -35,8 +38,8 @@ void rf_sched_set_patience(uint32_t steps) {
 }
 
 void rf_note_work(void) {
-  fair.progress_at = rf_sched.config.log->steps;
-  fair.reprieves = fair.idle_waits = 0;
+  fair.progress_at = fair.worked_at = rf_sched.config.log->steps;
+  fair.reprieves = fair.idleness = 0;
 }
 
 void rf_sched_note_progress(void) {
@@ -57,7 +60,7 @@ void rf_note_spin(void) {
 }
 
 void rf_note_long_spin(uint32_t yields) {
-  fair.idle_waits += yields;
+  fair.idleness += yields * BARE_WAIT_IDLENESS;
   rf_sched.spins += yields;
 }
 
@@ -103,7 +106,7 @@ static bool reprieve(uint32_t step, uint32_t stall_steps) {
 // A program that polls may also be watching the clock for a deadline of its own.
 static bool reprieve_program(uint32_t step) {
   static const uint64_t hour_ns = 3600 * (uint64_t)1000000000;
-  fair.idle_waits = 0;
+  fair.idleness = 0;
   if (reprieve(step, step - fair.progress_at)) return true;
   if (fair.reprieves == MAX_REPRIEVES) return false;
   fair.reprieves = MAX_REPRIEVES;
@@ -116,14 +119,20 @@ static bool is_working(const rf_thread *self) {
          self->op == RF_OP_FUTEX_WAKE || self->points - self->idle_at_point > BUSY_POINTS;
 }
 
+// A condition wait has two points.
+static void count_wait(rf_thread *self) {
+  fair.idleness += self->points - self->idle_at_point <= 2 ? BARE_WAIT_IDLENESS : 1;
+  self->idle_at_point = self->points;
+}
+
 // Only endless waiting is a livelock. Endless locking may be a long job, which cannot be judged.
 static void check_program(rf_thread *self, uint32_t step) {
   bool waits = self->op == RF_OP_YIELD ||
                (rf_set_has(&rf_sched.timed, self->id) && self->wake_reason == RF_TIMED_OUT);
-  if (waits) self->idle_at_point = self->points;
+  if (waits) count_wait(self);
   if (is_working(self)) rf_note_work();
-  if (waits && ++fair.idle_waits > MAX_IDLE_WAITS && !reprieve_program(step)) {
-    rf_report_livelock(self, 2 * MAX_IDLE_WAITS, true);
+  if (fair.idleness > MAX_IDLENESS && !reprieve_program(step)) {
+    rf_report_livelock(self, step - fair.worked_at, true);
   }
   fair.effort_steps += waits ? IDLE_WAIT_STEPS : 1;
   if (fair.effort_steps > MAX_PROGRAM_STEPS || step > INT32_MAX) {

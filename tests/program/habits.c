@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <sys/select.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "answers.h"
@@ -145,6 +146,32 @@ static void spins_on_an_exchange(void) {
   ANSWER(first, 2);
 }
 
+static void *raise_at_once(void *unused) {
+  flag = 1;
+  return unused;
+}
+
+static void watches_the_clock(void) {
+  time_t deadline = time(NULL) + 10;
+  pthread_t thread = start(raise_at_once, NULL);
+  while (flag == 0) ANSWER(time(NULL) < deadline, true);
+  pthread_join(thread, NULL);
+}
+
+static void *lock_and_yield(void *unused) {
+  for (int i = 0; i < 60000; i++) {
+    claim(unused);
+    sched_yield();
+  }
+  return unused;
+}
+
+static void yields_as_it_works(void) {
+  pthread_t thread = start(lock_and_yield, NULL);
+  lock_and_yield(NULL);
+  pthread_join(thread, NULL);
+}
+
 static void polls_for_ever(void) {
   pthread_join(start(tick, NULL), NULL);
 }
@@ -249,6 +276,8 @@ static const probe probes[] = {{"fresh-state", fresh_state},
                                {"spins-on-an-atomic", spins_on_an_atomic},
                                {"spins-on-its-own-stack", spins_on_its_own_stack},
                                {"spins-on-an-exchange", spins_on_an_exchange},
+                               {"watches-the-clock", watches_the_clock},
+                               {"yields-as-it-works", yields_as_it_works},
                                {"polls-for-ever", polls_for_ever},
                                {"works-for-long", works_for_long},
                                {"uses-a-pipe", uses_a_pipe},

@@ -141,7 +141,7 @@ RF_INTERPOSE int epoll_wait(int epoll, struct epoll_event *events, int count, in
   return RF_REAL(epoll_wait)(epoll, events, count, 0);
 }
 
-static short event_if_in(const fd_set *set, int file, short event) {
+static int event_if_in(const fd_set *set, int file, int event) {
   return set != NULL && FD_ISSET(file, set) ? event : 0;
 }
 

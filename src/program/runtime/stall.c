@@ -15,7 +15,7 @@
 #if defined(__x86_64__)
 
 enum {
-  TIMER_SIGNAL = SIGURG,  // it does no harm to a program that resets its handlers
+  TIMER_SIGNAL = SIGURG,     // it does no harm to a program that resets its handlers
   SAMPLE_EVERY_NS = 500000,  // or the kernel's tick, if that is longer
   PAGE_BYTES = 4096,
   SIGHTINGS = 3,

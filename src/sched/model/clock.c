@@ -23,6 +23,7 @@ enum {
   SECOND_NS = 1000000000,
   // Reading the clock takes this long, so that a loop that watches it ends.
   READING_NS = 1000,
+  SPIN_READINGS = 1000,
 };
 static const time_t century_s = (time_t)100 * 365 * 24 * 3600;
 
@@ -56,35 +57,46 @@ uint64_t rf_deadline_after(const struct timespec *duration) {
   return later_by(rf_sched.now_ns, duration->tv_sec, duration->tv_nsec);
 }
 
-static struct timespec read_clock(clockid_t clock) {
-  if (rf_self->quiet == 0 && rf_self->shielded == 0) rf_advance_clock(rf_sched.now_ns + READING_NS);
+// A thread that does nothing but watch the clock is spinning.
+static void count_reading(rf_thread *self, const void *site) {
+  if (self->clock_read_at_point != self->points) self->clock_readings = 0;
+  self->clock_read_at_point = self->points;
+  if (++self->clock_readings < SPIN_READINGS || rf_sanitizer_comes_first()) return;
+  rf_step(self, RF_OP_YIELD, NULL, site);
+}
+
+static struct timespec read_clock(clockid_t clock, const void *site) {
+  if (rf_self->quiet == 0 && rf_self->shielded == 0) {
+    count_reading(rf_self, site);
+    rf_advance_clock(rf_sched.now_ns + READING_NS);
+  }
   return (struct timespec){.tv_sec = origin_s(clock) + (time_t)(rf_sched.now_ns / SECOND_NS),
                            .tv_nsec = (long)(rf_sched.now_ns % SECOND_NS)};
 }
 
 RF_INTERPOSE int clock_gettime(clockid_t clock, struct timespec *now) {
   if (rf_self == NULL && !rf_is_looking_up) return RF_REAL(clock_gettime)(clock, now);
-  *now = rf_self != NULL ? read_clock(clock) : (struct timespec){0};
+  *now = rf_self != NULL ? read_clock(clock, RF_SITE) : (struct timespec){0};
   return 0;
 }
 
 RF_INTERPOSE int gettimeofday(struct timeval *restrict now, void *restrict zone) {
   if (rf_self == NULL) return RF_REAL(gettimeofday)(now, zone);
-  struct timespec exact = read_clock(CLOCK_REALTIME);
+  struct timespec exact = read_clock(CLOCK_REALTIME, RF_SITE);
   *now = (struct timeval){.tv_sec = exact.tv_sec, .tv_usec = exact.tv_nsec / 1000};
   return 0;
 }
 
 RF_INTERPOSE time_t time(time_t *now) {
   if (rf_self == NULL) return RF_REAL(time)(now);
-  time_t seconds = read_clock(CLOCK_REALTIME).tv_sec;
+  time_t seconds = read_clock(CLOCK_REALTIME, RF_SITE).tv_sec;
   if (now != NULL) *now = seconds;
   return seconds;
 }
 
 RF_INTERPOSE int timespec_get(struct timespec *now, int base) {
   if (rf_self == NULL || base != TIME_UTC) return RF_REAL(timespec_get)(now, base);
-  *now = read_clock(CLOCK_REALTIME);
+  *now = read_clock(CLOCK_REALTIME, RF_SITE);
   return base;
 }
 
