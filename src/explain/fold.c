@@ -14,6 +14,7 @@ enum {
   LAST_EVENTS = 32,
   FEW_EVENTS = 3,  // below this, the calls must tell the story
   LAST_CALLS = 12,
+  REPEAT_ROWS = 200,
 };
 
 static bool is_unfair(const rf_row *row) {
@@ -86,7 +87,7 @@ static void show_unfair(rf_timeline *timeline) {
 
 static bool repeats_shown_row(const rf_timeline *timeline, size_t at) {
   const rf_row *row = &timeline->rows[at];
-  for (size_t i = at + 1; i < timeline->row_count && i < at + 16 * LAST_CALLS; i++) {
+  for (size_t i = at + 1; i < timeline->row_count && i < at + REPEAT_ROWS; i++) {
     const rf_row *later = &timeline->rows[i];
     if (later->thread == row->thread && later->kind == row->kind && later->shown &&
         strcmp(later->site.line, row->site.line) == 0) {
@@ -162,8 +163,8 @@ size_t rf_timeline_threads(const rf_timeline *timeline, bool shown_only,
     has_row[timeline->rows[i].thread] |= timeline->rows[i].shown || !shown_only;
   }
   size_t count = 0;
-  for (uint16_t id = 0; id < RF_MAX_THREADS; id++) {
-    if (has_row[id]) threads[count++] = id;
+  for (unsigned id = 0; id < RF_MAX_THREADS; id++) {
+    if (has_row[id]) threads[count++] = (uint16_t)id;
   }
   return count;
 }

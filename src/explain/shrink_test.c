@@ -12,6 +12,7 @@ static bool (*fails)(const rf_case *);
 static unsigned runs, run_limit;
 
 static bool run(rf_oracle *oracle, const rf_case *candidate, rf_witness *witness) {
+  (void)oracle;
   runs++;
   if (!fails(candidate)) return false;
   *witness = (rf_witness){.found = rf_case_copy(candidate), .steps = 10};
@@ -21,14 +22,17 @@ static bool run(rf_oracle *oracle, const rf_case *candidate, rf_witness *witness
 
 static bool search(rf_oracle *oracle, const rf_case *candidate, const rf_calm_plan *calm,
                    uint32_t count, rf_witness *witness) {
+  (void)oracle, (void)candidate, (void)calm, (void)count, (void)witness;
   return false;
 }
 
 static const char *draw_before(const rf_oracle *oracle, const char *name) {
+  (void)oracle;
   return strcmp(name, "more-items") == 0 ? "items" : NULL;
 }
 
 static double spent(const rf_oracle *oracle) {
+  (void)oracle;
   return (double)runs / run_limit;
 }
 

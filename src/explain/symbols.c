@@ -110,7 +110,7 @@ static void offer_frame(symbol *looked_up, const char *function, char *location)
 }
 
 static bool read_line(FILE *answers, char **line, size_t *size) {
-  if (getline(line, size, answers) <= 1) return false;
+  if (feof(answers) || ferror(answers) || getline(line, size, answers) <= 1) return false;
   (*line)[strcspn(*line, "\n")] = '\0';
   return true;
 }
@@ -131,7 +131,7 @@ static bool is_worth_asking(const symbol *asked) {
 }
 
 static bool run_symbolizer(const char *symbolizer, FILE *questions, FILE *answers) {
-  rewind(questions);
+  if (fseek(questions, 0, SEEK_SET) != 0) return false;
   pid_t pid = fork();
   if (pid == 0) {
     dup2(fileno(questions), STDIN_FILENO);
