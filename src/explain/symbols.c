@@ -109,21 +109,25 @@ static void offer_frame(symbol *looked_up, const char *function, char *location)
   looked_up->worth = has_line ? HAS_LINE : NO_LINE;
 }
 
-static bool read_line(FILE *answers, char **line, size_t *size) {
-  if (feof(answers) || ferror(answers) || getline(line, size, answers) <= 1) return false;
-  (*line)[strcspn(*line, "\n")] = '\0';
-  return true;
+// For the caller to free. NULL at a blank line, and at the end.
+static char *read_line(FILE *answers) {
+  char *line = NULL;
+  size_t size = 0;
+  if (feof(answers) || ferror(answers) || getline(&line, &size, answers) <= 1) {
+    free(line);
+    return NULL;
+  }
+  line[strcspn(line, "\n")] = '\0';
+  return line;
 }
 
 // Each answer is a function and a location for every inlined frame, then a blank line.
 static void read_answer(FILE *answers, symbol *looked_up) {
-  char *lines[2] = {NULL, NULL};
-  size_t sizes[2] = {0, 0};
-  while (read_line(answers, &lines[0], &sizes[0]) && read_line(answers, &lines[1], &sizes[1])) {
-    offer_frame(looked_up, lines[0], lines[1]);
+  for (char *function; (function = read_line(answers)) != NULL; free(function)) {
+    char *location = read_line(answers);
+    if (location != NULL) offer_frame(looked_up, function, location);
+    free(location);
   }
-  free(lines[0]);
-  free(lines[1]);
 }
 
 static bool is_worth_asking(const symbol *asked) {
@@ -136,7 +140,8 @@ static bool run_symbolizer(const char *symbolizer, FILE *questions, FILE *answer
   if (pid == 0) {
     dup2(fileno(questions), STDIN_FILENO);
     dup2(fileno(answers), STDOUT_FILENO);
-    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (nowhere >= 0) dup2(nowhere, STDERR_FILENO);
     unsetenv("DEBUGINFOD_URLS");
     unsetenv("LLVM_SYMBOLIZER_OPTS");
     execl(symbolizer, symbolizer, "--inlines", "--demangle", (char *)NULL);

@@ -211,7 +211,8 @@ static void steady_the_clock(rf_timeline *timeline) {
   enum { LEAST_MOVE_NS = 50000 };
   uint64_t before_ns = 0;
   uint64_t shown_ns = 0;
-  for (rf_row *row = timeline->rows; row < timeline->rows + timeline->row_count; row++) {
+  for (size_t i = 0; i < timeline->row_count; i++) {
+    rf_row *row = &timeline->rows[i];
     if (row->time_ns >= before_ns + LEAST_MOVE_NS) shown_ns = row->time_ns;
     before_ns = row->time_ns;
     row->time_ns = shown_ns;
@@ -242,7 +243,8 @@ static void name_threads(rf_timeline *timeline, const rf_sched_log *log) {
 // Which wait comes first in a cycle varies from run to run, so the choice goes by name.
 static const rf_site *site_of_lock_wait(const rf_timeline *timeline) {
   const rf_site *least = NULL;
-  for (const rf_row *row = timeline->rows; row < timeline->rows + timeline->row_count; row++) {
+  for (size_t i = 0; i < timeline->row_count; i++) {
+    const rf_row *row = &timeline->rows[i];
     if (row->kind != RF_ROW_STUCK || row->lock == 0) continue;
     if (least == NULL || strcmp(row->site.line, least->line) < 0) least = &row->site;
   }
@@ -251,6 +253,7 @@ static const rf_site *site_of_lock_wait(const rf_timeline *timeline) {
 
 // Where the last thread to be preempted stood; or with no preemption, the last to do anything.
 static const rf_site *site_of_last_turn(const rf_timeline *timeline) {
+  if (timeline->rows == NULL) return NULL;
   size_t end = timeline->row_count;
   while (end > 0 && timeline->rows[end - 1].kind != RF_ROW_PREEMPT) end--;
   if (end == 0) end = timeline->row_count;
