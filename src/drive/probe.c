@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/random.h"
 #include "base/util.h"
 #include "drive/console.h"
 
@@ -138,6 +139,29 @@ bool rf_probe_schedules(rf_probe *probe, const rf_case *scenario, uint64_t runs,
     if (shared->record.state == RF_RECORD_UNJUDGED || spent(&probe->oracle) >= 1) break;
   }
   return false;
+}
+
+// Each draw goes to zero with a chance of so many in eight.
+static rf_case thinned(const rf_case *scenario, uint32_t eighths, rf_random *dice) {
+  rf_case simpler = rf_case_copy(scenario);
+  for (uint32_t i = 0; i < simpler.draw_count; i++) {
+    if (rf_random_below(dice, 8) < eighths) simpler.draws[i].value = 0;
+  }
+  return simpler;
+}
+
+bool rf_probe_scenario(rf_probe *probe, const rf_case *scenario, rf_witness *witness) {
+  enum { FIRST_RUNS = 4000, TURN_RUNS = 200 };
+  const rf_record *record = &probe->runner.child.shared->record;
+  rf_random dice = {1};
+  bool found = rf_probe_schedules(probe, scenario, FIRST_RUNS, witness);
+  for (uint32_t turn = 1;
+       !found && record->state != RF_RECORD_UNJUDGED && spent(&probe->oracle) < 1; turn++) {
+    rf_case simpler = thinned(scenario, turn % 4, &dice);
+    found = rf_probe_schedules(probe, &simpler, TURN_RUNS, witness);
+    rf_case_free(&simpler);
+  }
+  return found;
 }
 
 bool rf_shrink_witness(const rf_launch *launch, rf_backend_kind backend, double time_s,

@@ -26,6 +26,9 @@ void rf_probe_seek(rf_probe *probe, const char *rule);
 // caller frees `witness->found`.
 bool rf_probe_schedules(rf_probe *probe, const rf_case *scenario, uint64_t runs,
                         rf_witness *witness);
+// The same until the budget is spent. After the first schedules, most go to simpler forms of the
+// scenario, in which a narrow window is far easier to hit.
+bool rf_probe_scenario(rf_probe *probe, const rf_case *scenario, rf_witness *witness);
 uint64_t rf_probe_runs(const rf_probe *probe);
 
 // Shrinks `*witness`, and says whether it is now smaller. `time_s` is negative for the default.

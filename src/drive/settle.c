@@ -9,7 +9,7 @@
 #include "drive/case_file.h"
 #include "drive/probe.h"
 
-enum { MOST_SEEN = 200, SCHEDULE_EFFORT = 8, SCHEDULE_S = 60 };
+enum { MOST_SEEN = 200, SCHEDULE_EFFORT = 8, SCHEDULE_S = 120 };
 
 // A finding on its way to a file.
 typedef struct {
@@ -81,7 +81,7 @@ static void find_schedule(settling *work) {
   rf_probe_open(&probe, launch, RF_BACKEND_FIBERS, SCHEDULE_EFFORT, SCHEDULE_S);
   seek_same_failure(&probe, work->original.rule);
   rf_witness found;
-  if (rf_probe_schedules(&probe, &work->original, UINT32_MAX, &found)) replace_best(work, found);
+  if (rf_probe_scenario(&probe, &work->original, &found)) replace_best(work, found);
   work->searched = rf_probe_runs(&probe);
   rf_probe_close(&probe);
 }
