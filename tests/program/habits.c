@@ -43,7 +43,8 @@ static void fresh_state(void) {
   ANSWER(first, 0);
   cpu_set_t cores;
   sched_getaffinity(0, sizeof cores, &cores);
-  ANSWER(CPU_COUNT(&cores), atoi(getenv("CORES")));
+  const char *expected = getenv("CORES");
+  ANSWER(CPU_COUNT(&cores), expected != NULL ? atoi(expected) : -1);
   ANSWER(getenv("LD_PRELOAD"), NULL);
   race();
 }

@@ -1,11 +1,11 @@
 // The rest of what instrumented code may call when there is no real TSan. Libraries make some of
 // these calls themselves, since the instrumentation has them believe that they run under one.
 
-static void *do_nothing(void) {
+static long do_nothing(void) {
   return 0;
 }
 
-#define NOTHING(name) void *(name)(void)__attribute__((weak, alias("do_nothing")))
+#define NOTHING(name) long name(void) __attribute__((weak, alias("do_nothing")))
 
 void __tsan_atomic_thread_fence(void) {
   __atomic_thread_fence(__ATOMIC_SEQ_CST);
