@@ -1,4 +1,5 @@
 // A libFuzzer mutator that knows the layout in run/input.h.
+#include "base/util.h"
 #include "run/input.h"
 #include "run/run.h"
 
@@ -15,19 +16,26 @@ static void redraw_some(rf_random *dice, uint8_t *input, size_t size) {
   }
 }
 
+// Half of all inputs are new: for small races, fresh luck beats any inheritance.
+typedef enum { NEW_INPUT, FORKED_SCHEDULE, NEARBY_SCENARIO } mutation;
+static const mutation mutations[] = {NEW_INPUT, NEW_INPUT, FORKED_SCHEDULE, NEARBY_SCENARIO};
+
 size_t LLVMFuzzerCustomMutator(uint8_t *input, size_t size, size_t max_size, unsigned seed) {
-  if (rf_test_reads_bytes() || (rf_share->job.without & RF_AID_MUTATOR) != 0)
+  if (rf_test_reads_bytes() || (rf_share->job.without & RF_AID_MUTATOR) != 0) {
     return LLVMFuzzerMutate(input, size, max_size);
-  rf_random dice = {rf_hash_number(seed, rf_share->tally.runs)};
-  uint32_t kind = rf_random_below(&dice, 4);
-  // A case's text is no use as bytes.
-  bool usable =
-      size > RF_INPUT_HEADER_BYTES && size <= max_size && !rf_looks_like_case(input, size);
-  if (kind < 2 || !usable) {
-    return rf_input_generate(&dice, input,
-                             max_size < RF_MAX_GENERATED_BYTES ? max_size : RF_MAX_GENERATED_BYTES);
   }
-  rf_input_generate_schedule(&dice, input);
-  if (kind == 3) redraw_some(&dice, input, size);
+  rf_random dice = {rf_hash_number(seed, rf_share->tally.runs)};
+  mutation chosen = mutations[rf_random_below(&dice, RF_COUNT(mutations))];
+  // A case's text is no use as bytes.
+  if (chosen == NEW_INPUT || size <= RF_INPUT_HEADER_BYTES || size > max_size ||
+      rf_looks_like_case(input, size)) {
+    return rf_input_generate(&dice, input, max_size);
+  }
+  if (chosen == FORKED_SCHEDULE) {
+    rf_input_fork_schedule(&dice, input);
+  } else {
+    rf_input_generate_schedule(&dice, input);
+    redraw_some(&dice, input, size);
+  }
   return size;
 }

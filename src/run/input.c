@@ -13,8 +13,10 @@ enum {
   DISTURBANCE,
   FAIRNESS,
   JITTER,
+  FORK,
+  FORK_SEED,
   SEED,
-  FOCUS_SITES = SEED + 6,
+  FOCUS_SITES = SEED + 4,
   FOCUS_COUNTS = FOCUS_SITES + 2 * RF_FOCUS_SITES,
   END = FOCUS_COUNTS + RF_FOCUS_THREADS,
 };
@@ -84,7 +86,9 @@ rf_schedule_plan rf_input_schedule(const uint8_t *input, size_t size) {
                  .depth = bytes[DEPTH] % 8U,
                  .length = length,
                  .disturb_every = decode_disturbance(bytes[DISTURBANCE], length),
-                 .focus = decode_focus(bytes)},
+                 .focus = decode_focus(bytes),
+                 .fork_at = bytes[FORK],
+                 .fork_seed = bytes[FORK_SEED]},
       .fair_from = decode_fair_point(bytes[FAIRNESS], length),
       .jitter_one_in = jitters[bytes[JITTER] % RF_COUNT(jitters)]};
 }
@@ -112,6 +116,7 @@ static void fill(rf_random *dice, uint8_t *bytes, size_t size) {
 
 void rf_input_generate_schedule(rf_random *dice, uint8_t *input) {
   fill(dice, input, FOCUS_SITES);
+  input[FORK] = 0;
   uint32_t known = noted.count < RECENT_RUNS ? noted.count : RECENT_RUNS;
   input[LENGTH] =
       encode_length(known == 0 ? FIRST_LENGTH : noted.recent_steps[rf_random_below(dice, known)]);
@@ -123,6 +128,12 @@ void rf_input_generate_schedule(rf_random *dice, uint8_t *input) {
     focus = rf_focus_on_site(dice, &rf_share->record.log);
   }
   encode_focus(input, &focus);
+}
+
+void rf_input_fork_schedule(rf_random *dice, uint8_t *input) {
+  enum { LATEST_FORK = 160 };
+  input[FORK] = (uint8_t)(1 + rf_random_below(dice, LATEST_FORK));
+  input[FORK_SEED] = (uint8_t)rf_random_next(dice);
 }
 
 size_t rf_input_generate(rf_random *dice, uint8_t *input, size_t max_size) {

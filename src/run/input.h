@@ -25,6 +25,8 @@ rf_schedule_plan rf_input_schedule(const uint8_t *input, size_t size);
 // Makes a new input, or only its schedule bytes. Sizes and lengths suit the runs noted so far.
 size_t rf_input_generate(rf_random *dice, uint8_t *input, size_t max_size);
 void rf_input_generate_schedule(rf_random *dice, uint8_t *input);
+// Keeps the schedule up to a random step, and makes the rest new.
+void rf_input_fork_schedule(rf_random *dice, uint8_t *input);
 void rf_input_note_run(uint32_t steps, size_t bytes_wanted);
 
 #endif

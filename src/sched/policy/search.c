@@ -36,9 +36,17 @@ static uint32_t lower(uint32_t a, uint32_t b) {
   return a < b ? a : b;
 }
 
+static void fork_off(void) {
+  const rf_search_plan rest = {.seed = rf_hash_number(plan.seed, plan.fork_seed)};
+  strategy = &rf_random_strategy;
+  strategy->begin(&rest);
+  rf_sched.quick_pick = strategy->pick;
+}
+
 static void disturb(rf_thread *self) {
   const rf_sched_config *config = &rf_sched.config;
   uint32_t step = config->log->steps;
+  if (step == plan.fork_at) fork_off();
   if (step >= disturb_at) {
     strike(self);
     plan_disturbance(step);
@@ -47,6 +55,7 @@ static void disturb(rf_thread *self) {
   // A quick step logs at most a wake and a switch, and does not check for room.
   uint32_t room = (RF_MAX_DECISIONS - config->log->decision_count) / 4;
   rf_sched.quick_until = lower(lower(disturb_at, config->fair_from), step + room);
+  if (step < plan.fork_at) rf_sched.quick_until = lower(rf_sched.quick_until, plan.fork_at);
 }
 
 static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {

@@ -27,6 +27,8 @@ typedef struct {
   uint32_t length;         // a guess at the run's steps
   uint32_t disturb_every;  // mean steps between early timers or spurious wakeups; 0 for none
   rf_focus focus;
+  uint32_t fork_at;  // from this step, unless 0, it is uniform random with a seed of its own
+  uint32_t fork_seed;
 } rf_search_plan;
 
 // The same plan always gives the same schedule, whatever ran before.
