@@ -69,10 +69,13 @@ static rf_exit explore(const rf_target *target, rf_options *options) {
 }
 
 static rf_exit run(rf_arguments *arguments) {
-  if (arguments->operand_count != 1) return rf_complain("explore takes one target");
-  const rf_target *target = rf_target_require(arguments->operands[0]);
+  const rf_target *target = arguments->options.target;
+  if (arguments->operand_count != (target == NULL ? 1 : 0)) {
+    return rf_complain("explore takes one target, or -- and a program");
+  }
+  if (target == NULL) target = rf_target_require(arguments->operands[0]);
   if (target == NULL || !rf_check_filter(&arguments->options.filter, target)) return RF_EXIT_USAGE;
-  if (!target->can_fuzz || target->is_parser) {
+  if (target->program == NULL && (!target->can_fuzz || target->is_parser)) {
     return rf_complain("%s has no schedules to explore", target->name);
   }
   return explore(target, &arguments->options);
@@ -88,7 +91,7 @@ static const rf_option no_reduction_option = {"no-reduction", NULL, "run equival
 
 const rf_command rf_explore_command = {
     .name = "explore",
-    .operands = "TARGET",
+    .operands = "TARGET | -- PROGRAM...",
     .summary = "try every scenario and schedule within stated bounds",
     .details =
         "Tries every scenario up to a size, each with every schedule up to a number of "
@@ -100,4 +103,5 @@ const rf_command rf_explore_command = {
     .options = (const rf_option *const[]){&preemptions_option, &size_option, &draw_option,
                                           &no_reduction_option, RF_SHARED_OPTIONS,
                                           &rf_backend_option, NULL},
+    .tests_program = true,
     .run = run};
