@@ -44,7 +44,7 @@ void rf_connections_destroy(rf_connections *pool) {
 }
 
 // The first open connection, so that the later ones can grow idle; or else an empty slot.
-static slot *find_free_locked(rf_connections *pool) RF_REQUIRES(pool -> lock) {
+static slot *find_free_locked(rf_connections *pool) RF_REQUIRES(pool->lock) {
   slot *empty = NULL;
   for (slot *s = pool->slots; s < pool->slots + pool->capacity; s++) {
     if (s->leased) continue;
@@ -54,7 +54,7 @@ static slot *find_free_locked(rf_connections *pool) RF_REQUIRES(pool -> lock) {
   return empty;
 }
 
-static rf_lease lease_locked(rf_connections *pool, slot *s) RF_REQUIRES(pool -> lock) {
+static rf_lease lease_locked(rf_connections *pool, slot *s) RF_REQUIRES(pool->lock) {
   (void)pool;
   s->leased = true;
   return (rf_lease){.slot = s, .connection = s->connection};
@@ -91,7 +91,7 @@ void rf_connections_release(rf_connections *pool, rf_lease lease, bool reusable)
 }
 
 // The connection that has been idle longest. One that is leased is not idle, however quiet.
-static slot *find_idlest_locked(rf_connections *pool) RF_REQUIRES(pool -> lock) {
+static slot *find_idlest_locked(rf_connections *pool) RF_REQUIRES(pool->lock) {
   slot *idlest = NULL;
   for (slot *s = pool->slots; s < pool->slots + pool->capacity; s++) {
     if (!s->connection || s->leased) continue;
@@ -101,7 +101,7 @@ static slot *find_idlest_locked(rf_connections *pool) RF_REQUIRES(pool -> lock) 
 }
 
 // Unlocks for the call to the transport.
-static void disconnect_locked(rf_connections *pool, slot *s) RF_REQUIRES(pool -> lock) {
+static void disconnect_locked(rf_connections *pool, slot *s) RF_REQUIRES(pool->lock) {
   rf_lease lease = lease_locked(pool, s);
   rf_unlock(&pool->lock);
   rf_connections_release(pool, lease, false);

@@ -111,7 +111,7 @@ static bool interrupt(rf_download *d) {
   return true;
 }
 
-static void join_threads_locked(rf_download *d) RF_REQUIRES(d -> close_lock) {
+static void join_threads_locked(rf_download *d) RF_REQUIRES(d->close_lock) {
   while (d->thread_count > 0) pthread_join(d->threads[--d->thread_count], NULL);
 }
 

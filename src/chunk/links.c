@@ -105,7 +105,7 @@ static void publish_manifest(const page *p) {
   rf_unlock(&d->lock);
 }
 
-static uint32_t first_wanted_locked(rf_download *d) RF_REQUIRES(d -> lock) {
+static uint32_t first_wanted_locked(rf_download *d) RF_REQUIRES(d->lock) {
   for (uint32_t i = d->delivered; i < d->claimed; i++) {
     if (d->entries[i].wants_link) return i;
   }
@@ -143,7 +143,7 @@ void rf_links_serve(rf_download *d) {
   while ((p.first = await_demand(d)) != RF_NO_CHUNK) answer(&p, fetch_page(&p, RF_REQUEST_LINKS));
 }
 
-static void ask_locked(rf_download *d, rf_entry *entry) RF_REQUIRES(d -> lock) {
+static void ask_locked(rf_download *d, rf_entry *entry) RF_REQUIRES(d->lock) {
   entry->wants_link = true;
   pthread_cond_signal(&d->link_wanted);
   while (entry->wants_link && !d->closing) rf_wait(&d->link_answered, &d->lock);

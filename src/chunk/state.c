@@ -36,7 +36,7 @@ static bool is_legal(rf_chunk_state from, rf_chunk_state to) {
   return (successors[from] | TO(RELEASED)) & (1U << to);
 }
 
-static rf_move move_locked(rf_chunk *chunk, rf_chunk_state to) RF_REQUIRES(chunk -> lock) {
+static rf_move move_locked(rf_chunk *chunk, rf_chunk_state to) RF_REQUIRES(chunk->lock) {
   rf_chunk_state from = chunk->state;
   if (!is_legal(from, to)) return from == RF_CHUNK_RELEASED ? RF_MOVE_LOST_RACE : RF_MOVE_ILLEGAL;
   chunk->state = to;
@@ -44,7 +44,7 @@ static rf_move move_locked(rf_chunk *chunk, rf_chunk_state to) RF_REQUIRES(chunk
   return RF_MOVE_DONE;
 }
 
-static void *take_data_locked(rf_chunk *chunk) RF_REQUIRES(chunk -> lock) {
+static void *take_data_locked(rf_chunk *chunk) RF_REQUIRES(chunk->lock) {
   void *data = chunk->data;
   chunk->data = NULL;
   return data;

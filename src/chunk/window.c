@@ -5,7 +5,7 @@
 #include "chunk/error.h"
 
 static void fail_locked(rf_download *d, uint32_t index, const rf_download_error *error)
-    RF_REQUIRES(d -> lock) {
+    RF_REQUIRES(d->lock) {
   if (index >= d->failed_chunk) return;
   d->failed_chunk = index;
   d->failure = *error;
@@ -18,20 +18,20 @@ void rf_chunks_fail(rf_download *d, uint32_t index, const rf_download_error *err
   rf_unlock(&d->lock);
 }
 
-static bool claims_are_over_locked(rf_download *d) RF_REQUIRES(d -> lock) {
+static bool claims_are_over_locked(rf_download *d) RF_REQUIRES(d->lock) {
   return d->closing || d->failed_chunk != RF_NO_CHUNK ||
          (d->entries && d->claimed == d->chunk_count);
 }
 
 // Claims go in order and an empty window takes any chunk, so the first chunk is never starved.
-static bool has_room_locked(rf_download *d) RF_REQUIRES(d -> lock) {
+static bool has_room_locked(rf_download *d) RF_REQUIRES(d->lock) {
   if (!d->entries) return false;
   uint32_t held = d->claimed - d->delivered;
   uint64_t bytes = d->window_bytes + d->entries[d->claimed].size_bytes;
   return held == 0 || (held < d->options.max_chunks && bytes <= d->options.max_bytes);
 }
 
-static bool claim_locked(rf_download *d, rf_claim *claim) RF_REQUIRES(d -> lock) {
+static bool claim_locked(rf_download *d, rf_claim *claim) RF_REQUIRES(d->lock) {
   rf_entry *entry = &d->entries[d->claimed];
   entry->chunk = rf_chunk_create(d->claimed, d->options.on_change, d->options.on_change_context);
   if (!entry->chunk) {
@@ -63,7 +63,7 @@ void rf_chunks_publish(rf_download *d, uint32_t index) {
   rf_unlock(&d->lock);
 }
 
-static rf_chunk_data deliver_locked(rf_download *d) RF_REQUIRES(d -> lock) {
+static rf_chunk_data deliver_locked(rf_download *d) RF_REQUIRES(d->lock) {
   rf_entry *entry = &d->entries[d->delivered++];
   rf_chunk_data data = {.bytes = rf_chunk_release(entry->chunk),
                         .size_bytes = entry->size_bytes,
@@ -75,7 +75,7 @@ static rf_chunk_data deliver_locked(rf_download *d) RF_REQUIRES(d -> lock) {
 }
 
 // What a read would give now. False means that it must wait.
-static bool next_read_locked(rf_download *d, rf_read *read) RF_REQUIRES(d -> lock) {
+static bool next_read_locked(rf_download *d, rf_read *read) RF_REQUIRES(d->lock) {
   if (d->failure_delivered) {
     *read = RF_READ_FAILED;
   } else if (d->entries && d->delivered == d->chunk_count) {

@@ -22,8 +22,10 @@ static const rf_touch *choose_touch(rf_random *dice, const rf_sched_log *log) {
   uint32_t count = rf_touch_count(log);
   for (int try = 0; try < TRIES && count > 0; try++) {
     const rf_touch *touch = &log->touches[rf_random_below(dice, count)];
-    bool is_ordered = touch->op == RF_OP_CREATE || touch->op == RF_OP_START || touch->op == RF_OP_JOIN;
-    if (!is_ordered && touch->address != NULL && is_contended(log->touches, count, touch)) return touch;
+    bool is_ordered =
+        touch->op == RF_OP_CREATE || touch->op == RF_OP_START || touch->op == RF_OP_JOIN;
+    if (!is_ordered && touch->address != NULL && is_contended(log->touches, count, touch))
+      return touch;
   }
   return NULL;
 }

@@ -72,7 +72,8 @@ Test(scheduler, preempts_after_an_unlock) {
 
 static void *wait_without_a_loop(void *unused) {
   pthread_mutex_lock(&mutex);
-  if (shared == 0) pthread_cond_wait(&cond, &mutex);  // NOLINT(bugprone-spuriously-wake-up-functions)
+  if (shared == 0)
+    pthread_cond_wait(&cond, &mutex);  // NOLINT(bugprone-spuriously-wake-up-functions)
   rf_assert(shared == 1);
   pthread_mutex_unlock(&mutex);
   return unused;

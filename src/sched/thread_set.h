@@ -12,6 +12,7 @@ typedef struct {
 // How many words after the first are in use: nearly always none.
 extern __attribute__((visibility("hidden"))) unsigned rf_set_extra_words;
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `w` is a name being declared
 #define RF_FOR_EXTRA_WORDS(w) for (unsigned w = 1; RF_UNLIKELY((w) <= rf_set_extra_words); (w)++)
 
 static inline void rf_set_add(rf_thread_set *set, unsigned id) {
@@ -95,8 +96,10 @@ static inline unsigned rf_set_walk_on(const rf_thread_set *set, rf_set_walk *wal
 }
 
 // The body may remove the member that it is given.
+// NOLINTBEGIN(bugprone-macro-parentheses): `id` is a name being declared
 #define RF_FOR_EACH_ID(id, set)                                                           \
   for (rf_set_walk walk = {0, (set)->words[0]}, *once = &walk; once != NULL; once = NULL) \
     for (unsigned id; ((id) = rf_set_walk_on(set, &walk)) != RF_NO_THREAD;)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

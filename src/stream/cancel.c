@@ -19,7 +19,7 @@ static void on_signal(void *argument, rf_future *signal) {
   rf_stage_advance_and_unlock(stage);
 }
 
-static void release_signal_and_source(rf_stage *stage) RF_REQUIRES(stage -> lock) {
+static void release_signal_and_source(rf_stage *stage) RF_REQUIRES(stage->lock) {
   cancel *self = (cancel *)stage;
   if (rf_future_unlisten(self->signal, &self->listener)) stage->cleanups--;
   rf_window_release(stage);

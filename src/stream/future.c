@@ -106,7 +106,7 @@ void rf_future_listen(rf_future *future, rf_listener *listener) {
 }
 
 static bool remove_listener_locked(rf_future *future, const rf_listener *listener)
-    RF_REQUIRES(future -> lock) {
+    RF_REQUIRES(future->lock) {
   rf_listener **place = &future->listeners;
   while (*place && *place != listener) place = &(*place)->next;
   if (!*place) return false;

@@ -17,7 +17,7 @@ static rf_result move_next(generate *self) {
   return rf_result_value(value.data, value.drop);
 }
 
-static bool take_value(rf_stage *stage, rf_result *value) RF_REQUIRES(stage -> lock) {
+static bool take_value(rf_stage *stage, rf_result *value) RF_REQUIRES(stage->lock) {
   generate *self = (generate *)stage;
   *value = move_next(self);
   if (self->next == self->count) rf_stage_stop_locked(stage, NULL);
@@ -29,7 +29,7 @@ static bool start_nothing(rf_stage *stage) {
   return false;
 }
 
-static void discard_the_rest(rf_stage *stage) RF_REQUIRES(stage -> lock) {
+static void discard_the_rest(rf_stage *stage) RF_REQUIRES(stage->lock) {
   generate *self = (generate *)stage;
   while (self->next < self->count) rf_stage_discard_locked(stage, move_next(self));
 }

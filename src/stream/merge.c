@@ -45,11 +45,11 @@ static void on_inner_answer(rf_request *request, rf_result result) RF_UNCHECKED 
   }
 }
 
-static void stop_if_exhausted_locked(merge *self) RF_REQUIRES(self -> stage.lock) {
+static void stop_if_exhausted_locked(merge *self) RF_REQUIRES(self->stage.lock) {
   if (self->outer_ended && !self->open.oldest) rf_stage_stop_locked(&self->stage, NULL);
 }
 
-static void open_slot_locked(merge *self, rf_result result) RF_REQUIRES(self -> stage.lock) {
+static void open_slot_locked(merge *self, rf_result result) RF_REQUIRES(self->stage.lock) {
   slot *inner = self->spare;
   self->spare = NULL;
   *inner = (slot){.request = {.stage = &self->stage, .answer = on_inner_answer},
@@ -77,7 +77,7 @@ static void on_outer_answer(rf_request *request, rf_result result) RF_UNCHECKED 
 }
 
 // In a sequenced merge, the next source may have been holding its first value all along.
-static void pass_turn_locked(merge *self) RF_REQUIRES(self -> stage.lock) {
+static void pass_turn_locked(merge *self) RF_REQUIRES(self->stage.lock) {
   if (!self->open.oldest) return;
   slot *next = RF_OWNER(self->open.oldest, slot, open_link);
   if (next->held.kind == RF_RESULT_VALUE) rf_queue_push(&self->ready, &next->turn_link);
@@ -93,7 +93,7 @@ static bool take_value(rf_stage *stage, rf_result *value) {
   return true;
 }
 
-static void close_slot_locked(merge *self, slot *inner) RF_REQUIRES(self -> stage.lock) {
+static void close_slot_locked(merge *self, slot *inner) RF_REQUIRES(self->stage.lock) {
   rf_generator *source = inner->source;
   bool had_turn = self->sequenced && self->open.oldest == &inner->open_link;
   rf_queue_remove(&self->open, &inner->open_link);
@@ -104,11 +104,11 @@ static void close_slot_locked(merge *self, slot *inner) RF_REQUIRES(self -> stag
 }
 
 // A source that is still closing counts against the limit.
-static bool has_room_locked(const merge *self) RF_REQUIRES(self -> stage.lock) {
+static bool has_room_locked(const merge *self) RF_REQUIRES(self->stage.lock) {
   return self->open.count + self->stage.cleanups < self->limit;
 }
 
-static void pull_outer_locked(merge *self) RF_REQUIRES(self -> stage.lock) {
+static void pull_outer_locked(merge *self) RF_REQUIRES(self->stage.lock) {
   if (!self->spare) self->spare = malloc(sizeof *self->spare);
   if (!self->spare) {
     rf_stage_stop_locked(&self->stage, rf_error_no_memory());
@@ -118,7 +118,7 @@ static void pull_outer_locked(merge *self) RF_REQUIRES(self -> stage.lock) {
   rf_stage_request_locked(&self->stage, &self->outer_request, self->outer);
 }
 
-static void serve_slot_locked(merge *self, slot *inner) RF_REQUIRES(self -> stage.lock) {
+static void serve_slot_locked(merge *self, slot *inner) RF_REQUIRES(self->stage.lock) {
   if (inner->ended) {
     close_slot_locked(self, inner);
   } else {
@@ -138,7 +138,7 @@ static bool start_work(rf_stage *stage) RF_UNCHECKED {
 }
 
 // After the stop nothing else touches the slots, so the walk is safe while the lock is dropped.
-static void release_sources(rf_stage *stage) RF_REQUIRES(stage -> lock) {
+static void release_sources(rf_stage *stage) RF_REQUIRES(stage->lock) {
   merge *self = (merge *)stage;
   for (rf_queue_link *link = self->open.oldest; link; link = link->newer) {
     slot *inner = RF_OWNER(link, slot, open_link);

@@ -27,11 +27,11 @@ struct rf_pool {
 };
 
 // A running task may submit another and wait for it, so no thread leaves until all can.
-static bool is_finished_locked(const rf_pool *pool) RF_REQUIRES(pool -> lock) {
+static bool is_finished_locked(const rf_pool *pool) RF_REQUIRES(pool->lock) {
   return pool->locked.stopping && !pool->locked.oldest && pool->locked.running == 0;
 }
 
-static void run_oldest_locked(rf_pool *pool) RF_REQUIRES(pool -> lock) {
+static void run_oldest_locked(rf_pool *pool) RF_REQUIRES(pool->lock) {
   rf_task *task = pool->locked.oldest;
   pool->locked.oldest = task->next;
   if (!task->next) pool->locked.last = &pool->locked.oldest;
@@ -42,7 +42,7 @@ static void run_oldest_locked(rf_pool *pool) RF_REQUIRES(pool -> lock) {
   pool->locked.running--;
 }
 
-static void sleep_locked(rf_pool *pool) RF_REQUIRES(pool -> lock) {
+static void sleep_locked(rf_pool *pool) RF_REQUIRES(pool->lock) {
   pool->locked.sleeping++;
   rf_wait(&pool->wake, &pool->lock);
   pool->locked.sleeping--;

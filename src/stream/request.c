@@ -11,7 +11,7 @@ static rf_result consume(rf_future *future) {
 }
 
 static void receive_locked(rf_stage *stage, rf_request *request, rf_result result)
-    RF_REQUIRES(stage -> lock) {
+    RF_REQUIRES(stage->lock) {
   stage->requests--;
   if (stage->stopped) {
     rf_stage_discard_locked(stage, result);
@@ -70,7 +70,7 @@ void rf_stage_close_source_locked(rf_stage *stage, rf_generator *source) {
   stage->cleanups--;
 }
 
-static void drop_value_locked(rf_stage *stage, rf_value value) RF_REQUIRES(stage -> lock) {
+static void drop_value_locked(rf_stage *stage, rf_value value) RF_REQUIRES(stage->lock) {
   stage->cleanups++;
   rf_unlock(&stage->lock);
   value.drop(value.data);

@@ -15,7 +15,7 @@ void rf_stage_stop_locked(rf_stage *stage, rf_error *error) {
   stage->error = error;
 }
 
-static bool take_result_locked(rf_stage *stage, rf_result *result) RF_REQUIRES(stage -> lock) {
+static bool take_result_locked(rf_stage *stage, rf_result *result) RF_REQUIRES(stage->lock) {
   if (!stage->stopped) return stage->type->take(stage, result);
   if (stage->requests > 0) return false;
   *result = stage->error ? rf_result_error(stage->error) : rf_result_end();
@@ -23,7 +23,7 @@ static bool take_result_locked(rf_stage *stage, rf_result *result) RF_REQUIRES(s
   return true;
 }
 
-static void settle_locked(rf_stage *stage) RF_REQUIRES(stage -> lock) {
+static void settle_locked(rf_stage *stage) RF_REQUIRES(stage->lock) {
   rf_result result;
   while (stage->waiting.oldest && take_result_locked(stage, &result)) {
     rf_future *future = RF_OWNER(rf_queue_pop(&stage->waiting), rf_future, link);
@@ -32,7 +32,7 @@ static void settle_locked(rf_stage *stage) RF_REQUIRES(stage -> lock) {
   }
 }
 
-static void notify_oldest_locked(rf_stage *stage) RF_REQUIRES(stage -> lock) {
+static void notify_oldest_locked(rf_stage *stage) RF_REQUIRES(stage->lock) {
   rf_future *future = RF_OWNER(rf_queue_pop(&stage->settled), rf_future, link);
   rf_unlock(&stage->lock);
   rf_future_notify(future);
@@ -41,7 +41,7 @@ static void notify_oldest_locked(rf_stage *stage) RF_REQUIRES(stage -> lock) {
 }
 
 // Makes one call out, or returns false if none is due.
-static bool step_locked(rf_stage *stage) RF_REQUIRES(stage -> lock) {
+static bool step_locked(rf_stage *stage) RF_REQUIRES(stage->lock) {
   if (stage->settled.oldest) {
     notify_oldest_locked(stage);
     return true;

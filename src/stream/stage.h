@@ -63,7 +63,7 @@ typedef struct rf_request {
 void *rf_stage_new(size_t size, const rf_stage_type *type);
 
 // Ends the stream, with `error` unless that is NULL. Only the first stop counts.
-void rf_stage_stop_locked(rf_stage *stage, rf_error *error) RF_REQUIRES(stage -> lock);
+void rf_stage_stop_locked(rf_stage *stage, rf_error *error) RF_REQUIRES(stage->lock);
 
 // Finishes the pulls that can be finished, and drives unless another thread does. Every change of
 // state ends with this. The stage may be gone when it returns.
@@ -71,10 +71,10 @@ void rf_stage_advance_and_unlock(rf_stage *stage) RF_RELEASES(stage->lock);
 
 // Each of these calls out. The first two are for the driver.
 void rf_stage_request_locked(rf_stage *stage, rf_request *request, rf_generator *source)
-    RF_REQUIRES(stage -> lock);
+    RF_REQUIRES(stage->lock);
 void rf_stage_apply_locked(rf_stage *stage, rf_request *request, rf_map_function *function,
-                           void *context, rf_value value) RF_REQUIRES(stage -> lock);
-void rf_stage_close_source_locked(rf_stage *stage, rf_generator *source) RF_REQUIRES(stage -> lock);
-void rf_stage_discard_locked(rf_stage *stage, rf_result result) RF_REQUIRES(stage -> lock);
+                           void *context, rf_value value) RF_REQUIRES(stage->lock);
+void rf_stage_close_source_locked(rf_stage *stage, rf_generator *source) RF_REQUIRES(stage->lock);
+void rf_stage_discard_locked(rf_stage *stage, rf_result result) RF_REQUIRES(stage->lock);
 
 #endif

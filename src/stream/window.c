@@ -18,7 +18,7 @@ static job *oldest_done(const rf_window *self) {
 }
 
 // A terminal stops the stream only when every value before it has left.
-static void stop_at_terminal_locked(rf_window *self) RF_REQUIRES(self -> stage.lock) {
+static void stop_at_terminal_locked(rf_window *self) RF_REQUIRES(self->stage.lock) {
   job *oldest = oldest_done(self);
   if (!oldest || oldest->result.kind == RF_RESULT_VALUE) return;
   rf_stage_stop_locked(&self->stage, oldest->result.error);
@@ -56,7 +56,7 @@ bool rf_window_take(rf_stage *stage, rf_result *value) RF_UNCHECKED {
   return true;
 }
 
-static void map_locked(rf_window *self) RF_REQUIRES(self -> stage.lock) {
+static void map_locked(rf_window *self) RF_REQUIRES(self->stage.lock) {
   job *next = self->unmapped;
   rf_value value = next->result.value;
   self->unmapped = NULL;
@@ -65,7 +65,7 @@ static void map_locked(rf_window *self) RF_REQUIRES(self -> stage.lock) {
   rf_stage_apply_locked(&self->stage, &next->request, self->function, self->context, value);
 }
 
-static void fetch_locked(rf_window *self) RF_REQUIRES(self -> stage.lock) {
+static void fetch_locked(rf_window *self) RF_REQUIRES(self->stage.lock) {
   job *next = malloc(sizeof *next);
   if (!next) {
     rf_stage_stop_locked(&self->stage, rf_error_no_memory());
@@ -77,7 +77,7 @@ static void fetch_locked(rf_window *self) RF_REQUIRES(self -> stage.lock) {
   rf_stage_request_locked(&self->stage, &next->request, self->source);
 }
 
-static bool should_fetch_locked(const rf_window *self) RF_REQUIRES(self -> stage.lock) {
+static bool should_fetch_locked(const rf_window *self) RF_REQUIRES(self->stage.lock) {
   size_t wanted = self->stage.waiting.count;
   if (self->ahead == 0 && self->fetching > 0) return false;
   return self->jobs.count < wanted || self->jobs.count - wanted < self->ahead;

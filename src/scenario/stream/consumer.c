@@ -28,33 +28,33 @@ typedef struct consumer {
   } locked;
 } consumer;
 
-static bool is_closing_locked(const consumer *self) RF_REQUIRES(self -> lock) {
+static bool is_closing_locked(const consumer *self) RF_REQUIRES(self->lock) {
   return self->locked.issued + 1 == self->plan->close_pull;
 }
 
-static bool wants_more_locked(const consumer *self) RF_REQUIRES(self -> lock) {
+static bool wants_more_locked(const consumer *self) RF_REQUIRES(self->lock) {
   if (is_closing_locked(self)) return false;
   if (self->locked.issued >= self->chain->plan.value_count + SPARE_PULLS) return false;
   return !self->locked.saw_terminal ||
          self->locked.pulls_after_terminal < self->plan->pulls_after_terminal;
 }
 
-static bool may_pull_locked(const consumer *self) RF_REQUIRES(self -> lock) {
+static bool may_pull_locked(const consumer *self) RF_REQUIRES(self->lock) {
   return wants_more_locked(self) && !self->locked.is_blocking &&
          self->locked.pulling < self->max_pulling &&
          self->locked.issued - self->locked.completed < self->plan->in_flight;
 }
 
-static bool is_done_locked(const consumer *self) RF_REQUIRES(self -> lock) {
+static bool is_done_locked(const consumer *self) RF_REQUIRES(self->lock) {
   if (wants_more_locked(self) || self->locked.pulling > 0) return false;
   return is_closing_locked(self) || self->locked.completed == self->locked.issued;
 }
 
-static void wake_locked(consumer *self) RF_REQUIRES(self -> lock) {
+static void wake_locked(consumer *self) RF_REQUIRES(self->lock) {
   if (self->locked.sleepers > 0) pthread_cond_broadcast(&self->changed);
 }
 
-static void note_pull_locked(consumer *self) RF_REQUIRES(self -> lock) {
+static void note_pull_locked(consumer *self) RF_REQUIRES(self->lock) {
   bool is_alone = self->locked.issued == self->locked.completed;
   if (!is_alone) rf_note_reached(self->chain, RF_PULLS_IN_FLIGHT);
   if (self->plan->in_flight == 1 && self->locked.issued > 0) {
@@ -69,7 +69,7 @@ static void note_pull_locked(consumer *self) RF_REQUIRES(self -> lock) {
 
 static void on_answer(void *argument, rf_item item);
 
-static void pull_locked(consumer *self) RF_REQUIRES(self -> lock) {
+static void pull_locked(consumer *self) RF_REQUIRES(self->lock) {
   note_pull_locked(self);
   self->locked.issued++;
   self->locked.pulling++;
@@ -82,14 +82,14 @@ static void pull_locked(consumer *self) RF_REQUIRES(self -> lock) {
 
 // The one place where a consumer may block in a callback: when nothing but the end can follow, and
 // no answer needs the worker that it would hold up.
-static bool may_block_locked(const consumer *self, rf_item terminal) RF_REQUIRES(self -> lock) {
+static bool may_block_locked(const consumer *self, rf_item terminal) RF_REQUIRES(self->lock) {
   bool may_continue = self->last->subject->traits & RF_TRAIT_CONTINUES_AFTER_ERROR;
   if (may_continue && terminal.kind == RF_ITEM_ERROR) return false;
   return self->plan->blocks_in_callback && !self->locked.has_blocked && self->locked.pulling == 0 &&
          !is_closing_locked(self) && rf_ledger_is_idle(&self->last->ledger);
 }
 
-static void pull_and_block_locked(consumer *self) RF_REQUIRES(self -> lock) {
+static void pull_and_block_locked(consumer *self) RF_REQUIRES(self->lock) {
   rf_item_latch latch = RF_ITEM_LATCH_INIT;
   rf_note_reached(self->chain, RF_BLOCKING_PULL_IN_CALLBACK);
   self->locked.is_blocking = self->locked.has_blocked = true;
@@ -118,12 +118,12 @@ static void on_answer(void *argument, rf_item item) {
   rf_unlock(&self->lock);
 }
 
-static bool is_cancel_due_locked(const consumer *self) RF_REQUIRES(self -> lock) {
+static bool is_cancel_due_locked(const consumer *self) RF_REQUIRES(self->lock) {
   uint32_t at = self->plan->cancel_pull;
   return at > 0 && !self->locked.has_cancelled && self->locked.issued + 1 >= at;
 }
 
-static void cancel_locked(consumer *self) RF_REQUIRES(self -> lock) {
+static void cancel_locked(consumer *self) RF_REQUIRES(self->lock) {
   rf_chain *chain = self->chain;
   self->locked.has_cancelled = true;
   rf_unlock(&self->lock);
@@ -134,13 +134,13 @@ static void cancel_locked(consumer *self) RF_REQUIRES(self -> lock) {
   rf_lock(&self->lock);
 }
 
-static bool is_pause_due_locked(const consumer *self) RF_REQUIRES(self -> lock) {
+static bool is_pause_due_locked(const consumer *self) RF_REQUIRES(self->lock) {
   uint32_t issued = self->locked.issued;
   return self->plan->pace != RF_EAGER && issued > self->locked.paused_before &&
          issued < PACED_PULLS;
 }
 
-static void pause_locked(consumer *self) RF_REQUIRES(self -> lock) {
+static void pause_locked(consumer *self) RF_REQUIRES(self->lock) {
   static const rf_moment moments[] = {[RF_RACES_TERMINALS] = RF_TERMINAL_STARTS,
                                       [RF_RACES_FAILURES] = RF_FAILURE_STARTS,
                                       [RF_RACES_ANSWERS] = RF_WORK_STARTS};
@@ -156,14 +156,14 @@ static void pause_locked(consumer *self) RF_REQUIRES(self -> lock) {
   rf_lock(&self->lock);
 }
 
-static void sleep_locked(consumer *self) RF_REQUIRES(self -> lock) {
+static void sleep_locked(consumer *self) RF_REQUIRES(self->lock) {
   self->locked.sleepers++;
   rf_wait(&self->changed, &self->lock);
   self->locked.sleepers--;
 }
 
 // Takes the next step of the plan, or returns false when none is left.
-static bool step_locked(consumer *self) RF_REQUIRES(self -> lock) {
+static bool step_locked(consumer *self) RF_REQUIRES(self->lock) {
   if (is_cancel_due_locked(self)) {
     cancel_locked(self);
   } else if (is_done_locked(self)) {

@@ -1,7 +1,7 @@
 #include "scenario/stream/workers.h"
 
 static bool has_turn_locked(const rf_workers *workers, const rf_work *work)
-    RF_REQUIRES(workers -> lock) {
+    RF_REQUIRES(workers->lock) {
   if (!work->waits_turn) return true;
   const rf_work *first = workers->locked.oldest;
   while (first->owner != work->owner) first = first->next;
@@ -9,7 +9,7 @@ static bool has_turn_locked(const rf_workers *workers, const rf_work *work)
 }
 
 // The next work to run, or with `held` the next to release.
-static rf_work *choose_locked(const rf_workers *workers, bool held) RF_REQUIRES(workers -> lock) {
+static rf_work *choose_locked(const rf_workers *workers, bool held) RF_REQUIRES(workers->lock) {
   rf_work *chosen = NULL;
   for (rf_work *work = workers->locked.oldest; work; work = work->next) {
     if (work->is_running || work->is_held != held) continue;
@@ -20,27 +20,27 @@ static rf_work *choose_locked(const rf_workers *workers, bool held) RF_REQUIRES(
   return chosen;
 }
 
-static bool is_over_locked(const rf_workers *workers) RF_REQUIRES(workers -> lock) {
+static bool is_over_locked(const rf_workers *workers) RF_REQUIRES(workers->lock) {
   return workers->locked.stopping && !workers->locked.oldest;
 }
 
-static void wake_worker_locked(rf_workers *workers) RF_REQUIRES(workers -> lock) {
+static void wake_worker_locked(rf_workers *workers) RF_REQUIRES(workers->lock) {
   if (workers->locked.sleepers > 0) pthread_cond_signal(&workers->work_came);
 }
 
-static void wake_all_locked(rf_workers *workers) RF_REQUIRES(workers -> lock) {
+static void wake_all_locked(rf_workers *workers) RF_REQUIRES(workers->lock) {
   if (workers->locked.sleepers > 0) pthread_cond_broadcast(&workers->work_came);
   if (workers->on_quiet) pthread_cond_broadcast(&workers->changed);
 }
 
-static void announce_locked(rf_workers *workers, rf_moment moment) RF_REQUIRES(workers -> lock) {
+static void announce_locked(rf_workers *workers, rf_moment moment) RF_REQUIRES(workers->lock) {
   workers->locked.passed[moment]++;
   if (!workers->locked.is_watched[moment]) return;
   workers->locked.is_watched[moment] = false;
   pthread_cond_broadcast(&workers->changed);
 }
 
-static void run_locked(rf_workers *workers, rf_work *work) RF_REQUIRES(workers -> lock) {
+static void run_locked(rf_workers *workers, rf_work *work) RF_REQUIRES(workers->lock) {
   work->is_running = true;
   work->thread = pthread_self();
   announce_locked(workers, RF_WORK_STARTS);
@@ -73,7 +73,7 @@ static void *run_worker(void *argument) {
   return NULL;
 }
 
-static void release_one_locked(rf_workers *workers) RF_REQUIRES(workers -> lock) {
+static void release_one_locked(rf_workers *workers) RF_REQUIRES(workers->lock) {
   rf_unlock(&workers->lock);
   if (rf_wait_quiet()) workers->on_quiet(workers->argument);
   rf_lock(&workers->lock);
@@ -105,7 +105,7 @@ void rf_workers_start(rf_workers *workers) {
   if (workers->on_quiet) workers->releaser = rf_spawn(run_releaser, workers, "releaser");
 }
 
-static void post_locked(rf_workers *workers, rf_work *work) RF_REQUIRES(workers -> lock) {
+static void post_locked(rf_workers *workers, rf_work *work) RF_REQUIRES(workers->lock) {
   rf_work **place = &workers->locked.oldest;
   while (*place) place = &(*place)->next;
   *place = work;
