@@ -1,0 +1,97 @@
+"""Turns `riffle bench bugs --json` into the table and chart of docs/benchmarks.md.
+
+usage: riffle bench bugs --json | python3 ci/chart.py docs/bugs.svg
+"""
+
+import json
+import math
+import sys
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+
+LEFT, DECADE, TOP, ROW, DECADES = 250, 110, 56, 20, 5
+MISSED_X = LEFT + DECADES * DECADE + 40
+STYLES = {"mix": 'r="5" fill="#0b61a4"', "stress": 'r="4" fill="#d9730d"'}
+ONE_STRATEGY = 'r="2.5" fill="#9aa5b1"'
+
+
+@dataclass
+class Median:
+    runs: float | None
+    seconds: float | None
+
+
+Rows = dict[str, dict[str, Median]]
+
+
+def read_rows() -> Rows:
+    rows: Rows = {}
+    for line in map(json.loads, sys.stdin):
+        if "bug" in line:
+            rows.setdefault(line["bug"], {})[line["search"]] = Median(line["runs"], line["seconds"])
+    return rows
+
+
+def cell(median: Median) -> str:
+    if median.runs is None or median.seconds is None:
+        return "–"
+    return f"{median.runs:,.0f} / {median.seconds:.2f}"
+
+
+def table(rows: Rows) -> str:
+    searches = list(next(iter(rows.values())))
+    lines = [["planted bug", *searches], ["---", *["---:"] * len(searches)]]
+    lines += [[f"`{bug}`", *(cell(row[s]) for s in searches)] for bug, row in rows.items()]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def text(x: float, y: float, words: str, anchor: str = "middle") -> str:
+    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{escape(words)}</text>'
+
+
+def dot(x: float, y: float, search: str) -> str:
+    return f'<circle cx="{x:.0f}" cy="{y:.0f}" {STYLES.get(search, ONE_STRATEGY)}/>'
+
+
+def axes(bottom: int) -> list[str]:
+    parts = [text(MISSED_X, bottom + 16, "missed")]
+    for power in range(DECADES + 1):
+        x = LEFT + power * DECADE
+        parts.append(f'<path d="M{x} {TOP - 12}V{bottom}" stroke="#dde2e7"/>')
+        parts.append(text(x, bottom + 16, f"{10**power:,}"))
+    legend = {"mix": "riffle fuzz", "one": "one strategy alone", "stress": "riffle stress"}
+    for index, (search, label) in enumerate(legend.items()):
+        x = LEFT + 170 * index
+        parts += [dot(x, 20, search), text(x + 10, 24, label, "start")]
+    return [*parts, text(LEFT + DECADES * DECADE / 2, bottom + 36, "median runs to the finding")]
+
+
+def chart(rows: Rows) -> str:
+    bottom = TOP + ROW * len(rows) - 8
+    parts = axes(bottom)
+    for index, bug in enumerate(sorted(rows, key=lambda bug: rows[bug]["mix"].runs or math.inf)):
+        y = TOP + ROW * index
+        parts.append(text(LEFT - 14, y + 4, bug, "end"))
+        for search, median in rows[bug].items():
+            x = LEFT + DECADE * math.log10(median.runs) if median.runs else MISSED_X
+            parts.append(dot(x, y, search))
+    size = f'width="{MISSED_X + 40}" height="{bottom + 48}"'
+    head = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'
+    )
+    return "\n".join([head, f'<rect {size} fill="white"/>', *parts, "</svg>", ""])
+
+
+def main(arguments: list[str]) -> int:
+    rows = read_rows() if len(arguments) == 1 else {}
+    if not rows:
+        print(__doc__, file=sys.stderr)
+        return 2
+    Path(arguments[0]).write_text(chart(rows))
+    print(table(rows))
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

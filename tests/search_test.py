@@ -1,0 +1,95 @@
+"""`--strategy`, `riffle explore` and `riffle bench`. Counts are checked, and never times."""
+
+import sys
+import xml.dom.minidom
+
+from support import BUILD, ROOT, RiffleTest, fixture, listed
+
+PLAIN = ["--sanitizer", "none", "--json"]
+STRATEGIES = ["random", "pct", "pos", "surw", "site", "ambush"]
+REORDER = BUILD / "libexec/riffle-bench/reorder"
+
+
+class StrategyTest(RiffleTest):
+    def test_each_searches_schedules_of_its_own_with_no_false_alarm(self):
+        steps = set()
+        for strategy in STRATEGIES:
+            words = ["--strategy", strategy, "--runs", 2000, "--seed", 1, "--fresh", *PLAIN]
+            result = self.riffle("fuzz", "merge", *words, expect=0).result
+            self.assertNotIn("backend", result)
+            steps.add(result["steps"])
+            self.riffle("fuzz", "merge-end-overtakes-end", "--no-shrink", *words, expect=1)
+        self.assertEqual(len(steps), len(STRATEGIES))
+
+    def test_the_mix_finds_one_checker_among_like_writers_and_uniform_choice_does_not(self):
+        words = ["run", "--runs", 300, "--seed", 1, "--no-shrink"]
+        self.riffle(*words, "--", REORDER, input="", expect=1)
+        self.riffle(*words, "--strategy", "random", "--", REORDER, input="", expect=0)
+
+
+class ExploreTest(RiffleTest):
+    def explore(self, target, *flags, **options):
+        return self.riffle("explore", target, *flags, *PLAIN, **options)
+
+    def test_it_says_what_it_exhausted(self):
+        run = self.explore("merge", "--preemptions", 1, "--draw", "sources=1", expect=0)
+        self.assertTrue(run.result["exhausted"])
+        self.assertEqual(run.result["draws"]["sources"]["high"], 1)
+        self.assertEqual(run.result["draws"]["consumer.closes-at"]["high"], 0)
+        self.assertIn("unlock", run.result["points"])
+        self.assertIn("every schedule of up to 1 preemption", run.stderr)
+
+    def test_it_says_when_the_budget_ran_out(self):
+        run = self.explore("merge", "--runs", 5000, expect=0)
+        self.assertFalse(run.result["exhausted"])
+        self.assertEqual(run.result["exhausted_preemptions"], 0)
+        self.assertIn("the budget ran out", run.stderr)
+
+    def test_a_bug_shows_only_once_the_bound_allows_its_preemption(self):
+        self.explore("merge-lost-error", "--preemptions", 0, expect=0)
+        for jobs in (1, 2):
+            run = self.explore("merge-lost-error", "--preemptions", 1, "--jobs", jobs, expect=1)
+            self.assertEqual(run.rules, ["error-lost"])
+            self.riffle("replay", run.result["findings"][0]["case"], expect=1)
+
+    def test_it_carries_on_after_a_crash_that_is_passed_over(self):
+        flags = ["--keep-going", "--no-shrink"]
+        run = self.explore(fixture("faulty"), *flags, env={"FAULT": "two-rules"}, expect=1)
+        self.assertEqual(sorted(run.rules), ["crash", "value-lost"])
+        self.assertTrue(run.result["exhausted"])
+
+    def test_every_scheduled_target_can_be_explored(self):
+        for target in (t["target"] for t in listed() if t["fuzz"] and t["stress"]):
+            with self.subTest(target):
+                run = self.explore(target, "--runs", 300, "--no-shrink")
+                self.assertIn(run.code, (0, 1) if target.startswith("arrow") else (0,), run.text)
+                self.assertGreater(run.result["scenarios"], 0)
+
+    def test_a_whole_program_can_be_explored(self):
+        words = ["explore", "--preemptions", 0, "--runs", 50, "--json", "--", REORDER]
+        self.assertIn("write", self.riffle(*words, input="", expect=0).result["points"])
+
+    def test_a_misspelt_draw_is_refused(self):
+        run = self.explore("merge", "--preemptions", 0, "--draw", "sorces=1", expect=2)
+        self.assertIn("sorces", run.stderr)
+        self.assertIn("2..1", self.explore("merge", "--draw", "sources=2..1", expect=2).stderr)
+
+
+class BenchTest(RiffleTest):
+    def test_a_quick_bench_gives_a_number_for_each_figure(self):
+        lines = self.riffle("bench", "--quick", "--json", "steps", "fuzzing", expect=0).results
+        self.assertLessEqual({"step", "tsan", "libfuzzer", "jobs"}, {x["figure"] for x in lines})
+        self.assertTrue(all(line["value"] > 0 for line in lines), lines)
+
+    def test_an_unknown_section_lists_the_known_ones(self):
+        self.assertIn("reorder", self.riffle("bench", "speed", expect=2).stderr)
+
+    def test_the_chart_shows_each_bug_and_each_miss(self):
+        lines = (
+            '{"bug":"a<b","search":"mix","runs":1200,"seconds":0.5}\n'
+            '{"bug":"a<b","search":"stress","runs":null,"seconds":null}\n'
+        )
+        run = self.command(sys.executable, ROOT / "ci/chart.py", "c.svg", input=lines, expect=0)
+        self.assertIn("| `a<b` | 1,200 / 0.50 | – |", run.stdout)
+        chart = xml.dom.minidom.parse(str(self.dir / "c.svg"))
+        self.assertIn("a<b", [node.firstChild.data for node in chart.getElementsByTagName("text")])
