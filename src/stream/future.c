@@ -37,13 +37,17 @@ void rf_future_release(rf_future *future) {
   rf_result_drop(result);
 }
 
+static bool is_finished(const rf_future *future) {
+  return atomic_load_explicit(&future->finished, memory_order_acquire);
+}
+
 const rf_result *rf_future_peek(const rf_future *future) {
-  return atomic_load_explicit(&future->finished, memory_order_acquire) ? &future->result : NULL;
+  return is_finished(future) ? &future->result : NULL;
 }
 
 bool rf_future_settle(rf_future *future, rf_result result) {
   rf_lock(&future->lock);
-  bool pending = !rf_future_peek(future);
+  bool pending = !is_finished(future);
   if (pending) {
     future->result = result;
     atomic_store_explicit(&future->finished, true, memory_order_release);
@@ -72,9 +76,9 @@ bool rf_future_complete(rf_future *future, rf_result result) {
 }
 
 const rf_result *rf_future_wait(rf_future *future) {
-  if (rf_future_peek(future)) return &future->result;
+  if (is_finished(future)) return &future->result;
   rf_lock(&future->lock);
-  while (!rf_future_peek(future)) {
+  while (!is_finished(future)) {
     future->has_sleepers = true;
     rf_wait(&future->wake, &future->lock);
   }
@@ -89,9 +93,9 @@ rf_result rf_future_take(rf_future *future) {
 }
 
 bool rf_future_try_listen(rf_future *future, rf_listener *listener) {
-  if (rf_future_peek(future)) return false;
+  if (is_finished(future)) return false;
   rf_lock(&future->lock);
-  bool pending = !rf_future_peek(future);
+  bool pending = !is_finished(future);
   if (pending) {
     listener->next = NULL;
     *future->last_listener = listener;
@@ -117,7 +121,7 @@ static bool remove_listener_locked(rf_future *future, const rf_listener *listene
 
 bool rf_future_unlisten(rf_future *future, rf_listener *listener) {
   rf_lock(&future->lock);
-  bool removed = !rf_future_peek(future) && remove_listener_locked(future, listener);
+  bool removed = !is_finished(future) && remove_listener_locked(future, listener);
   rf_unlock(&future->lock);
   return removed;
 }

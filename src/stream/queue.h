@@ -16,9 +16,12 @@ typedef struct rf_queue {
   size_t count;
 } rf_queue;
 
+static inline void *rf_bytes_before(void *pointer, size_t bytes) {
+  return (char *)pointer - bytes;
+}
+
 // The struct of `type` whose `member` is at `pointer`.
-#define RF_OWNER(pointer, type, member) \
-  ((type *)(void *)((char *)(pointer) - offsetof(type, member)))
+#define RF_OWNER(pointer, type, member) ((type *)rf_bytes_before(pointer, offsetof(type, member)))
 
 static inline void rf_queue_push(rf_queue *queue, rf_queue_link *link) {
   *link = (rf_queue_link){.older = queue->newest};
