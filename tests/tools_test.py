@@ -89,7 +89,7 @@ class CoverageTest(ToolTest):
 class MutateTest(ToolTest):
     def mutate(self, *names, **options):
         (self.dir / "harmless").touch()
-        words = [word for name in names for word in ("--match", f"state.c {name}")]
+        words = [word for name in names for word in ("--match", name)]
         return self.tool("mutate", *words, "--runs", 300, "--harmless", "harmless", **options)
 
     def test_the_sample_follows_the_seed_and_has_every_kind_of_mistake(self):
@@ -104,13 +104,13 @@ class MutateTest(ToolTest):
         )
 
     def test_a_survivor_is_red_until_it_has_a_reason_and_never_counts_as_caught(self):
-        survivor = "rf_chunk_destroy drop-statement: rf_mutex_destroy(&chunk->lock);"
+        survivor = "rf_chunks_publish past-unlock: pthread_cond_broadcast(&d->readable);"
         run = self.mutate("rf_chunk_move drop-lock", survivor, expect=1)
         self.assertRegex(run.stdout, r"caught +src/chunk/state.c rf_chunk_move drop-lock")
         self.assertIn("caught 1 of 2", run.stdout)
-        (self.dir / "harmless").write_text(f"src/chunk/state.c {survivor}\n  It holds nothing.\n")
+        (self.dir / "harmless").write_text(f"src/chunk/window.c {survivor}\n  It may come late.\n")
         run = self.mutate(survivor, expect=0)
-        self.assertIn("It holds nothing.", run.stdout)
+        self.assertIn("It may come late.", run.stdout)
         self.assertIn("caught 0 of 1", run.stdout)
 
 

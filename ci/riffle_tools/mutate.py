@@ -46,9 +46,10 @@ TARGETS_OF = {
 }
 # Each sanitizer, and its share of --runs. Most mutants fall at once, so short searches come first.
 SEARCHES = (("address", 0.04), ("thread", 0.02), ("address", 0.74), ("thread", 0.2))
-HUNG_S = 300
+SPINNING_S = 1  # of processor time with no step; the unmutated code is held to it too
+HUNG_S = 600
 
-Outcome = tuple[str, str]  # caught, survived, unjudged or uncompiled; and the details
+Outcome = tuple[str, str]  # caught, spins, survived, unjudged or uncompiled; and the details
 
 
 def read_harmless(path: Path) -> dict[str, str]:
@@ -102,16 +103,19 @@ class Trial:
         words: Words = [self.rebuilder.build.riffle, "fuzz", self.target_folder(name, sanitizer)]
         words = [*words, "--sanitizer", sanitizer, "--runs", runs, "--seed", seed, "--no-shrink"]
         try:
-            done = run([*words, "--json", "--out", self.scratch / "out"], timeout_s=HUNG_S)
+            words = [*words, "--json", "--out", self.scratch / "out"]
+            done = run(words, timeout_s=HUNG_S, RIFFLE_INTERNAL_BUSY_S=str(SPINNING_S))
         except subprocess.TimeoutExpired:
             return "unjudged", f"{name} was still running after {HUNG_S} s"
         if done.returncode == FOUND:
             finding = json.loads(done.stdout)["findings"][0]
             return "caught", f"{finding['rule']} in {name}"
+        if "without a scheduling point" in done.stderr:
+            return "spins", f"in {name}"
         return ("survived", "") if done.returncode == CLEAN else ("unjudged", done.stderr.strip())
 
     def judge(self, runs: int, seed: int) -> Outcome:
-        """Only a finding catches a mutant: that riffle could not judge it does not."""
+        """That riffle could not judge a mutant is no catch, unless it names an endless loop."""
         names = TARGETS_OF[self.file]
         outcome = ("survived", "")
         for index, (sanitizer, share) in enumerate(SEARCHES):
@@ -119,7 +123,7 @@ class Trial:
                 return "uncompiled", ""
             for name in names:
                 now = self.search(name, sanitizer, int(runs * share / len(names)) + 1, seed + index)
-                if now[0] == "caught":
+                if now[0] in ("caught", "spins"):
                     return now
                 if now[0] == "unjudged":
                     outcome = (now[0], now[1].rpartition("\n")[2])
@@ -138,7 +142,8 @@ class Judge:
 
     def check_unmutated(self, pool: ThreadPoolExecutor, mutants: list[Mutant]) -> None:
         """If the correct code failed, every mutant would seem to be caught."""
-        files = list({TARGETS_OF[each.file]: each.file for each in mutants}.values())
+        uses = {frozenset(TARGETS_OF[each.file]): each.file for each in mutants}
+        files = [file for names, file in uses.items() if not any(names < more for more in uses)]
         texts = [(ROOT / file).read_text() for file in files]
         for file, (outcome, details) in zip(files, pool.map(self.judge, files, texts), strict=True):
             if outcome != "survived":
@@ -163,9 +168,11 @@ def summarise(counts: Counter[str], total: int, seed: int) -> int:
     tried = counts.total() - counts["uncompiled"]
     if tried == 0:
         raise Stop(UNJUDGED, "no mutant compiled, so nothing ran")
+    caught = counts["caught"] + counts["spins"]
     print(
-        f"\ncaught {counts['caught']} of {tried} ({counts['caught'] / tried:.1%}), "
+        f"\ncaught {caught} of {tried} ({caught / tried:.1%}), "
         f"drawn from {total} with seed {seed}; {counts['uncompiled']} more did not compile\n"
+        f"caught: {counts['caught']} by a finding, {counts['spins']} as endless loops (exit 3)\n"
         f"not caught: {counts['harmless']} harmless, {counts['survived']} with no reason given, "
         f"{counts['unjudged']} that riffle could not judge"
     )
@@ -199,7 +206,7 @@ if __name__ == "__main__":
     add = parser.add_argument
     add("--count", type=positive, default=200, help="how many mutants (default: 200)")
     add("--seed", type=count, default=1, help="for the sample and the searches (default: 1)")
-    add("--runs", type=positive, default=50_000, help="the most for one mutant (default: 50000)")
+    add("--runs", type=positive, default=10_000, help="the most for one mutant (default: 10000)")
     add("--jobs", type=positive, default=len(os.sched_getaffinity(0)), help="mutants at once")
     add("--match", action="append", metavar="TEXT", help="only mutants with this in their names")
     add("--list", action="store_true", help="print the mutants' names, in the sample's order")

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -178,9 +179,16 @@ static bool slept_too_long(const rf_record *record, const rf_watchdog *watchdog)
   return watchdog->asleep_ticks > limit_s * TICKS_PER_S;
 }
 
+// ci/mutate lowers it, since many of its mutants spin.
+static long busy_limit_s(void) {
+  const char *lowered = getenv("RIFFLE_INTERNAL_BUSY_S");
+  return lowered != NULL ? strtol(lowered, NULL, 10) : BUSY_S;
+}
+
 bool rf_is_stalled(const rf_record *record, const rf_watchdog *watchdog) {
   return slept_too_long(record, watchdog) ||
-         watchdog->busy_s > (record->state == RF_RECORD_RUNNING ? BUSY_S : OUTSIDE_RUN_S);
+         watchdog->busy_s >
+             (double)(record->state == RF_RECORD_RUNNING ? busy_limit_s() : OUTSIDE_RUN_S);
 }
 
 void rf_diagnose_stall(rf_shared *shared, const rf_watchdog *watchdog, const char *blocking_call) {

@@ -52,6 +52,14 @@ void rf_history_note(rf_history *history, uint32_t chunk, rf_chunk_state from, r
             rf_history_name(from), rf_history_name(to));
   }
   history->state = to;
+  history->starts += to == RF_CHUNK_DOWNLOAD_IN_PROGRESS;
   if (to == RF_CHUNK_DOWNLOAD_IN_PROGRESS) history->holds_buffer = true;
   if (to == RF_CHUNK_RELEASED) history->holds_buffer = false;
+}
+
+// A released chunk takes no move, and a request for it is `work-after-close` if it is anything.
+void rf_history_expect_start(const rf_history *history, uint32_t chunk, uint32_t attempt) {
+  if (history->starts >= attempt || history->state == RF_CHUNK_RELEASED) return;
+  rf_fail("illegal-transition", "Attempt %u at chunk %u began, but its history has only %u.",
+          attempt, chunk, history->starts);
 }

@@ -12,10 +12,14 @@ enum { RF_CHUNK_STATES = RF_CHUNK_RELEASED + 1 };
 typedef struct rf_history {
   rf_chunk_state state;
   bool holds_buffer;  // from the start of its download until its release
+  uint32_t starts;    // moves to DOWNLOAD_IN_PROGRESS
 } rf_history;
 
 // Checks a change of state, and puts it on the timeline.
 void rf_history_note(rf_history *history, uint32_t chunk, rf_chunk_state from, rf_chunk_state to);
+
+// For a subject that reports each attempt: checks that the one now beginning, from 1, was.
+void rf_history_expect_start(const rf_history *history, uint32_t chunk, uint32_t attempt);
 
 bool rf_history_allows(rf_chunk_state from, rf_chunk_state to);
 const char *rf_history_name(rf_chunk_state state);

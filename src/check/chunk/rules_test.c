@@ -96,7 +96,7 @@ static void start(void) {
                                  .max_bytes = 7,
                                  .max_connections = 2,
                                  .max_retry_after_ms = UINT32_MAX};
-  rf_watch_init(&watch, &inner, &options, UINT32_MAX, &truth);
+  rf_watch_init(&watch, &inner, &options, ~(uint32_t)RF_DOWNLOAD_REPORTS_ATTEMPTS, &truth);
   connection = connect_one();
 }
 
@@ -165,6 +165,16 @@ Test(rules, a_failure_after_release_is_an_illegal_transition) {
 
 Test(rules, a_gap_in_a_history_is_an_illegal_transition) {
   change(RF_CHUNK_URL_FETCHED, RF_CHUNK_DOWNLOAD_IN_PROGRESS);
+  expect_broken("illegal-transition");
+}
+
+Test(rules, an_attempt_that_the_history_lacks_is_an_illegal_transition) {
+  watch.reports_attempts = true;
+  change(RF_CHUNK_PENDING, RF_CHUNK_URL_FETCHED);
+  change(RF_CHUNK_URL_FETCHED, RF_CHUNK_DOWNLOAD_IN_PROGRESS);
+  fetch(0, 503);
+  expect_clean();
+  fetch(0, 0);
   expect_broken("illegal-transition");
 }
 

@@ -32,6 +32,7 @@ void rf_watch_init(rf_watch *w, const rf_transport *inner, const rf_download_opt
   w->transport = rf_watch_transport(w);
   w->options.on_change = on_change;
   w->options.on_change_context = w;
+  w->reports_attempts = (traits & RF_DOWNLOAD_REPORTS_ATTEMPTS) != 0;
   w->attempts.budget = options->attempts;
   if (traits & RF_DOWNLOAD_HONOURS_RETRY_AFTER) {
     w->attempts.retry_after_cap_ms = options->max_retry_after_ms;

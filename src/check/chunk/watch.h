@@ -37,6 +37,7 @@ typedef struct rf_watch {
   uint32_t requests[RF_REQUEST_CHUNK + 1];  // under way, by kind
   uint32_t reads;
   uint32_t threads_before;
+  bool reports_attempts;
   bool has_states;  // the subject has reported one
   bool reading;
   bool read_began_closed;

@@ -119,6 +119,10 @@ static void *begin_request(const passage *p) {
   if (!connection) return NULL;
   w->requests[kind]++;
   rf_attempts_begin(&w->attempts, kind, p->chunk, now_us());
+  if (kind == RF_REQUEST_CHUNK && w->reports_attempts) {
+    rf_history_expect_start(&w->histories[p->chunk], p->chunk,
+                            w->attempts.records[kind][p->chunk].begun);
+  }
   if (kind == RF_REQUEST_CHUNK) {
     rf_chunk_bounds_hold(&w->bounds, p->chunk, rf_delivery_next_chunk(&w->delivery) + w->reading);
   }

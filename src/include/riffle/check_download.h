@@ -14,6 +14,7 @@ enum {
   RF_DOWNLOAD_HONOURS_RETRY_AFTER = 1 << 1,  // up to `max_retry_after_ms`
   RF_DOWNLOAD_SURVIVES_EXHAUSTION = 1 << 2,  // malloc and pthread_create may fail under it
   RF_DOWNLOAD_EVICTS_IDLE = 1 << 3,          // it closes a connection unused for `idle_ms`
+  RF_DOWNLOAD_REPORTS_ATTEMPTS = 1 << 4,     // each attempt moves its chunk to "in progress"
 };
 
 // The four calls have the contracts of their rf_download_ namesakes. Start the table as zeros: new

@@ -79,7 +79,7 @@ static void pause_reading(consumer *c) {
     return;
   }
   observe_sockets(c, true);
-  sleep_us(tick_us * 2 * RF_IDLE_TICKS);
+  sleep_us((uint64_t)c->workload->options.idle_ms * 2 * 1000);
   observe_sockets(c, false);
 }
 
@@ -180,10 +180,9 @@ static void count_variations(const consumer *c) {
 rf_download_error rf_download_workload_run(const rf_download_workload *workload,
                                            const rf_download_subject *subject,
                                            const rf_transport *transport, const rf_truth *truth) {
-  consumer c = {.workload = workload,
-                .subject = subject,
-                .lock = RF_MUTEX_INIT,
-                .cue = PTHREAD_COND_INITIALIZER};
+  consumer c = {.workload = workload, .subject = subject};
+  rf_mutex_init(&c.lock);
+  pthread_cond_init(&c.cue, NULL);
   rf_name_thread("consumer");
   rf_watch_init(&c.watch, transport, &workload->options, subject->traits, truth);
   c.watch.after_step = workload->close_at_step ? count_step : NULL;

@@ -6,6 +6,16 @@ static uint32_t drawn_or(uint32_t drawn, uint32_t usual) {
   return drawn ? drawn : usual;
 }
 
+// The values that <riffle/download.h> gives as defaults. Real time is too slow for them.
+static void use_defaults(rf_download_options *options) {
+  if (rf_is_stress()) return;
+  options->threads = 16;
+  options->max_backoff_ms = 1500;
+  options->max_retry_after_ms = 5000;
+  options->link_margin_ms = 60000;
+  options->idle_ms = 60000;
+}
+
 static rf_download_options draw_options(uint32_t tick_ms, uint32_t traits, uint32_t size_scale) {
   static const uint32_t attempts[] = {2, 1, 3, 5};
   rf_download_options options = {.threads = rf_draw_threads(3),
@@ -14,6 +24,7 @@ static rf_download_options draw_options(uint32_t tick_ms, uint32_t traits, uint3
                                  .max_retry_after_ms = RF_MAX_RETRY_AFTER_TICKS * tick_ms,
                                  .link_margin_ms = RF_LINK_MARGIN_TICKS * tick_ms,
                                  .idle_ms = RF_IDLE_TICKS * tick_ms};
+  if (rf_draw_rare(20, 1, "default-options")) use_defaults(&options);
   options.attempts = attempts[rf_draw(3, "attempts")];
   options.max_chunks = drawn_or(rf_draw_rare(2, 4, "max-chunks"), options.threads);
   options.max_connections = drawn_or(rf_draw_rare(4, 2, "max-connections"), options.threads + 1);

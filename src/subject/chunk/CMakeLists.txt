@@ -1,8 +1,12 @@
+rf_add_variants(riffle_lock_count SOURCES lock_count.c LINK
+                -Wl,--wrap=pthread_mutex_init,--wrap=pthread_mutex_destroy
+                -Wl,--wrap=pthread_cond_init,--wrap=pthread_cond_destroy)
 rf_add_target(chunk-state SUMMARY "threads racing on one chunk's state machine"
-              SOURCES state_target.c USES riffle_chunk riffle_chunk_rules
+              SOURCES state_target.c USES riffle_chunk riffle_chunk_rules riffle_lock_count
               LINES "explore starts-in=9 thread.*.call.*=13")
 rf_add_target(download SUMMARY "the chunk downloader, on fake storage with faults"
-              SOURCES download_target.c downloader.c USES riffle_chunk riffle_check_download
+              SOURCES download_target.c downloader.c
+              USES riffle_chunk riffle_check_download riffle_lock_count
               LINES "explore extra-chunks=1 chunk.0.fault=3 consumer.closes-before-read=2")
 
 if(NOT TARGET riffle_http)

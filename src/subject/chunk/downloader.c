@@ -8,6 +8,11 @@ static void *open_download(const rf_transport *transport, const rf_download_opti
   if (sparse.max_connections == sparse.threads + 1) sparse.max_connections = 0;
   if (sparse.max_bytes == (uint64_t)512 << 20) sparse.max_bytes = 0;
   if (sparse.attempts == 5) sparse.attempts = 0;
+  if (sparse.threads == 16) sparse.threads = 0;
+  if (sparse.max_backoff_ms == 1500) sparse.max_backoff_ms = 0;
+  if (sparse.max_retry_after_ms == 5000) sparse.max_retry_after_ms = 0;
+  if (sparse.link_margin_ms == 60000) sparse.link_margin_ms = 0;
+  if (sparse.idle_ms == 60000) sparse.idle_ms = 0;
   return rf_download_open(transport, &sparse, error);
 }
 
@@ -29,5 +34,6 @@ const rf_download_subject rf_downloader_subject = {
     .close = close_download,
     .destroy = destroy_download,
     .traits = RF_DOWNLOAD_BOUNDS_BYTES | RF_DOWNLOAD_HONOURS_RETRY_AFTER |
-              RF_DOWNLOAD_SURVIVES_EXHAUSTION | RF_DOWNLOAD_EVICTS_IDLE,
+              RF_DOWNLOAD_SURVIVES_EXHAUSTION | RF_DOWNLOAD_EVICTS_IDLE |
+              RF_DOWNLOAD_REPORTS_ATTEMPTS,
 };

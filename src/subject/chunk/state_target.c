@@ -5,6 +5,7 @@
 #include "check/chunk/history.h"
 #include "check/chunk/model.h"
 #include "run/harness.h"
+#include "subject/chunk/lock_count.h"
 
 enum { MAX_THREADS = 4, MAX_CALLS_EACH = RF_MODEL_MAX_CALLS / MAX_THREADS, INDEX = 7 };
 
@@ -155,6 +156,7 @@ void rf_test(void) {
   if (threads > MAX_THREADS) threads = MAX_THREADS;
   for (uint32_t i = 0; i < threads; i++) racers[i] = draw_racer(&r, i);
 
+  rf_lock_count_begin();
   r.chunk = rf_chunk_create(INDEX, r.listening ? on_change : NULL, &r);
   if (!r.chunk) rf_give_up("out of memory");
   rf_chunk_model start = lead_to(&r, state);
@@ -164,4 +166,5 @@ void rf_test(void) {
   for (uint32_t i = 0; i < threads; i++) pthread_join(racers[i].thread, NULL);
   judge(&r, start);
   rf_chunk_destroy(r.chunk);
+  rf_lock_count_end();
 }

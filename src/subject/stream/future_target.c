@@ -150,14 +150,26 @@ static void audit(const race *shared) {
   }
 }
 
+// A future that is complete from its birth leaves every completer the loser.
+static rf_future *new_future(race *shared, bool ready) {
+  rf_future *future = NULL;
+  rf_result result = rf_result_value(shared, NULL);
+  while (!future) future = ready ? rf_future_ready(result) : rf_future_new();
+  if (!ready) return future;
+  shared->wins = 1;
+  shared->has_outcome = true;
+  shared->outcome = result;
+  return future;
+}
+
 void rf_test(void) {
   race shared = {0};
   pthread_t threads[MAX_ACTORS];
   uint32_t completers = draw_actors(&shared);
   uint32_t count = shared.count;
+  bool ready = rf_draw_rare(8, 1, "starts-complete");
   rf_fail_allocation(rf_draw_rare(8, 3, "allocation.fails-at"));
-  rf_future *future = NULL;
-  while (!future) future = rf_future_new();
+  rf_future *future = new_future(&shared, ready);
   for (uint32_t i = 0; i < count; i++) {
     shared.actors[i].future = rf_future_acquire(future);
     threads[i] = rf_spawn(act, &shared.actors[i], "thread-%u", i + 1);
@@ -167,6 +179,7 @@ void rf_test(void) {
 
   audit(&shared);
   rf_reach("racing-completions", completers > 1);
+  rf_reach("complete-from-the-start", ready);
   rf_reach("listen-after-completion", shared.listened_late);
   rf_reach("listener-removed", shared.unlistened);
   rf_reach("blocking-wait", shared.waited);
