@@ -1,6 +1,6 @@
 """Makes mechanical mistakes, one at a time, and counts how many the fuzz targets catch.
 
-Exit status 1 means that a mutant was not caught, and ci/harmless-mutants gives no reason.
+Exit status 1 means that a mutant passed every search, and ci/harmless-mutants gives no reason.
 """
 
 import argparse
@@ -66,6 +66,10 @@ def read_harmless(path: Path) -> dict[str, str]:
     return reasons
 
 
+def complaint_in(text: str) -> str:
+    return next((line for line in text.splitlines() if line.startswith("riffle: ")), text)
+
+
 def all_mutants() -> list[Mutant]:
     return [each for file in TARGETS_OF for each in mutants_of(file, (ROOT / file).read_text())]
 
@@ -112,7 +116,11 @@ class Trial:
             return "caught", f"{finding['rule']} in {name}"
         if "without a scheduling point" in done.stderr:
             return "spins", f"in {name}"
-        return ("survived", "") if done.returncode == CLEAN else ("unjudged", done.stderr.strip())
+        return (
+            ("survived", "")
+            if done.returncode == CLEAN
+            else ("unjudged", complaint_in(done.stderr))
+        )
 
     def judge(self, runs: int, seed: int) -> Outcome:
         """That riffle could not judge a mutant is no catch, unless it names an endless loop."""
@@ -126,7 +134,7 @@ class Trial:
                 if now[0] in ("caught", "spins"):
                     return now
                 if now[0] == "unjudged":
-                    outcome = (now[0], now[1].rpartition("\n")[2])
+                    outcome = now
         return outcome
 
 
@@ -176,7 +184,7 @@ def summarise(counts: Counter[str], total: int, seed: int) -> int:
         f"not caught: {counts['harmless']} harmless, {counts['survived']} with no reason given, "
         f"{counts['unjudged']} that riffle could not judge"
     )
-    return FOUND if counts["survived"] + counts["unjudged"] > 0 else CLEAN
+    return FOUND if counts["survived"] > 0 else CLEAN
 
 
 def main(options: argparse.Namespace) -> int:

@@ -85,8 +85,14 @@ static void on_completed(void *argument, rf_future *future) {
   rf_observe_end();
 }
 
+static void on_stale_link(void *argument, rf_future *future) {
+  (void)argument, (void)future;
+  rf_fail("memory-error", "The future followed a link left over from a listener's earlier use.");
+}
+
 static void listen(actor *self) {
-  self->listener = (rf_listener){.notify = on_completed, .argument = self};
+  static rf_listener stale = {.notify = on_stale_link};
+  self->listener = (rf_listener){.notify = on_completed, .argument = self, .next = &stale};
   bool is_due = true;
   rf_event("listens");
   if (self->action == TRY_LISTEN) {
