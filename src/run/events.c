@@ -8,6 +8,9 @@
 #include "sched/observe.h"
 #include "sched/trace.h"
 
+// Later events are no progress to the watchdog, or a loop that made them would never be stopped.
+enum { ENDLESS_EVENTS = 1 << 20 };
+
 rf_trace_entry *rf_trace_here(rf_trace_kind kind) {
   if (rf_sched_active()) return rf_sched_trace(kind);
   if (rf_share->record.scheduled) return NULL;
@@ -21,7 +24,7 @@ static void add_event(const char *about, uint32_t index, const char *text) {
   if (++record->event_count == rf_share->job.checkpoint_event) {
     record->checkpoint = rf_record_mark(record);
   }
-  rf_share->tally.progress++;
+  if (record->event_count < ENDLESS_EVENTS) rf_share->tally.progress++;
   rf_trace_entry *entry = rf_trace_here(RF_TRACE_EVENT);
   if (entry == NULL) return;
   entry->index = index;
