@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-import subprocess
+import signal
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -73,9 +73,10 @@ def minimise(
         flags = ["-set_cover_merge=1", "-use_counters=0"] if edges_only else ["-merge=1"]
         flags += ["-artifact_prefix=failing/", "-timeout=60", "-merge_control_file=control"]
         binary = target.binary("none")
-        try:
-            done = run([binary, *flags, "kept", "new"], scratch, timeout_s)
-        except subprocess.TimeoutExpired:
+        # The merge works in a child process, which `timeout` ends too.
+        limit = [] if timeout_s is None else ["timeout", "--signal=KILL", f"{timeout_s:.3f}"]
+        done = run([*limit, binary, *flags, "kept", "new"], scratch)
+        if limit and done.returncode == -signal.SIGKILL:
             return candidates
         if done.returncode != 0:
             raise Stop(UNJUDGED, f"{binary} could not merge:\n{done.stderr[-2000:]}")

@@ -187,7 +187,9 @@ class Night:
         """Inputs that there is no time to weigh are all kept, for another night."""
         folder = self.shard.folder / target.name / "corpus"
         grown = inputs.generated_in(folder)
-        kept = inputs.minimise(target, grown, given={}, timeout_s=seconds) if grown else {}
+        kept = grown
+        if grown and seconds > 0.01:
+            kept = inputs.minimise(target, grown, given={}, timeout_s=seconds)
         inputs.settle(folder, grown, kept)
         inputs.settle(self.carried / target.name, grown, kept)
         say(f"{target.name}: {len(kept)} of {len(grown)} inputs carry over")
@@ -202,7 +204,7 @@ class Night:
         self.search_all(targets)
         for index, target in enumerate(growing):
             self.shard.check_not_stopped()
-            self.carry_out(target, max(self.clock.left_s / (len(growing) - index), 0.2))
+            self.carry_out(target, self.clock.left_s / (len(growing) - index))
         self.shard.record("end", {})
 
 
