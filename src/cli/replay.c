@@ -22,10 +22,10 @@ typedef struct {
   bool has_chosen;
   rf_exit choice;
   size_t counts[4];  // of files, by exit status
-} session;
+} replay_batch;
 
 // The words after "--" are a whole program to test, unless they are for a client's case.
-static rf_exit choose_program(session *replays) {
+static rf_exit choose_program(replay_batch *replays) {
   rf_arguments *arguments = replays->arguments;
   if (arguments->program != NULL && !replays->has_chosen) {
     replays->choice = rf_choose_program(arguments->program, &arguments->options);
@@ -61,7 +61,7 @@ static rf_exit debug(const rf_replayer *replayer, const rf_loaded *loaded, const
   return rf_worse_exit(rf_result_exit(result), ran ? RF_EXIT_CLEAN : RF_EXIT_UNJUDGED);
 }
 
-static rf_exit replay_file(session *replays, const char *path) {
+static rf_exit replay_file(replay_batch *replays, const char *path) {
   const rf_options *options = replays->replayer.options;
   rf_loaded loaded;
   if (!rf_load_for(path, options->target, &loaded)) return RF_EXIT_USAGE;
@@ -102,7 +102,7 @@ static bool is_document(const char *name) {
 }
 
 // Returns how many files it met.
-static size_t replay_path(session *replays, const char *path, int depth) {
+static size_t replay_path(replay_batch *replays, const char *path, int depth) {
   if (!rf_is_folder(path)) {
     replays->counts[replay_file(replays, path)]++;
     return 1;
@@ -146,7 +146,7 @@ static rf_exit summarise(const size_t *counts, FILE *page) {
 
 static rf_exit replay_all(rf_arguments *arguments) {
   rf_catch_interrupts();
-  session replays = {.replayer = {.options = &arguments->options}, .arguments = arguments};
+  replay_batch replays = {.replayer = {.options = &arguments->options}, .arguments = arguments};
   for (size_t i = 0; i < arguments->operand_count && !rf_interrupted(); i++) {
     const char *path = arguments->operands[i];
     if (replay_path(&replays, path, 0) > 0 || rf_interrupted()) continue;
