@@ -50,9 +50,7 @@ conda_install() {
   echo "$*" >"$folder/.riffle-packages"
 }
 
-# Puts the toolchain from conda-forge first in PATH, if that is what ci/setup had to take.
+# Puts the toolchain from conda-forge first in PATH, if ci/setup has had to take it.
 use_cached_toolchain() {
-  if [[ -f "$cache/toolchain/.riffle-packages" ]] && ! have clang-19; then
-    export PATH="$cache/toolchain/bin:$PATH"
-  fi
+  [[ ! -f "$cache/toolchain/.riffle-packages" ]] || export PATH="$cache/toolchain/bin:$PATH"
 }

@@ -19,7 +19,7 @@ is_present() {
   clang=$(find_clang) || clang=false
   case $1 in
     clang) [[ $clang != false ]] ;;
-    runtimes) [[ -n "$(find "$("$clang" -print-resource-dir)/lib/" -name 'libclang_rt.fuzzer*' 2>/dev/null)" ]] ;;
+    runtimes) [[ $clang != false && -n "$(find "$("$clang" -print-resource-dir)/lib/" -name 'libclang_rt.fuzzer*' 2>/dev/null)" ]] ;;
     symbolizer) [[ -x "$("$clang" -print-prog-name=llvm-symbolizer)" ]] ;;
     program:*)
       IFS=, read -ra names <<<"${1#program:}"
@@ -56,7 +56,7 @@ take_conda_toolchain() {
   local packages
   read -ra packages <<<"$(awk '/^(build|extra)/ { for (i = 4; i <= NF; i++) printf "%s ", $i }' ci/packages)"
   conda_install "$cache/toolchain" "${packages[@]}" || return 1
-  export PATH="$cache/toolchain/bin:$PATH"
+  use_cached_toolchain
 }
 
 # install_packages SETS

@@ -41,6 +41,9 @@ class UsageTest(RiffleTest):
             (["fuzz", "--jobs", "0"], "--jobs"),
             (["fuzz", "--sanitizer", "memory"], '"memory"'),
             (["fuzz", "--only", "eror-lost"], '"eror-lost"'),
+            (["fuzz", "--only", "error-lost/typo"], '"error-lost/typo"'),
+            (["fuzz", "--only", "leak", "--ignore", "leak"], "both"),
+            (["fuzz", "--only", "data-race", "--sanitizer", "address"], "thread sanitizer"),
             (["fuzz", "--out", "file"], '"file"'),
             (["stress", "--threads", "0"], "--threads"),
             (["replay", "absent.case"], "No such file"),
@@ -105,6 +108,13 @@ class SearchTest(RiffleTest):
             self.assertEqual(riffle.wait(), 1)
         self.command("sh", "-c", replay.split("replay: ")[1], expect=1)
 
+    def test_a_search_cut_off_by_sigterm_is_not_green(self):
+        words = [RIFFLE, "fuzz", "merge", "--time", "1h"]
+        with subprocess.Popen(words, cwd=self.dir, stdout=subprocess.PIPE) as riffle:
+            riffle.stdout.readline()
+            riffle.terminate()
+            self.assertEqual(riffle.wait(), 3)
+
     def test_a_terminal_gets_a_progress_line(self):
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
@@ -128,6 +138,12 @@ class LibFuzzerTest(RiffleTest):
 
     def test_its_timer_signal_does_not_disturb_a_run(self):
         self.command(binary("download", "none"), "-timeout=2", "-max_total_time=2", expect=0)
+
+    def test_an_artifact_of_one_build_replays_on_another(self):
+        for seed in range(1, 7):
+            self.command(binary(BUG, "none"), "-runs=20000", f"-seed={seed}")
+        run = self.riffle("replay", ".", "--target", BUG, "--no-shrink", "--json", expect=1)
+        self.assertEqual(run.rules, ["error-lost"] * 6)
 
     def test_its_artifact_replays_alone_and_through_riffle(self):
         fuzzer = binary(BUG, "address")

@@ -57,8 +57,22 @@ class FaultsTest(RiffleTest):
             self.assertEqual(run.rules, [rule])
 
     def test_stress_names_a_hang(self):
-        run = self.search("hang", "--sanitizer", "none", command="stress", expect=1)
+        flags = ["--sanitizer", "none", "--only", "deadlock"]
+        run = self.search("hang", *flags, command="stress", expect=1)
         self.assertIn(run.rules, (["hang"], ["deadlock"]))
+
+    def test_stress_ends_a_run_that_goes_on_for_ever_with_events(self):
+        run = self.search(
+            "chatters", "--sanitizer", "none", "--no-shrink", command="stress", expect=1
+        )
+        self.assertEqual(run.rules, ["livelock"])
+
+    def test_a_rare_leak_beside_a_growing_cache_gets_its_own_case(self):
+        words = ["fuzz", FAULTY, "--runs", 5000, "--seed", 1, "--no-shrink", "--json"]
+        run = self.riffle(
+            *words, env={"FAULT": "caches", "LSAN_OPTIONS": "detect_leaks=0"}, expect=1
+        )
+        self.assertIn("draw leaks 1", (self.dir / run.result["findings"][0]["case"]).read_text())
 
     def test_a_suspended_worker_is_no_hang(self):
         words = [RIFFLE, "fuzz", FAULTY, "--sanitizer", "none", "--time", "1h"]
@@ -81,7 +95,7 @@ class FaultsTest(RiffleTest):
 
     def test_a_subject_that_is_not_deterministic_is_not_judged(self):
         for fault in ("remembers", "fails-once"):
-            run = self.search(fault, "--sanitizer", "none", expect=3)
+            run = self.search(fault, "--sanitizer", "none", runs=500, expect=3)
             self.assertIn("not deterministic", run.result["unjudged"])
 
     def test_what_fibers_cannot_do_moves_to_real_threads(self):
@@ -110,7 +124,7 @@ class FaultsTest(RiffleTest):
         ):
             run = self.search("two-rules", option, rule, *flags, expect=1)
             self.assertEqual(run.rules, [found])
-        run = self.search("two-rules", "--only", "leak", *flags, runs=200, expect=0)
+        run = self.search("two-rules", "--only", "deadlock", *flags, runs=200, expect=0)
         self.assertEqual(run.result["runs"], 200)
         self.assertGreater(run.result["passed_over"], 0)
 

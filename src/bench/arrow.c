@@ -8,7 +8,9 @@ static double losses_a_second(const rf_bench *bench, const rf_target *arrow, rf_
   options.keep_going = options.no_jitter = true;
   rf_rule_list_add(&options.filter.only, "error-lost");
   const rf_result *result = rf_bench_search(arrow, kind, &options);
-  return result->finding_count > 0 ? (double)result->findings[0].hits / result->seconds : 0;
+  // None counts as one on real threads, which can only understate the ratio.
+  uint64_t hits = result->finding_count > 0 ? result->findings[0].hits : kind == RF_JOB_STRESS;
+  return (double)hits / result->seconds;
 }
 
 static double median_runs(const rf_bench *bench, const rf_target *arrow, const char *rule) {

@@ -69,9 +69,9 @@ bool rf_rule_is_built_in(const char *rule) {
                                       "exit-status",
                                       "hang"};
   for (size_t i = 0; i < RF_COUNT(names); i++) {
-    if (rf_rules_share_name(names[i], rule)) return true;
+    if (strcmp(names[i], rule) == 0) return true;
   }
-  return false;
+  return strcmp(rule, "terminal-overtakes/error") == 0;
 }
 
 bool rf_rule_list_add(rf_rule_list *list, const char *rule) {

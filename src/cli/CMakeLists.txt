@@ -5,6 +5,6 @@ set(libraries riffle_bench riffle_drive riffle_program riffle_report riffle_clie
 list(TRANSFORM commands APPEND .c OUTPUT_VARIABLE sources)
 rf_write_list(commands.inc RF_COMMAND ${commands})
 
-rf_add_program(riffle SOURCES main.c command.c options.c search.c ${sources} LINK ${libraries})
+rf_add_program(riffle SOURCES main.c command.c filter.c options.c search.c ${sources} LINK ${libraries})
 target_include_directories(riffle PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(riffle PRIVATE RIFFLE_VERSION="${PROJECT_VERSION}")

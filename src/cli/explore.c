@@ -1,6 +1,7 @@
 // riffle explore
 #include "case/memory.h"
-#include "cli/search.h"
+#include "cli/command.h"
+#include "cli/filter.h"
 #include "drive/explored.h"
 #include "drive/search.h"
 
@@ -53,12 +54,13 @@ static rf_exit explore(const rf_target *target, rf_options *options) {
   uint32_t given = options->bounds.range_count;
   options->bounds.preemptions = (uint32_t)preemptions;
   add_default_ranges(&options->bounds, target);
-  if (options->sanitizers == 0) options->sanitizers = 1U << rf_first_sanitizer(target->sanitizers);
+  unsigned suitable = rf_sanitizers_that_show(&options->filter, target->sanitizers);
+  if (options->sanitizers == 0) options->sanitizers = 1U << rf_first_sanitizer(suitable);
   if (options->time_s < 0 && options->runs == RF_NO_RUN_LIMIT) options->time_s = DEFAULT_TIME_S;
   rf_catch_interrupts();
   rf_result *result = rf_allocate(1, sizeof *result);
   rf_search(target, RF_JOB_EXPLORE, options, result);
-  rf_describe_exploration(result, &options->bounds);
+  rf_describe_exploration(result, options);
   if (options->json) rf_result_print_json(result);
   rf_results_print_table(result, 1);
   rf_exit exit =
@@ -74,7 +76,7 @@ static rf_exit run(rf_arguments *arguments) {
     return rf_complain("explore takes one target, or -- and a program");
   }
   if (target == NULL) target = rf_target_require(arguments->operands[0]);
-  if (target == NULL || !rf_check_filter(&arguments->options.filter, target)) return RF_EXIT_USAGE;
+  if (target == NULL || !rf_check_search(&arguments->options, target)) return RF_EXIT_USAGE;
   if (target->program == NULL && (!target->can_fuzz || target->is_parser)) {
     return rf_complain("%s has no schedules to explore", target->name);
   }

@@ -7,7 +7,8 @@
 
 #include "base/util.h"
 #include "case/memory.h"
-#include "cli/search.h"
+#include "cli/command.h"
+#include "cli/filter.h"
 #include "client/client.h"
 #include "drive/debug.h"
 #include "drive/files.h"

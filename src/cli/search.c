@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "case/memory.h"
+#include "cli/filter.h"
 #include "drive/files.h"
 #include "drive/journal.h"
 #include "drive/search.h"
@@ -19,25 +20,15 @@ typedef struct {
   size_t count;
 } target_list;
 
-static bool check_rules(const rf_rule_list *list, const rf_target *target) {
-  for (uint32_t i = 0; i < list->count; i++) {
-    if (rf_rule_is_built_in(list->rules[i])) continue;
-    if (target->is_built_in || target->program != NULL) {
-      rf_complain("unknown rule \"%s\": docs/rules.md lists them", list->rules[i]);
-      return false;
-    }
-    rf_say("note: \"%s\" is no built-in rule, so it must be one of %s's own\n", list->rules[i],
-           target->name);
-  }
-  return true;
-}
-
-bool rf_check_filter(const rf_filter *filter, const rf_target *target) {
-  return check_rules(&filter->only, target) && check_rules(&filter->ignore, target);
-}
-
 static bool supports(const rf_target *target, rf_job_kind kind) {
   return kind == RF_JOB_STRESS ? target->can_stress : target->can_fuzz;
+}
+
+// A parser's target has no thread build by default, and is no use to `--only data-race`.
+static bool is_default(const rf_target *target, rf_job_kind kind, const rf_options *options) {
+  return !target->named_only && supports(target, kind) &&
+         (options->sanitizers != 0 ||
+          rf_sanitizers_that_show(&options->filter, target->sanitizers) != 0);
 }
 
 static void add(target_list *list, const rf_target *target) {
@@ -51,7 +42,7 @@ static void add(target_list *list, const rf_target *target) {
 static bool choose(const rf_arguments *arguments, rf_job_kind kind, target_list *list) {
   if (arguments->program != NULL) {
     add(list, arguments->options.target);
-    return rf_check_filter(&arguments->options.filter, arguments->options.target);
+    return rf_check_search(&arguments->options, arguments->options.target);
   }
   for (size_t i = 0; i < arguments->operand_count; i++) {
     const rf_target *target = rf_target_require(arguments->operands[i]);
@@ -64,11 +55,11 @@ static bool choose(const rf_arguments *arguments, rf_job_kind kind, target_list 
     add(list, target);
   }
   for (const rf_target *const *each = rf_all_targets(); *each != NULL; each++) {
-    if (arguments->operand_count == 0 && !(*each)->named_only && supports(*each, kind))
+    if (arguments->operand_count == 0 && is_default(*each, kind, &arguments->options))
       add(list, *each);
   }
   for (size_t i = 0; i < list->count; i++) {
-    if (!rf_check_filter(&arguments->options.filter, list->items[i])) return false;
+    if (!rf_check_search(&arguments->options, list->items[i])) return false;
   }
   return true;
 }

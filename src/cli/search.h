@@ -6,8 +6,4 @@
 
 rf_exit rf_search_targets(rf_arguments *arguments, rf_job_kind kind);
 
-// A misspelt rule would make a search that can find nothing, so on riffle's own targets, which have
-// no rules but the built-in ones, it is refused. Complains and returns false.
-bool rf_check_filter(const rf_filter *filter, const rf_target *target);
-
 #endif

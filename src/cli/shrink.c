@@ -1,6 +1,7 @@
 // riffle shrink
 #include "case/memory.h"
-#include "cli/search.h"
+#include "cli/command.h"
+#include "cli/filter.h"
 #include "client/client.h"
 #include "drive/files.h"
 #include "drive/replay.h"

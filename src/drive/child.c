@@ -110,6 +110,20 @@ static void hear_from(rf_child *child) {
   rf_diagnose_death(child->shared, ran, status, child->output);
 }
 
+void rf_child_stop(rf_child *child) {
+  struct pollfd socket = {.fd = child->socket, .events = POLLIN};
+  if (child->busy && poll(&socket, 1, 0) == 1) hear_from(child);
+  rf_child_kill(child);
+}
+
+// A sanitizer that reports a fatal signal calls no hook, and may then wait for its symbolizer.
+static bool has_begun_a_report(const rf_child *child) {
+  char *output = read_output(child->output_file);
+  bool has_begun = strstr(output, "DEADLYSIGNAL") != NULL;
+  free(output);
+  return has_begun;
+}
+
 // Returns true if the watchdog ended the child.
 static bool watch(rf_child *child) {
   double now_s = rf_now_s();
@@ -124,6 +138,10 @@ static bool watch(rf_child *child) {
   rf_watchdog_tick(&child->watchdog, running,
                    shared->tally.progress << 32 ^ shared->record.log.steps);
   if (!rf_is_stalled(&shared->record, &child->watchdog)) return false;
+  if (shared->record.state == RF_RECORD_RUNNING && has_begun_a_report(child)) {
+    child->shared->record.state = RF_RECORD_REPORTING;
+    return false;
+  }
   const char *call = rf_blocking_call(running);
   reap(child);
   rf_diagnose_stall(child->shared, &child->watchdog, call);

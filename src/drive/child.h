@@ -42,6 +42,9 @@ rf_child *rf_children_wait(rf_child *children, size_t count);
 // Ends the process, if there is one.
 void rf_child_kill(rf_child *child);
 
+// The same, but first hears a job that has just ended, so that its record is final.
+void rf_child_stop(rf_child *child);
+
 // Puts a case's scenario and schedule in `shared`.
 void rf_child_give(rf_child *child, const rf_case *given);
 

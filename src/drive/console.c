@@ -103,8 +103,7 @@ char *rf_shell_quote(const char *word) {
 }
 
 static void note_interrupt(int signal) {
-  (void)signal;
-  interrupted = 1;
+  interrupted = signal;
 }
 
 void rf_catch_interrupts(void) {
@@ -116,6 +115,10 @@ void rf_catch_interrupts(void) {
 
 bool rf_interrupted(void) {
   return interrupted != 0;
+}
+
+bool rf_terminated(void) {
+  return interrupted == SIGTERM;
 }
 
 double rf_now_s(void) {

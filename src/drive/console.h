@@ -42,6 +42,8 @@ char *rf_shell_quote(const char *word);
 // After this, the first Ctrl-C or SIGTERM only sets a flag, and a second ends the process.
 void rf_catch_interrupts(void);
 bool rf_interrupted(void);
+// By SIGTERM: not a person who has seen enough, but a job that was cut off.
+bool rf_terminated(void);
 
 double rf_now_s(void);
 

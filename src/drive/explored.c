@@ -116,6 +116,7 @@ static void print_verdict(const rf_result *result, const rf_bounds *bounds) {
   if (explored->bounds_done == 0) return;
   rf_say("%s: exhausted %" PRIu64 " scenarios, each with every schedule of up to %u preemptions",
          result->target, explored->scenarios, explored->bounds_done - 1);
+  if (!bounds->no_reduction) rf_say(", less equivalent orders");
   if (explored->long_runs > 0) {
     rf_say(", but only in their first %d steps, which %" PRIu64 " runs went beyond",
            RF_EXPLORED_STEPS, explored->long_runs);
@@ -123,7 +124,24 @@ static void print_verdict(const rf_result *result, const rf_bounds *bounds) {
   rf_say(".\n");
 }
 
-void rf_describe_exploration(rf_result *result, const rf_bounds *bounds) {
+static void print_limits(const rf_bounds *bounds, bool on_fibers) {
+  if (!bounds->no_reduction) {
+    rf_say(
+        "  skipped     orders that differ only in steps with no lock, condition, thread, event or "
+        "clock in\n"
+        "              common. Code after an unlock counts as using that lock; other atomics and "
+        "accesses\n"
+        "              count only if they are points. --no-reduction skips none\n");
+  }
+  if (on_fibers) {
+    rf_say(
+        "  threads     fibers, which share thread-local variables; --backend threads has real "
+        "ones\n");
+  }
+}
+
+void rf_describe_exploration(rf_result *result, const rf_options *options) {
+  const rf_bounds *bounds = &options->bounds;
   const rf_explored *explored = &result->explored;
   print_verdict(result, bounds);
   rf_json_set(&result->more, "exhausted", json_boolean(rf_is_exhausted(result, bounds)));
@@ -134,9 +152,8 @@ void rf_describe_exploration(rf_result *result, const rf_bounds *bounds) {
   rf_json_set(&result->more, "points", describe_points(explored));
   rf_say("  %-12san early timer or a spurious wakeup counts as one; which waiter wakes is free\n",
          "preemptions");
-  if (bounds->no_reduction) return;
-  rf_say(
-      "  %-12sorders that differ only in steps with no lock, condition, thread, event or clock in\n"
-      "  %-12scommon; code after an unlock counts as using that lock (--no-reduction skips none)\n",
-      "skipped", "");
+  rf_json_set(&result->more, "reduction", json_boolean(!bounds->no_reduction));
+  bool on_fibers = RF_HAVE_FIBERS && json_object_get(result->more, "backend") == NULL &&
+                   !(options->has_backend && options->backend == RF_BACKEND_THREADS);
+  print_limits(bounds, on_fibers);
 }

@@ -2,6 +2,7 @@
 #ifndef RIFFLE_DRIVE_EXPLORED_H
 #define RIFFLE_DRIVE_EXPLORED_H
 
+#include "drive/options.h"
 #include "drive/result.h"
 
 // Adds "NAME=HIGH" or "NAME=LOW..HIGH". False if it is neither, or there is no room.
@@ -11,6 +12,6 @@ void rf_bounds_add_all(rf_bounds *bounds, const char *text);
 
 bool rf_is_exhausted(const rf_result *result, const rf_bounds *bounds);
 // Prints it, and adds it to the result's JSON.
-void rf_describe_exploration(rf_result *result, const rf_bounds *bounds);
+void rf_describe_exploration(rf_result *result, const rf_options *options);
 
 #endif

@@ -74,14 +74,42 @@ static rf_settlement settle(replaying *file, const rf_finding *finding) {
   return settlement;
 }
 
+// libFuzzer saves these only for a failure.
+static bool is_artifact(const char *path, const rf_loaded *loaded) {
+  static const char *const prefixes[] = {"crash-", "leak-",           "timeout-",
+                                         "oom-",   "minimized-from-", "clusterfuzz-testcase-"};
+  const char *slash = strrchr(path, '/');
+  const char *name = slash != NULL ? slash + 1 : path;
+  for (size_t i = 0; i < RF_COUNT(prefixes) && loaded->is_raw; i++) {
+    if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0) return true;
+  }
+  return false;
+}
+
+// A raw input's schedule names places in the code, which move from build to build. Its scenario
+// does not, so other schedules of that are tried before an artifact is said to pass.
+static const rf_record *run_raw(replaying *file) {
+  rf_runner *runner = file->runner;
+  const rf_record *record = rf_run_raw(runner, file->loaded->bytes, file->loaded->size);
+  bool passed = record->state == RF_RECORD_FINISHED && record->finding_count == 0;
+  if (!passed || runner->launch.target->is_parser || !is_artifact(file->path, file->loaded))
+    return record;
+  const rf_tally *tally = &runner->child.shared->tally;
+  uint64_t before = tally->runs;
+  rf_case scenario = rf_case_from_record(record, NULL);
+  record = rf_run_scenario(runner, &scenario, RF_JOB_SEEDS, USUAL_SCHEDULES);
+  rf_case_free(&scenario);
+  file->result->runs += tally->runs - before;
+  return record;
+}
+
 static void replay_raw(replaying *file) {
   rf_runner *runner = file->runner;
   runner->job->trace = false;
   runner->job->backend = backend_or(file, RF_BACKEND_FIBERS);
   for (bool again = true; again; runner->job->backend = RF_BACKEND_THREADS) {
-    const rf_record *record = file->loaded->is_raw
-                                  ? rf_run_raw(runner, file->loaded->bytes, file->loaded->size)
-                                  : rf_run_case(runner, &file->loaded->parsed);
+    const rf_record *record =
+        file->loaded->is_raw ? run_raw(file) : rf_run_case(runner, &file->loaded->parsed);
     file->result->runs++;
     if (record->state == RF_RECORD_UNJUDGED) RF_SET_TEXT(file->result->unjudged, record->reason);
     if (record->finding_count == 0) return;

@@ -57,6 +57,11 @@ static void move_to_threads(campaign *search, rf_child *child, const char *reaso
   }
   rf_child_kill(child);
   child->shared->job.backend = RF_BACKEND_THREADS;
+  // What fibers explored no longer counts.
+  if (child->shared->job.kind == RF_JOB_EXPLORE) {
+    memset(&child->shared->exploration, 0, sizeof child->shared->exploration);
+    child->shared->tally.explored = (rf_explored){.workers = 1};
+  }
   child->shared->job.run_limit += child->shared->job.run_limit != RF_NO_RUN_LIMIT;
 }
 
@@ -175,6 +180,13 @@ static uint64_t share(uint64_t total, uint64_t ways, uint64_t index) {
   return total == RF_NO_RUN_LIMIT ? total : total / ways + (index < total % ways);
 }
 
+// On free-running threads, these can only be seen as a hang.
+static void admit_hangs(rf_filter *filter) {
+  bool wants_stuck = rf_filter_wants(filter, "deadlock") || rf_filter_wants(filter, "livelock") ||
+                     rf_filter_wants(filter, "future-abandoned");
+  if (filter->only.count > 0 && wants_stuck) rf_rule_list_add(&filter->only, "hang");
+}
+
 static void start_child(campaign *search, uint32_t index, rf_job_kind kind, uint64_t runs) {
   const rf_options *options = search->options;
   rf_child *child = &search->children[index];
@@ -192,13 +204,17 @@ static void start_child(campaign *search, uint32_t index, rf_job_kind kind, uint
       .filter = options->filter};
   child->shared->job.bounds.share = index;
   child->shared->job.bounds.shares = options->jobs;
+  child->shared->tally.explored.workers = kind == RF_JOB_EXPLORE;
+  if (kind == RF_JOB_STRESS) admit_hangs(&child->shared->job.filter);
   if (runs > 0) submit(search, child);
 }
 
 static void finish_child(campaign *search, rf_child *child) {
   bool was_busy = child->busy;
-  rf_child_kill(child);
-  if (was_busy && rf_interrupted()) take_findings(search, child);
+  rf_child_stop(child);
+  // Another worker's finding may have ended the search as it should; anything else loses none.
+  if (was_busy && (rf_interrupted() || search->result->finding_count == 0))
+    take_findings(search, child);
   if (child->peak_kb > search->result->peak_kb) search->result->peak_kb = child->peak_kb;
   const rf_job *job = &child->shared->job;
   for (uint32_t i = 0; i < job->known_count; i++) {
@@ -251,6 +267,9 @@ void rf_search(const rf_target *target, rf_job_kind kind, const rf_options *opti
     run_campaign(&search, kind, share(options->runs, ways, i));
   }
   result->interrupted = rf_interrupted();
+  if (rf_terminated() && result->unjudged[0] == '\0') {
+    RF_SET_TEXT(result->unjudged, "the search was cut off by SIGTERM");
+  }
   if (result->runs == 0 && result->unjudged[0] == '\0')
     RF_SET_TEXT(result->unjudged, "nothing ran");
   if (result->unjudged[0] != '\0') {

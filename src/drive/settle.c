@@ -211,6 +211,17 @@ static rf_settlement give_up_on(const settling *work, rf_result *result) {
   return RF_NOT_REPRODUCIBLE;
 }
 
+// In a new process. If not, fibers are not to blame, and the finding must not be dropped.
+static bool recurs_on_fibers(settling *work) {
+  rf_child_kill(&work->runner.child);
+  work->runner.job->backend = RF_BACKEND_FIBERS;
+  for (int tries = is_race(&work->original) ? RF_RACE_REPLAYS : 1; tries > 0; tries--) {
+    const rf_record *record = rf_run_case(&work->runner, &work->original);
+    if (rf_record_find(record, work->original.rule) != NULL) return true;
+  }
+  return false;
+}
+
 static rf_settlement conclude(settling *work, rf_result *result) {
   const rf_finding *confirmed = confirm_either(work);
   const rf_record *replay = &work->runner.child.shared->record;
@@ -223,7 +234,7 @@ static rf_settlement conclude(settling *work, rf_result *result) {
   }
   if (work->draft_path != NULL) unlink(work->draft_path);
   if (replay->state != RF_RECORD_UNJUDGED) {
-    return on_fibers ? RF_ONLY_ON_FIBERS : give_up_on(work, result);
+    return on_fibers && recurs_on_fibers(work) ? RF_ONLY_ON_FIBERS : give_up_on(work, result);
   }
   RF_SET_TEXT(result->unjudged, replay->reason);
   return RF_NOT_REPRODUCIBLE;

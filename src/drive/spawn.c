@@ -45,6 +45,7 @@ static void set_environment(const rf_launch *launch) {
   add_options("ASAN_OPTIONS",
               launch->symbolize ? "detect_leaks=1" : "detect_leaks=1:malloc_context_size=2",
               launch);
+  add_options("LSAN_OPTIONS", "detect_leaks=1", launch);
   add_options("TSAN_OPTIONS", "halt_on_error=1:report_bugs=1", launch);
   add_options("UBSAN_OPTIONS", "halt_on_error=1", launch);
 }

@@ -32,6 +32,15 @@ static void add_event(const char *about, uint32_t index, const char *text) {
   RF_SET_TEXT(entry->text, text);
 }
 
+// On free-running threads there are no steps to count, and the watchdog takes events for progress.
+static void end_if_endless(void) {
+  enum { MAX_FREE_EVENTS = 250000 };
+  if (rf_share->record.event_count < MAX_FREE_EVENTS || rf_on_give_up == NULL) return;
+  rf_fail("livelock", "No end after %d events.", MAX_FREE_EVENTS);
+  rf_share->record.state = RF_RECORD_ENDED;
+  rf_on_give_up();
+}
+
 static void note(const char *about, uint32_t index, const char *format, va_list arguments) {
   char text[sizeof((rf_trace_entry *)NULL)->text];
   rf_quick_format(text, sizeof text, format, arguments);
@@ -41,6 +50,7 @@ static void note(const char *about, uint32_t index, const char *format, va_list 
   } else {
     rf_quiet_begin();
     add_event(about, index, text);
+    end_if_endless();
     rf_quiet_end();
   }
 }

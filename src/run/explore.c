@@ -88,7 +88,6 @@ void rf_explore(void (*test)(void)) {
   const rf_bounds *bounds = &rf_share->job.bounds;
   rf_exploration *state = &rf_share->exploration;
   rf_explored *explored = &rf_share->tally.explored;
-  explored->workers = 1;
   state->tree.reduce = !bounds->no_reduction;
   do {
     if (state->has_run && !advance(state, bounds, explored)) {

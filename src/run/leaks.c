@@ -9,7 +9,9 @@ RF_WEAK int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const vo
 
 static int64_t live_blocks;
 // A subject that fills a cache looks like a leak in every run. Each false alarm doubles the number
-// of suspects that are put off; a leaked block stays leaked, so a later check still sees it.
+// of suspects that are put off; a leaked block stays leaked, so a later check still sees it. A run
+// that leaves more blocks than any before it is asked about at once, so that it gets the blame.
+static int64_t most_left;
 static uint64_t suspects_put_off;
 static uint64_t suspects_to_put_off;
 
@@ -28,10 +30,11 @@ static bool is_clean(const rf_record *record) {
   return record->state == RF_RECORD_FINISHED && record->finding_count + record->passed_over == 0;
 }
 
-static bool leaves_blocks(const rf_attempt *attempt) {
+// 0 unless the run was clean.
+static int64_t blocks_left_by(const rf_attempt *attempt) {
   int64_t before = __atomic_load_n(&live_blocks, __ATOMIC_RELAXED);
   rf_execute(attempt);
-  return __atomic_load_n(&live_blocks, __ATOMIC_RELAXED) > before && is_clean(&rf_share->record);
+  return is_clean(&rf_share->record) ? __atomic_load_n(&live_blocks, __ATOMIC_RELAXED) - before : 0;
 }
 
 static void ask_leak_sanitizer(void) {
@@ -52,11 +55,16 @@ void rf_execute_checking_leaks(const rf_attempt *attempt) {
     return;
   }
   if (!counting) counting = __sanitizer_install_malloc_and_free_hooks(count_malloc, count_free);
-  if (!leaves_blocks(attempt)) return;
+  int64_t left = blocks_left_by(attempt);
   // Repeats rule out one-off set-up, and overwrite stale pointers that would hide the leak.
-  bool repeatable = attempt->policy != NULL;
-  if (repeatable && !(leaves_blocks(attempt) && leaves_blocks(attempt))) return;
-  if (++suspects_put_off > suspects_to_put_off) ask_leak_sanitizer();
+  for (int repeats = attempt->policy != NULL ? 2 : 0; repeats > 0 && left > 0; repeats--) {
+    left = blocks_left_by(attempt);
+  }
+  if (left <= 0) return;
+  // A first run on free threads also leaves one-off set-up, which is no measure of the rest.
+  bool is_most = left > most_left;
+  if (is_most && (attempt->policy != NULL || suspects_to_put_off > 0)) most_left = left;
+  if (++suspects_put_off > suspects_to_put_off || is_most) ask_leak_sanitizer();
 }
 
 void rf_settle_leaks(void) {

@@ -17,6 +17,7 @@ void use_guarded_statics(void);
 static pthread_mutex_t first = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t second = PTHREAD_MUTEX_INITIALIZER;
 static int count;
+static uint32_t rare;
 static int *volatile block;
 static _Thread_local int own_count;
 
@@ -147,6 +148,19 @@ static void fails_only_free(int id) {
   rf_fail("value-lost", "Only free-running threads come here.");
 }
 
+static void chatters(int id) {
+  for (;;) rf_event("thread %d tries again", id);
+}
+
+// Every run adds to a cache, which is no leak; a rare one leaks as well.
+static void caches_and_leaks(int id) {
+  static void *cache[1 << 16];
+  static size_t cached;
+  if (id == 0) cache[cached++ % RF_COUNT(cache)] = malloc(1);
+  if (id == 0 && rare == 1) block = malloc(sizeof *block);
+  if (id == 0) block = NULL;
+}
+
 static void (*fault)(int id);
 
 static void *thread_main(void *id) {
@@ -176,13 +190,16 @@ void rf_test(void) {
                 {"remembers", remembers_runs},
                 {"fails-once", fails_once_a_process},
                 {"only-free", fails_only_free},
-                {"hang", hangs}};
+                {"hang", hangs},
+                {"chatters", chatters},
+                {"caches", caches_and_leaks}};
   const char *name = getenv("FAULT");
   for (size_t i = 0; i < RF_COUNT(faults) && name != NULL; i++) {
     if (strcmp(name, faults[i].name) == 0) fault = faults[i].run;
   }
   if (fault == NULL) rf_give_up("set FAULT to the name of a fault");
   count = 0;
+  rare = fault == caches_and_leaks ? rf_draw_rare(100, 1, "leaks") : 0;
   pthread_t threads[2];
   for (intptr_t id = 0; id < 2; id++) {
     threads[id] = rf_spawn(thread_main, (void *)id, "worker-%d", (int)id);

@@ -1,0 +1,51 @@
+#include "cli/filter.h"
+
+#include <string.h>
+
+#include "drive/console.h"
+
+static bool check_rules(const rf_rule_list *list, const rf_target *target) {
+  for (uint32_t i = 0; i < list->count; i++) {
+    if (rf_rule_is_built_in(list->rules[i])) continue;
+    if (target->is_built_in || target->program != NULL) {
+      rf_complain("unknown rule \"%s\": docs/rules.md lists them", list->rules[i]);
+      return false;
+    }
+    rf_say("note: \"%s\" is no built-in rule, so it must be one of %s's own\n", list->rules[i],
+           target->name);
+  }
+  return true;
+}
+
+bool rf_check_filter(const rf_filter *filter, const rf_target *target) {
+  for (uint32_t i = 0; i < filter->only.count; i++) {
+    if (rf_filter_wants(filter, filter->only.rules[i])) continue;
+    rf_complain("%s is given to both --only and --ignore", filter->only.rules[i]);
+    return false;
+  }
+  return check_rules(&filter->only, target) && check_rules(&filter->ignore, target);
+}
+
+static unsigned sanitizers_of_rule(const char *rule) {
+  if (strcmp(rule, "data-race") == 0) return 1U << RF_THREAD;
+  if (strcmp(rule, "memory-error") == 0) return 1U << RF_ADDRESS | 1U << RF_THREAD;
+  if (strcmp(rule, "leak") == 0 || strcmp(rule, "undefined-behavior") == 0) return 1U << RF_ADDRESS;
+  return ~0U;
+}
+
+unsigned rf_sanitizers_that_show(const rf_filter *filter, unsigned sanitizers) {
+  unsigned showing = filter->only.count == 0 ? ~0U : 0;
+  for (uint32_t i = 0; i < filter->only.count; i++)
+    showing |= sanitizers_of_rule(filter->only.rules[i]);
+  return showing & sanitizers;
+}
+
+bool rf_check_search(const rf_options *options, const rf_target *target) {
+  if (!rf_check_filter(&options->filter, target)) return false;
+  if (rf_sanitizers_that_show(&options->filter, rf_sanitizers_for(options, target)) != 0)
+    return true;
+  const char *rule = options->filter.only.rules[0];
+  rf_complain("%s cannot show %s without the %s sanitizer", target->name, rule,
+              rf_sanitizer_name(rf_first_sanitizer(sanitizers_of_rule(rule))));
+  return false;
+}

@@ -1,0 +1,17 @@
+// Refusing an --only or --ignore with which a search could find nothing, and so would pass.
+#ifndef RIFFLE_CLI_FILTER_H
+#define RIFFLE_CLI_FILTER_H
+
+#include "drive/options.h"
+
+// riffle's own targets have no rules but the built-in ones, so there a misspelt rule is refused.
+// Complains and returns false.
+bool rf_check_filter(const rf_filter *filter, const rf_target *target);
+
+// Those of `sanitizers` under which some rule that the filter wants can be seen.
+unsigned rf_sanitizers_that_show(const rf_filter *filter, unsigned sanitizers);
+
+// rf_check_filter, and that some sanitizer of the search can show a wanted rule.
+bool rf_check_search(const rf_options *options, const rf_target *target);
+
+#endif
