@@ -9,6 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 KEPT_FLAGS = ("-I", "-D", "-std=", "-Wthread-safety")
+# At its default of 225,000 nodes a function, the analyzer takes a minute over one C++ file.
+ANALYZER_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000"]
 
 
 def build_flags() -> dict[Path, list[str]]:
@@ -31,7 +33,7 @@ def default_flags(file: Path) -> list[str]:
 
 
 def check(file: Path, flags: list[str]) -> bool:
-    command = ["clang-tidy-19", "--quiet", str(file), "--", *flags]
+    command = ["clang-tidy-19", "--quiet", str(file), "--", *flags, *ANALYZER_BUDGET]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         print(done.stdout + done.stderr, flush=True)
