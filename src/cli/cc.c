@@ -8,5 +8,7 @@ static rf_exit run(rf_arguments *arguments) {
 
 const rf_command rf_cc_command = {
     .name = "cc",
+    .operands = "ARGUMENTS...",
+    .details = RF_COMPILER_HELP,
     .summary = "compile C with preemption at atomics and memory accesses",
     .run = run};

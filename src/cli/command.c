@@ -76,6 +76,10 @@ static bool parse(const rf_command *command, int count, char **words, rf_argumen
 rf_exit rf_run_command(const rf_command *command, const char *program, int count, char **words) {
   rf_arguments arguments = {.options = rf_default_options()};
   rf_console_open(program, false);
+  if (command->options == NULL && count == 2 && strcmp(words[1], "--help") == 0) {
+    printf("usage: riffle %s %s\n\n%s\n", command->name, command->operands, command->details);
+    return RF_EXIT_CLEAN;
+  }
   if (command->options == NULL) {
     arguments.operands = words + 1;
     arguments.operand_count = (size_t)count - 1;
