@@ -226,6 +226,8 @@ def main(options: argparse.Namespace) -> int:
         raise Stop(USAGE, f"--out takes a folder, and {options.out} is none")
     build = Build(options.build)
     targets = choose_targets(build, options, known)
+    if options.target:
+        known = [each for each in known if any(each["target"] == t.name for t in targets)]
     number, total = options.shard
     now = datetime.now(timezone.utc)
     header = {"shard": number, "shards": total, "seed": options.seed, "commit": commit()}

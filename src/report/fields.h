@@ -6,10 +6,10 @@
 #include <stdbool.h>
 
 // Declares `item`, and makes it each element of the array under `key` in turn.
-#define RF_EACH(item, object, key)                                                            \
-  for (json_t *item##_list = json_object_get(object, key), *item = NULL; item##_list != NULL; \
-       item##_list = NULL)                                                                    \
-    for (size_t item##_at = 0; ((item) = json_array_get(item##_list, item##_at)) != NULL;     \
+#define RF_EACH(item, object, key)                                                              \
+  for (json_t *item##_list = json_object_get(object, key), *(item) = NULL; item##_list != NULL; \
+       item##_list = NULL)                                                                      \
+    for (size_t item##_at = 0; ((item) = json_array_get(item##_list, item##_at)) != NULL;       \
          item##_at++)
 
 // These give "", 0 or false for what is not there.
