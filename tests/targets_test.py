@@ -8,7 +8,9 @@ TARGETS = [target for target in listed() if not target["named_only"]]
 class CorrectTargetsTest(RiffleTest):
     def survive(self, command, target, sanitizer, runs):
         words = [command, target["target"], "--sanitizer", sanitizer, "--runs", runs]
-        result = self.riffle(*words, "--fresh", "--seed", 1, "--json", expect=0).result
+        # Scenarios must reach everything unaided. A parser needs its corpus to get past the magic.
+        words += ["--fresh"] if target["stress"] else []
+        result = self.riffle(*words, "--seed", 1, "--json", expect=0).result
         self.assertEqual(result["runs"], runs)
         self.assertNotIn("backend", result)
         return result

@@ -96,12 +96,10 @@ const rf_command rf_explore_command = {
     .operands = "TARGET | -- PROGRAM...",
     .summary = "try every scenario and schedule within stated bounds",
     .details =
-        "Tries every scenario up to a size, each with every schedule up to a number of "
-        "preemptions,\n"
-        "and says what it exhausted. A built-in target has a small set of draws to vary; for any\n"
-        "other, each goes up to 2. It uses one sanitizer, and stops after 10 minutes unless "
-        "--time\n"
-        "or --runs says otherwise.",
+        "Tries every scenario up to a size, each with every schedule up to a number of\n"
+        "preemptions, and says what it exhausted. Most built-in targets have a small set of\n"
+        "draws to vary; for any other, each goes up to 2. It uses one sanitizer, and stops\n"
+        "after 10 minutes unless --time or --runs says otherwise.",
     .options = (const rf_option *const[]){&preemptions_option, &size_option, &draw_option,
                                           &no_reduction_option, RF_SHARED_OPTIONS,
                                           &rf_backend_option, NULL},

@@ -21,9 +21,8 @@ const rf_command rf_stress_command = {
     .operands = "[TARGET...]",
     .summary = "run random scenarios on real thread pools",
     .details =
-        "Runs each target on free-running threads, with random faults and jitter, for 10 s unless\n"
-        "--time or --runs says otherwise. A watchdog judges progress, not speed. With no TARGET, "
-        "it\n"
-        "takes all but the planted bugs and Arrow's.",
+        "Runs each target on free-running threads, with random faults and jitter, for 10 s\n"
+        "unless --time or --runs says otherwise. A watchdog judges progress, not speed. With no\n"
+        "TARGET, it takes all but the planted bugs and Arrow's.",
     .options = (const rf_option *const[]){RF_SHARED_OPTIONS, &threads_option, NULL},
     .run = run};
