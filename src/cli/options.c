@@ -162,8 +162,9 @@ const rf_option rf_backend_option = {"backend", "NAME", "fibers, or threads that
                                      set_backend};
 
 static bool set_strategy(rf_options *options, const char *value) {
-  for (options->strategy = 0; options->strategy < RF_STRATEGY_COUNT; options->strategy++) {
-    if (strcasecmp(value, rf_strategy_names[options->strategy]) == 0) return true;
+  for (unsigned i = 0; i < RF_STRATEGY_COUNT; i++) {
+    options->strategy = (uint8_t)i;
+    if (strcasecmp(value, rf_strategy_names[i]) == 0) return true;
   }
   rf_complain("--strategy takes " RF_STRATEGY_LIST ", not \"%s\"", value);
   return false;

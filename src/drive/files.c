@@ -34,8 +34,10 @@ bool rf_is_folder(const char *path) {
 }
 
 bool rf_make_folders(const char *path) {
-  if (mkdir(path, 0777) == 0 || rf_is_folder(path)) return true;
-  if (errno == EEXIST) errno = ENOTDIR;
+  if (mkdir(path, 0777) == 0) return true;
+  int error = errno;
+  if (rf_is_folder(path)) return true;
+  errno = error == EEXIST ? ENOTDIR : error;
   if (errno != ENOENT || strchr(path, '/') == NULL) return false;
   char *copy = rf_format("%s", path);
   bool made = rf_make_folders(dirname(copy)) && (mkdir(path, 0777) == 0 || rf_is_folder(path));

@@ -37,7 +37,8 @@ bool rf_journal_read_sketch(const char *text, rf_sketch *sketch) {
 }
 
 static bool ends_in_cut_line(int file) {
-  off_t size = file >= 0 ? lseek(file, 0, SEEK_END) : 0;
+  if (file < 0) return false;
+  off_t size = lseek(file, 0, SEEK_END);
   char last = '\n';
   return size > 0 && pread(file, &last, 1, size - 1) == 1 && last != '\n';
 }

@@ -69,7 +69,8 @@ static void make_known(rf_job *job, const char *rule) {
   for (uint32_t i = 0; i < job->known_count; i++) {
     if (strcmp(job->known[i].rule, rule) == 0) return;
   }
-  if (job->known_count < RF_MAX_KNOWN_RULES) RF_SET_TEXT(job->known[job->known_count++].rule, rule);
+  if (job->known_count == RF_MAX_KNOWN_RULES) return;
+  rf_copy_text(job->known[job->known_count++].rule, RF_RULE_SIZE, rule);
 }
 
 // Returns false if the rest of the run's findings are not to be trusted.

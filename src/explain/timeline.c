@@ -267,8 +267,10 @@ static const rf_site *site_of_last_turn(const rf_timeline *timeline) {
 
 static void find_place(rf_timeline *timeline, const char *report) {
   rf_site reported = report != NULL ? rf_report_site(report) : (rf_site){0};
-  rf_row *last = timeline->row_count > 0 ? &timeline->rows[timeline->row_count - 1] : NULL;
-  if (last != NULL && last->kind == RF_ROW_FINDING) last->site = reported;
+  if (timeline->row_count > 0) {
+    rf_row *last = &timeline->rows[timeline->row_count - 1];
+    if (last->kind == RF_ROW_FINDING) last->site = reported;
+  }
   const rf_site *site = reported.line[0] != '\0' ? &reported : site_of_lock_wait(timeline);
   if (site == NULL) site = site_of_last_turn(timeline);
   if (site == NULL) return;

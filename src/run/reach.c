@@ -25,7 +25,7 @@ static uint32_t find_by_text(const char *name) {
   return tally->reach_count++;
 }
 
-static uint32_t find(const char *name) {
+__attribute__((nonnull)) static uint32_t find(const char *name) {
   size_t at = (uintptr_t)name % CACHE_SIZE;
   while (cache[at].name != name && cache[at].name != NULL) at = (at + 1) % CACHE_SIZE;
   if (cache[at].name == NULL) {

@@ -105,8 +105,8 @@ int main(int count, char **words) {
   cost many[RF_STRATEGY_COUNT + 1] = {0};
   for (int round = 0; round < 2 * ROUNDS; round++) {
     switch_ns = fmin(switch_ns, time_switch_ns(50 * runs));
-    for (uint8_t i = 0; i <= RF_STRATEGY_COUNT; i++) {
-      uint8_t strategy = i < RF_STRATEGY_COUNT ? i : RF_ANY_STRATEGY;
+    for (unsigned i = 0; i <= RF_STRATEGY_COUNT; i++) {
+      uint8_t strategy = i < RF_STRATEGY_COUNT ? (uint8_t)i : RF_ANY_STRATEGY;
       if (round < ROUNDS) time_scheduled(&few[i], strategy, FEW_THREADS, runs);
       if (round >= ROUNDS) time_scheduled(&many[i], strategy, MANY_THREADS, 1 + runs / 20);
     }

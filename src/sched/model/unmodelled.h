@@ -6,6 +6,7 @@
 #include "sched/core.h"
 #include "sched/real.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and parameter lists
 #define RF_REFUSE_IF(condition, name, parameters, arguments)                               \
   RF_DECLARE_REAL(name);                                                                   \
   RF_INTERPOSE int name parameters {                                                       \
@@ -13,6 +14,7 @@
     return RF_REAL(name) arguments;                                                        \
   }                                                                                        \
   struct rf_needs_a_semicolon
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define RF_REFUSE(name, parameters, arguments) RF_REFUSE_IF(true, name, parameters, arguments)
 

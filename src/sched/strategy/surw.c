@@ -44,7 +44,7 @@ static unsigned draw_among(const rf_thread_set *waiting) {
 }
 
 static unsigned pick_allowed(const rf_thread_set *candidates) {
-  rf_thread_set allowed;
+  rf_thread_set allowed = {0};
   for (unsigned w = 0; w <= rf_set_extra_words; w++) {
     uint64_t exempt = (uint64_t)(intended / 64 == w) << intended % 64;
     allowed.words[w] = candidates->words[w] & (~at_focus.words[w] | exempt);
