@@ -47,9 +47,11 @@ class PlantedBugsTest(RiffleTest):
                 self.assertEqual(run.rules, [bug["rule"].split("/")[0]])
 
     def test_a_case_diverges_and_passes_on_the_correct_code(self):
-        bug = next(bug for bug in listed("--bugs") if bug["target"] == "merge-lost-error")
-        run = self.riffle("replay", self.find(bug, 1)["case"], "--target", "merge", expect=0)
-        self.assertIn("diverged", run.stdout)
+        for bug in listed("--bugs"):
+            if bug["target"] in ("merge-lost-error", "merge-blocked-last-callback"):
+                case = self.find(bug, 1)["case"]
+                run = self.riffle("replay", case, "--target", "merge", expect=0)
+                self.assertIn("diverged", run.stdout)
 
     def test_stress_alone_catches_one_from_each_report(self):
         for bug, rule in (

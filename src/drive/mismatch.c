@@ -5,8 +5,7 @@
 #include "case/memory.h"
 #include "drive/result.h"
 
-uint32_t rf_divergence(const rf_record *record, const rf_case *replayed) {
-  if (!replayed->scheduled) return 0;
+static uint32_t first_misfit(const rf_record *record, const rf_case *replayed) {
   uint32_t step = record->log.diverged_at;
   if (!replayed->has_hash || replayed->event_count == 0) return step;
   bool reached = record->event_count >= replayed->event_count;
@@ -16,6 +15,16 @@ uint32_t rf_divergence(const rf_record *record, const rf_case *replayed) {
   uint32_t events_differ_at = reached ? record->checkpoint.step : record->log.steps;
   if (events_differ_at == 0) events_differ_at = 1;
   return step != 0 && step < events_differ_at ? step : events_differ_at;
+}
+
+uint32_t rf_divergence(const rf_record *record, const rf_case *replayed) {
+  if (!replayed->scheduled) return 0;
+  uint32_t step = first_misfit(record, replayed);
+  // The same steps would have got stuck again, so a run that ends left them where the case stops.
+  bool was_stuck =
+      strcmp(replayed->rule, "deadlock") == 0 || strcmp(replayed->rule, "livelock") == 0;
+  if (step != 0 || !was_stuck || record->state != RF_RECORD_FINISHED) return step;
+  return replayed->fair_from > 1 ? replayed->fair_from - 1 : 1;
 }
 
 static void add(json_t *phrases, char *phrase) {
