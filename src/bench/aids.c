@@ -1,39 +1,67 @@
 // What each part of the fuzzer is worth: the search is repeated with that part switched off.
 #include <math.h>
 
+#include "base/util.h"
 #include "bench/hunt.h"
 #include "case/memory.h"
 
-// The geometric mean, over the planted bugs, of the median runs. A miss counts as the whole budget.
-static double mean_runs(const rf_bench *bench, rf_job_kind kind, uint8_t without) {
-  double sum = 0;
-  double count = 0;
-  for (const rf_target *const *each = rf_all_targets(); *each != NULL; each++) {
-    if ((*each)->planted_in[0] == '\0') continue;
-    rf_options options = rf_bench_options(bench, RF_ADDRESS);
-    options.without = without;
-    options.runs = rf_bench_scaled(bench, RF_HUNT_RUNS);
-    sum += log(
-        fmin(rf_hunt_for(bench, *each, (*each)->rule, kind, options).runs, (double)options.runs));
-    count++;
+// Below this many runs with no guidance at all, a bug is found before guidance can matter.
+static const double slow_runs = 50;
+
+static const struct {
+  const char *key, *label;
+  rf_job_kind kind;
+  uint8_t without;
+} variants[] = {{"seeds", "seeds alone, with no libFuzzer", RF_JOB_SEEDS, 0},
+                {"shipped", "as shipped", RF_JOB_FUZZ, 0},
+                {"no-feedback", "without feedback on interleavings", RF_JOB_FUZZ, RF_AID_FEEDBACK},
+                {"no-mutator", "with libFuzzer's own mutator", RF_JOB_FUZZ, RF_AID_MUTATOR}};
+
+typedef struct {
+  const char *name;
+  double bugs;
+  double log_sums[RF_COUNT(variants)];
+} group;
+
+// A miss counts as the whole budget.
+static double median_runs(const rf_bench *bench, const rf_target *bug, size_t variant) {
+  rf_options options = rf_bench_options(bench, RF_ADDRESS);
+  options.without = variants[variant].without;
+  options.runs = rf_bench_scaled(bench, RF_HUNT_RUNS);
+  rf_hunt hunt = rf_hunt_for(bench, bug, bug->rule, variants[variant].kind, options);
+  return fmin(hunt.runs, (double)options.runs);
+}
+
+static void add_bug(group *into, const double *medians) {
+  into->bugs++;
+  for (size_t i = 0; i < RF_COUNT(variants); i++) into->log_sums[i] += log(medians[i]);
+}
+
+static void report(rf_bench *bench, const group *bugs) {
+  for (size_t i = 0; i < RF_COUNT(variants) && bugs->bugs > 0; i++) {
+    char *key = rf_format("aids-%s-%s", bugs->name, variants[i].key);
+    char *label = rf_format("%s %.0f bugs, %s", bugs->name, bugs->bugs, variants[i].label);
+    rf_bench_report(bench,
+                    (rf_figure){key, label, exp(bugs->log_sums[i] / bugs->bugs), .unit = "runs"});
+    free(key);
+    free(label);
   }
-  return exp(sum / count);
 }
 
 static void run(rf_bench *bench) {
-  static const struct {
-    const char *key, *label;
-    rf_job_kind kind;
-    uint8_t without;
-  } variants[] = {
-      {"aids-all", "as shipped", RF_JOB_FUZZ, 0},
-      {"aids-no-feedback", "without feedback on interleavings", RF_JOB_FUZZ, RF_AID_FEEDBACK},
-      {"aids-no-mutator", "with libFuzzer's own mutator", RF_JOB_FUZZ, RF_AID_MUTATOR},
-      {"aids-no-libfuzzer", "with no libFuzzer: seeds alone", RF_JOB_SEEDS, 0}};
-  for (size_t i = 0; i < sizeof variants / sizeof *variants && !rf_interrupted(); i++) {
-    double runs = mean_runs(bench, variants[i].kind, variants[i].without);
-    rf_bench_report(bench, (rf_figure){variants[i].key, variants[i].label, runs, .unit = "runs"});
+  group all = {.name = "all"};
+  group slowest = {.name = "slowest"};
+  for (const rf_target *const *each = rf_all_targets(); *each != NULL; each++) {
+    if ((*each)->planted_in[0] == '\0') continue;
+    double medians[RF_COUNT(variants)];
+    for (size_t i = 0; i < RF_COUNT(variants); i++) medians[i] = median_runs(bench, *each, i);
+    if (rf_interrupted()) return;
+    add_bug(&all, medians);
+    if (medians[0] >= slow_runs) add_bug(&slowest, medians);
   }
+  if (all.bugs == 0) rf_bench_skip(bench, "no planted bug is built");
+  report(bench, &all);
+  report(bench, &slowest);
 }
 
 const rf_section rf_aids_section = {"aids", "runs to a planted bug (geometric mean of the medians)",
