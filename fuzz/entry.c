@@ -3,9 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "fuzz/feedback.h"
 #include "run/harness.h"
 #include "run/trial.h"
 #include "run/worker.h"
@@ -50,7 +48,6 @@ static void try_input(const uint8_t *input, size_t size) {
   rf_attempt attempt =
       is_case ? rf_attempt_case(rf_test, &parsed) : rf_attempt_input(rf_test, input, size);
   rf_trial(&attempt);
-  if ((rf_share->job.without & RF_AID_FEEDBACK) == 0) rf_give_feedback(&rf_share->record);
   if (is_case) rf_case_free(&parsed);
 }
 
@@ -84,21 +81,14 @@ static void start_alone(void) {
   }
 }
 
-// libFuzzer would still count our own counters, and keep twice as many inputs for them.
-static bool asks_for_edges_alone(int count, char **words) {
-  for (int i = 1; i < count; i++) {
-    if (strcmp(words[i], "-use_counters=0") == 0) return true;
-  }
-  return false;
-}
-
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
+  (void)argc;
+  (void)argv;
   supervised = rf_worker_attach();
   if (supervised) {
     rf_worker_serve(rf_test);
   } else {
     rf_share_privately();
-    if (asks_for_edges_alone(*argc, *argv)) rf_share->job.without |= RF_AID_FEEDBACK;
   }
   return 0;
 }

@@ -16,16 +16,19 @@ static void redraw_some(rf_random *dice, uint8_t *input, size_t size) {
   }
 }
 
-// Half of all inputs are new: for small races, fresh luck beats any inheritance.
+// For small races, fresh luck beats any inheritance. So the first inputs are all new, and then
+// half.
+enum { FRESH_RUNS = 500 };
 typedef enum { NEW_INPUT, FORKED_SCHEDULE, NEARBY_SCENARIO } mutation;
 static const mutation mutations[] = {NEW_INPUT, NEW_INPUT, FORKED_SCHEDULE, NEARBY_SCENARIO};
 
 size_t LLVMFuzzerCustomMutator(uint8_t *input, size_t size, size_t max_size, unsigned seed) {
-  if (rf_test_reads_bytes() || (rf_share->job.without & RF_AID_MUTATOR) != 0) {
+  if (rf_test_reads_bytes() || rf_share->job.plain_mutator) {
     return LLVMFuzzerMutate(input, size, max_size);
   }
   rf_random dice = {rf_hash_number(seed, rf_share->tally.runs)};
   mutation chosen = mutations[rf_random_below(&dice, RF_COUNT(mutations))];
+  if (rf_share->tally.runs < FRESH_RUNS) chosen = NEW_INPUT;
   // A case's text is no use as bytes.
   if (chosen == NEW_INPUT || size <= RF_INPUT_HEADER_BYTES || size > max_size ||
       rf_looks_like_case(input, size)) {

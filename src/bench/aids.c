@@ -11,11 +11,10 @@ static const double slow_runs = 50;
 static const struct {
   const char *key, *label;
   rf_job_kind kind;
-  uint8_t without;
-} variants[] = {{"seeds", "seeds alone, with no libFuzzer", RF_JOB_SEEDS, 0},
-                {"shipped", "as shipped", RF_JOB_FUZZ, 0},
-                {"no-feedback", "without feedback on interleavings", RF_JOB_FUZZ, RF_AID_FEEDBACK},
-                {"no-mutator", "with libFuzzer's own mutator", RF_JOB_FUZZ, RF_AID_MUTATOR}};
+  bool plain_mutator;
+} variants[] = {{"seeds", "seeds alone, with no libFuzzer", RF_JOB_SEEDS, false},
+                {"shipped", "as shipped", RF_JOB_FUZZ, false},
+                {"no-mutator", "with libFuzzer's own mutator", RF_JOB_FUZZ, true}};
 
 typedef struct {
   const char *name;
@@ -26,7 +25,7 @@ typedef struct {
 // A miss counts as the whole budget.
 static double median_runs(const rf_bench *bench, const rf_target *bug, size_t variant) {
   rf_options options = rf_bench_options(bench, RF_ADDRESS);
-  options.without = variants[variant].without;
+  options.plain_mutator = variants[variant].plain_mutator;
   options.runs = rf_bench_scaled(bench, RF_HUNT_RUNS);
   rf_hunt hunt = rf_hunt_for(bench, bug, bug->rule, variants[variant].kind, options);
   return fmin(hunt.runs, (double)options.runs);

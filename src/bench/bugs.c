@@ -1,21 +1,27 @@
 // Each planted bug, by strategy and under stress.
 #include <math.h>
+#include <string.h>
 
 #include "bench/hunt.h"
 #include "case/memory.h"
 #include "sched/strategy/names.h"
 
 enum { MIX = RF_STRATEGY_COUNT, STRESS, COLUMNS };
-static const double stress_budget_s = 1;
+static const double budget_s = 0.5;  // for all but the mix
 
 static const char *column_name(unsigned column) {
   return column == MIX ? "mix" : column == STRESS ? "stress" : rf_strategy_names[column];
 }
 
 static rf_hunt hunt_column(const rf_bench *bench, const rf_target *bug, unsigned column) {
+  // Free-running threads show these only as a hang, and the watchdog takes longer than the budget.
+  if (column == STRESS &&
+      (strcmp(bug->rule, "deadlock") == 0 || strcmp(bug->rule, "livelock") == 0)) {
+    return (rf_hunt){.runs = INFINITY, .seconds = INFINITY, .misses = bench->seeds};
+  }
   rf_options options = rf_bench_options(bench, RF_ADDRESS);
   if (column < MIX) options.strategy = (uint8_t)column;
-  if (column != MIX) options.time_s = stress_budget_s * sqrt(bench->scale);
+  if (column != MIX) options.time_s = budget_s * sqrt(bench->scale);
   return rf_hunt_for(bench, bug, bug->rule, column == STRESS ? RF_JOB_STRESS : RF_JOB_FUZZ,
                      options);
 }

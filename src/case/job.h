@@ -32,9 +32,6 @@ typedef enum {
   RF_JOB_RAW,   // of the given input
 } rf_job_kind;
 
-// Parts of the fuzzer that `riffle bench` switches off, to see what each is worth.
-typedef enum { RF_AID_FEEDBACK = 1, RF_AID_MUTATOR = 2 } rf_aid;
-
 typedef struct {
   char rule[RF_RULE_SIZE];
   uint64_t hits;
@@ -52,7 +49,7 @@ typedef struct {
   bool skip_leaks;
   bool debugged;  // one case, with rf_breakpoint called at its finding, and then the worker ends
   bool no_jitter;
-  uint8_t without;  // a bit for each rf_aid
+  bool plain_mutator;  // libFuzzer's own, for a benchmark
   bool trace;
   uint8_t strategy;   // or RF_ANY_STRATEGY
   uint32_t threads;   // overrides the "threads" draw, unless 0

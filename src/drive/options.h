@@ -36,8 +36,8 @@ typedef struct {
 
   // For benchmarks.
   bool no_jitter;
-  uint8_t without;  // a bit for each rf_aid
-  bool count_only;  // a finding is neither confirmed, saved nor shown
+  bool plain_mutator;  // libFuzzer's own
+  bool count_only;     // a finding is neither confirmed, saved nor shown
 } rf_options;
 
 // With a new random seed.

@@ -198,7 +198,7 @@ static void start_child(campaign *search, uint32_t index, rf_job_kind kind, uint
       .seed = rf_hash_number(options->seed, (uint64_t)search->launch.sanitizer << 32 | index),
       .run_limit = runs,
       .no_jitter = options->no_jitter,
-      .without = options->without,
+      .plain_mutator = options->plain_mutator,
       .bounds = options->bounds,
       .strategy = options->strategy,
       .threads = options->threads,

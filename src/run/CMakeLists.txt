@@ -6,8 +6,7 @@ rf_configure_runtime(riffle_run)
 set(runtime $<TARGET_OBJECTS:riffle_sched> $<TARGET_OBJECTS:riffle_case_objects>
             $<TARGET_OBJECTS:riffle_run>)
 rf_add_library(riffle_fuzzer LINK m ${CMAKE_DL_LIBS}
-  SOURCES ${runtime} ${PROJECT_SOURCE_DIR}/fuzz/entry.c ${PROJECT_SOURCE_DIR}/fuzz/mutator.c
-          ${PROJECT_SOURCE_DIR}/fuzz/feedback.c)
+  SOURCES ${runtime} ${PROJECT_SOURCE_DIR}/fuzz/entry.c ${PROJECT_SOURCE_DIR}/fuzz/mutator.c)
 rf_add_library(riffle_testing SOURCES ${runtime} testing.c LINK m ${CMAKE_DL_LIBS})
 set_target_properties(riffle_testing PROPERTIES EXCLUDE_FROM_ALL ON)
 

@@ -1,4 +1,4 @@
-// Which operations meet: what strategies, feedback and exploration ask about a step.
+// Which operations meet: what strategies and exploration ask about a step.
 #ifndef RIFFLE_SCHED_TOUCH_H
 #define RIFFLE_SCHED_TOUCH_H
 
