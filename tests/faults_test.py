@@ -1,5 +1,6 @@
 """Each kind of fault in a subject turns a run red under its own name, and nothing else does."""
 
+import os
 import signal
 import subprocess
 import time
@@ -83,7 +84,7 @@ class FaultsTest(RiffleTest):
             while not (workers := children.read_text().split()):
                 time.sleep(0.05)
             time.sleep(0.5)
-            self.command("kill", "-STOP", workers[0], expect=0)
+            os.kill(int(workers[0]), signal.SIGSTOP)
             time.sleep(4)  # longer than a worker may sleep under the scheduler
             self.assertIsNone(riffle.poll())
             riffle.send_signal(signal.SIGKILL)
