@@ -78,14 +78,25 @@ static void drop_items(rf_case *edited, list_edit edit) {
   }
 }
 
-// A list's length is usually drawn under its plural, or as its "count".
-static void shorten_list(rf_case *edited, const char *list, uint32_t length) {
+// A list's length is usually drawn under its plural or as its "count", and a later draw such as
+// "more-sources" may add to it.
+static bool counts_list(const char *name, const char *list) {
   size_t stem = strlen(list) - 1;
-  for (rf_named_draw *draw = edited->draws; draw < edited->draws + edited->draw_count; draw++) {
-    if (strncmp(draw->name, list, stem) != 0) continue;
-    if (strcmp(draw->name + stem, "s") == 0 || strcmp(draw->name + stem, ".count") == 0) {
-      draw->value -= draw->value < length ? draw->value : length;
-    }
+  for (const char *at = name; at != NULL; at = strchr(at, '-')) {
+    at += *at == '-';
+    if (strncmp(at, list, stem) != 0) continue;
+    if (strcmp(at + stem, "s") == 0 || strcmp(at + stem, ".count") == 0) return true;
+  }
+  return false;
+}
+
+static void shorten_list(rf_case *edited, const char *list, uint32_t length) {
+  for (uint32_t i = edited->draw_count; i-- > 0;) {
+    rf_named_draw *draw = &edited->draws[i];
+    if (!counts_list(draw->name, list)) continue;
+    uint32_t taken = draw->value < length ? draw->value : length;
+    draw->value -= taken;
+    length -= taken;
   }
 }
 
