@@ -11,7 +11,7 @@ from html import escape
 from pathlib import Path
 
 LEFT, DECADE, TOP, ROW, DECADES = 250, 110, 56, 20, 5
-MISSED_X = LEFT + DECADES * DECADE + 40
+MISSED_X = LEFT + DECADES * DECADE + 70
 STYLES = {"mix": 'r="5" fill="#0b61a4"', "stress": 'r="4" fill="#d9730d"'}
 ONE_STRATEGY = 'r="2.5" fill="#9aa5b1"'
 
