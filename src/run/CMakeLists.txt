@@ -10,4 +10,5 @@ rf_add_library(riffle_fuzzer LINK m ${CMAKE_DL_LIBS}
 rf_add_library(riffle_testing SOURCES ${runtime} testing.c LINK m ${CMAKE_DL_LIBS})
 set_target_properties(riffle_testing PROPERTIES EXCLUDE_FROM_ALL ON)
 
-rf_add_unit_test(sched SOURCES ../sched/sched_test.c choices_test.c explore_test.c ../case/sketch_test.c SCHEDULER)
+rf_add_unit_test(sched SOURCES ../sched/sched_test.c choices_test.c explore_test.c
+                 focus_test.c ../case/sketch_test.c SCHEDULER)

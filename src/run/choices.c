@@ -49,9 +49,10 @@ static uint32_t take_number(uint32_t max) {
   return (uint32_t)(number % ((uint64_t)max + 1));
 }
 
-// None, a quarter, a half or three quarters of the variations are off.
+// In half of all runs, a quarter or a half of the variations are off.
 static bool is_switched_off(const char *format) {
-  uint32_t quarters = byte_at(RF_SCHEDULE_BYTES) % 4U;
+  static const uint8_t quarters_off[] = {0, 0, 1, 2};
+  uint32_t quarters = quarters_off[byte_at(RF_SCHEDULE_BYTES) % RF_COUNT(quarters_off)];
   uint64_t seed = byte_at(RF_SCHEDULE_BYTES + 1) * 256U + byte_at(RF_SCHEDULE_BYTES + 2);
   return quarters != 0 && rf_scramble(rf_hash_text(seed, format)) % 4 < quarters;
 }
@@ -127,6 +128,17 @@ uint32_t rf_draw_rare(uint32_t one_in, uint32_t max, const char *name, ...) {
   rf_named_draw *draw = add_draw(max, name, arguments);
   va_end(arguments);
   if (is_from_bytes()) draw->value = take_rare(one_in, max, name);
+  return draw->value;
+}
+
+uint32_t rf_draw_some(uint32_t max, const char *name, ...) {
+  va_list arguments;
+  va_start(arguments, name);
+  rf_named_draw *draw = add_draw(max, name, arguments);
+  va_end(arguments);
+  if (!is_from_bytes()) return draw->value;
+  uint32_t byte = byte_at(next_byte++);
+  draw->value = byte < 16 || max == 0 ? 0 : 1 + byte % max;
   return draw->value;
 }
 

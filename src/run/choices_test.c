@@ -62,7 +62,21 @@ static void draw_many_faults(void) {
 // Left to chance, twenty coins would all show tails once in a million runs.
 Test(choices, some_runs_switch_a_whole_variation_off) {
   rf_testing_search(draw_many_faults, 1000);
-  cr_assert(runs_with_none > 200 && runs_with_none < 600, "%u", runs_with_none);
+  cr_assert(runs_with_none > 100 && runs_with_none < 300, "%u", runs_with_none);
+}
+
+static unsigned times_drawn[5];
+
+static void draw_a_count(void) {
+  times_drawn[rf_draw_some(4, "sources")]++;
+}
+
+Test(choices, a_count_is_seldom_zero_and_zero_is_still_the_simplest) {
+  rf_testing_once(draw_a_count);
+  cr_assert_eq(times_drawn[0], 1);
+  rf_testing_search(draw_a_count, 1600);
+  cr_assert(times_drawn[0] > 50 && times_drawn[0] < 150, "%u", times_drawn[0]);
+  for (int i = 1; i <= 4; i++) cr_assert_gt(times_drawn[i], 300);
 }
 
 static void draw_a_name_twice(void) {

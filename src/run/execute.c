@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/util.h"
+#include "run/focus.h"
 #include "run/input.h"
 #include "run/run.h"
 #include "sched/free.h"
@@ -119,6 +120,7 @@ void rf_execute(const rf_attempt *attempt) {
   rf_findings_begin();
   rf_reaches_begin();
   rf_faults_begin();
+  rf_scaffolding_begin();
   rf_record_state state = RF_RECORD_FINISHED;
   if (rf_run_in_fresh_process != NULL) {
     state = rf_run_in_fresh_process(attempt);

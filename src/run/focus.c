@@ -1,12 +1,40 @@
 #include "run/focus.h"
 
-enum { TRIES = 8 };
+#include "base/util.h"
+#include "run/harness.h"
 
-static bool counts(const rf_touch *touch) {
-  return rf_is_about_to_touch(touch->op, touch->address);
+enum { TRIES = 8, SAMPLES = 24 };
+
+static struct {
+  uintptr_t start;
+  size_t size;
+} scaffolding[4];
+static size_t scaffolding_count;
+
+void rf_scaffolding_begin(void) {
+  scaffolding_count = 0;
 }
 
-static bool is_contended(const rf_touch *touches, uint32_t count, const rf_touch *chosen) {
+void rf_mark_scaffolding(const void *start, size_t size) {
+  if (scaffolding_count == RF_COUNT(scaffolding)) rf_give_up("too much scaffolding was marked");
+  scaffolding[scaffolding_count].start = (uintptr_t)start;
+  scaffolding[scaffolding_count++].size = size;
+}
+
+static bool is_scaffolding(const void *address) {
+  for (size_t i = 0; i < scaffolding_count; i++) {
+    if ((uintptr_t)address - scaffolding[i].start < scaffolding[i].size) return true;
+  }
+  return false;
+}
+
+// A thread's own creation, start and join have only one order.
+static bool may_race(const rf_touch *touch) {
+  return touch->address != NULL && touch->op != RF_OP_CREATE && touch->op != RF_OP_START &&
+         touch->op != RF_OP_JOIN;
+}
+
+static bool races_with_any(const rf_touch *touches, uint32_t count, const rf_touch *chosen) {
   for (const rf_touch *other = touches; other < touches + count; other++) {
     if (other->address == chosen->address && other->thread != chosen->thread &&
         !(rf_op_only_reads(other->op) && rf_op_only_reads(chosen->op))) {
@@ -16,18 +44,43 @@ static bool is_contended(const rf_touch *touches, uint32_t count, const rf_touch
   return false;
 }
 
-// A step on an object that another thread used too, so a busy object is the likelier choice. A
-// thread's own creation, start and join have only one order.
+// A step on an object that another thread used too. An object's odds go with its steps.
 static const rf_touch *choose_touch(rf_random *dice, const rf_sched_log *log) {
   uint32_t count = rf_touch_count(log);
   for (int try = 0; try < TRIES && count > 0; try++) {
     const rf_touch *touch = &log->touches[rf_random_below(dice, count)];
-    bool is_ordered =
-        touch->op == RF_OP_CREATE || touch->op == RF_OP_START || touch->op == RF_OP_JOIN;
-    if (!is_ordered && touch->address != NULL && is_contended(log->touches, count, touch))
-      return touch;
+    if (may_race(touch) && races_with_any(log->touches, count, touch)) return touch;
   }
   return NULL;
+}
+
+// Samples the subject's steps until two race. An object's odds go with the square of its steps.
+static const rf_touch *choose_busy_touch(rf_random *dice, const rf_sched_log *log) {
+  uint32_t count = rf_touch_count(log);
+  rf_touch kept[SAMPLES];
+  uint32_t kept_count = 0;
+  for (int try = 0; try < SAMPLES && count > 0; try++) {
+    const rf_touch *touch = &log->touches[rf_random_below(dice, count)];
+    if (!may_race(touch) || is_scaffolding(touch->address)) continue;
+    if (races_with_any(kept, kept_count, touch)) return touch;
+    kept[kept_count++] = *touch;
+  }
+  return choose_touch(dice, log);
+}
+
+static rf_focus sites_of(const rf_touch *chosen, const rf_sched_log *log) {
+  rf_focus focus = {0};
+  if (chosen == NULL) return focus;
+  const rf_touch *end = log->touches + rf_touch_count(log);
+  size_t site_count = 0;
+  for (const rf_touch *touch = log->touches; touch < end && site_count < RF_FOCUS_SITES; touch++) {
+    bool is_new = !rf_focus_has(&focus, touch->site);
+    bool counts = rf_is_about_to_touch(touch->op, touch->address);
+    if ((touch->address == chosen->address) & counts & is_new) {
+      focus.sites[site_count++] = rf_site_code(touch->site);
+    }
+  }
+  return focus;
 }
 
 rf_focus rf_focus_on_site(rf_random *dice, const rf_sched_log *last_run) {
@@ -36,21 +89,16 @@ rf_focus rf_focus_on_site(rf_random *dice, const rf_sched_log *last_run) {
 }
 
 rf_focus rf_focus_on_object(rf_random *dice, const rf_sched_log *last_run) {
-  const rf_touch *chosen = choose_touch(dice, last_run);
-  rf_focus focus = {0};
-  if (chosen == NULL) return focus;
+  rf_focus focus = sites_of(choose_touch(dice, last_run), last_run);
   const rf_touch *end = last_run->touches + rf_touch_count(last_run);
-  size_t site_count = 0;
   for (const rf_touch *touch = last_run->touches; touch < end; touch++) {
-    if (!counts(touch)) continue;
-    bool is_known = rf_focus_has(&focus, touch->site);
-    if (!is_known && touch->address == chosen->address && site_count < RF_FOCUS_SITES) {
-      focus.sites[site_count++] = rf_site_code(touch->site);
-      is_known = true;
-    }
-    if (is_known && touch->thread < RF_FOCUS_THREADS && focus.counts[touch->thread] < UINT8_MAX) {
-      focus.counts[touch->thread]++;
-    }
+    if (touch->thread >= RF_FOCUS_THREADS || focus.counts[touch->thread] == UINT8_MAX) continue;
+    bool counts = rf_is_about_to_touch(touch->op, touch->address);
+    focus.counts[touch->thread] += counts & rf_focus_has(&focus, touch->site);
   }
   return focus;
+}
+
+rf_focus rf_focus_on_busy_object(rf_random *dice, const rf_sched_log *last_run) {
+  return sites_of(choose_busy_touch(dice, last_run), last_run);
 }

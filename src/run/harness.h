@@ -25,6 +25,10 @@ void rf_event_about(const char *kind, uint32_t index, const char *format, ...) R
 // target can reach it, even with false, so that a zero shows. `name` is a string literal.
 void rf_reach(const char *name, bool reached);
 
+// Like rf_draw, but 0 only once in 16, for a count whose 0 leaves little to test. `max` is
+// under 32.
+uint32_t rf_draw_some(uint32_t max, const char *name, ...) RF_PRINTF(2, 3);
+
 // A number of threads from 1 to `max`, under the name "threads". `--threads` overrides it, up to
 // RF_MAX_DRAWN_THREADS, and a case then keeps that number.
 enum { RF_MAX_DRAWN_THREADS = 64 };
@@ -42,6 +46,11 @@ pthread_t rf_spawn(void *(*main)(void *), void *argument, const char *name, ...)
 
 // Names the calling thread in timelines and debuggers. pthread_setname_np does the same.
 void rf_name_thread(const char *name, ...) RF_PRINTF(1, 2);
+
+// Says that the locks and conditions in this memory are the scenario's own, for this run, so that a
+// search which looks for the subject's busiest lock passes over them. Call it from the first
+// thread.
+void rf_mark_scaffolding(const void *start, size_t size);
 
 // One scheduling point that orders nothing. On free-running threads it is a chance for jitter.
 void rf_point(void);

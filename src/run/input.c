@@ -26,7 +26,7 @@ _Static_assert((int)END == (int)RF_SCHEDULE_BYTES, "the layout fills the schedul
 static uint32_t decode_strategy(uint8_t code) {
   static const uint8_t mix[] = {RF_STRATEGY_RANDOM, RF_STRATEGY_RANDOM, RF_STRATEGY_PCT,
                                 RF_STRATEGY_POS,    RF_STRATEGY_SURW,   RF_STRATEGY_SITE,
-                                RF_STRATEGY_SITE,   RF_STRATEGY_AMBUSH};
+                                RF_STRATEGY_AMBUSH, RF_STRATEGY_AMBUSH};
   uint8_t chosen = rf_share->job.strategy;
   return chosen != RF_ANY_STRATEGY ? chosen : mix[code % RF_COUNT(mix)];
 }
@@ -55,7 +55,7 @@ static uint32_t decode_fair_point(uint8_t code, uint32_t length) {
 }
 
 static rf_focus decode_focus(const uint8_t *bytes) {
-  rf_focus focus;
+  rf_focus focus = {0};
   for (size_t i = 0; i < RF_FOCUS_SITES; i++) {
     focus.sites[i] = (uint16_t)(bytes[FOCUS_SITES + 2 * i] << 8 | bytes[FOCUS_SITES + 2 * i + 1]);
   }
@@ -122,8 +122,10 @@ void rf_input_generate_schedule(rf_random *dice, uint8_t *input) {
       encode_length(known == 0 ? FIRST_LENGTH : noted.recent_steps[rf_random_below(dice, known)]);
   rf_focus focus = {0};
   uint32_t strategy = decode_strategy(input[STRATEGY]);
-  if (strategy == RF_STRATEGY_SURW || strategy == RF_STRATEGY_AMBUSH) {
+  if (strategy == RF_STRATEGY_SURW) {
     focus = rf_focus_on_object(dice, &rf_share->record.log);
+  } else if (strategy == RF_STRATEGY_AMBUSH) {
+    focus = rf_focus_on_busy_object(dice, &rf_share->record.log);
   } else if (strategy == RF_STRATEGY_SITE) {
     focus = rf_focus_on_site(dice, &rf_share->record.log);
   }

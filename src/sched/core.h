@@ -9,13 +9,14 @@
 #include "sched/thread_set.h"
 
 #define RF_NEVER UINT64_MAX
+#define RF_INLINE __attribute__((always_inline)) static inline
 // Inside an interposed function: where the subject called it.
 #define RF_SITE __builtin_return_address(0)
 
 typedef struct rf_thread rf_thread;
 
-// The model of a lock, condition or anything else that is waited on. It exists only while it is
-// held, counted or waited on, so the real object is never written and needs no set-up.
+// The model of a lock, condition or anything else that is waited on. It means something only while
+// it is held, counted or waited on, so the real object is never written and needs no set-up.
 typedef struct rf_object {
   const void *address;
   struct rf_object *next;
@@ -66,6 +67,9 @@ struct rf_thread {
   size_t stack_shared_bytes;  // below the top, that other threads have reached into
 };
 
+// A pick among the first 64 threads, a bit for each.
+typedef unsigned rf_quick_pick(uint64_t candidates, rf_thread *self);
+
 struct rf_policy {
   void (*begin)(void);
   // Called before the pick. It may call rf_fire_timer and rf_wake_spuriously.
@@ -88,9 +92,10 @@ typedef struct {
 
 typedef struct {
   rf_thread_set enabled;
-  // Before step `quick_until`, a policy may have the core call `quick_pick` and nothing else.
+  // Before step `quick_until`, and with up to 64 threads, a policy may have the core call
+  // `quick_pick` and nothing else.
   uint32_t quick_until;
-  unsigned (*quick_pick)(const rf_thread_set *candidates, rf_thread *self);
+  rf_quick_pick *quick_pick;
   const rf_backend *backend;
   rf_sched_config config;
 

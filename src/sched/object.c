@@ -2,28 +2,48 @@
 
 #include <sys/mman.h>
 
-rf_object_table rf_objects;
+rf_object *rf_object_buckets[1 << RF_OBJECT_BUCKET_BITS];
+
+static rf_object *spare;
+static uint16_t filled[RF_COUNT(rf_object_buckets)];  // the buckets that this run has used
+static size_t filled_count;
 
 // Mapped, not allocated, so that the subject's heap and its leak count are left alone.
-void rf_objects_grow(void) {
+static void make_spares(void) {
   enum { BATCH = 4096 / sizeof(rf_object) };
   rf_object *batch =
       mmap(NULL, BATCH * sizeof *batch, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (batch == MAP_FAILED) rf_abandon(RF_RUN_UNMODELLED, "the scheduler ran out of memory");
   for (size_t i = 0; i < BATCH; i++) {
-    batch[i].next = rf_objects.free;
-    rf_objects.free = &batch[i];
+    batch[i].next = spare;
+    spare = &batch[i];
   }
 }
 
+rf_object *rf_object_add(const void *address) {
+  rf_object **bucket = rf_object_bucket(address);
+  if (*bucket == NULL) filled[filled_count++] = (uint16_t)(bucket - rf_object_buckets);
+  rf_object *object = *bucket;
+  while (object != NULL && !rf_object_is_idle(object)) object = object->next;
+  if (object != NULL) {
+    object->address = address;
+    return object;
+  }
+  if (spare == NULL) make_spares();
+  object = spare;
+  spare = object->next;
+  *object = (rf_object){.address = address, .next = *bucket};
+  *bucket = object;
+  return object;
+}
+
 void rf_objects_reset(void) {
-  for (size_t i = 0; i < RF_COUNT(rf_objects.buckets) && rf_objects.in_use > 0; i++) {
-    while (rf_objects.buckets[i] != NULL) {
-      rf_object *object = rf_objects.buckets[i];
-      object->owner = NULL;
-      object->count = 0;
-      object->waiters = (rf_thread_set){0};
-      rf_object_put(object);
-    }
+  while (filled_count > 0) {
+    rf_object **bucket = &rf_object_buckets[filled[--filled_count]];
+    rf_object *last = *bucket;
+    while (last->next != NULL) last = last->next;
+    last->next = spare;
+    spare = *bucket;
+    *bucket = NULL;
   }
 }

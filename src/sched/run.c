@@ -44,6 +44,7 @@ rf_thread *rf_thread_create(void *(*main)(void *), void *argument,
     rf_abandon(RF_RUN_UNMODELLED, "this machine would not give the scheduler another thread");
   }
   if (log->thread_count < RF_MAX_THREADS) rf_set_extra_words = log->thread_count++ / 64;
+  if (rf_set_extra_words != 0) rf_sched.quick_until = 0;
   log->thread_names[thread->id][0] = '\0';
   rf_set_add(&rf_sched.live, thread->id);
   rf_set_add(&rf_sched.enabled, thread->id);

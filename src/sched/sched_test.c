@@ -228,6 +228,47 @@ Test(scheduler, reuses_ids_when_a_run_starts_more_threads_than_it_can_hold) {
   assert_clean(start_many_threads, 6);
 }
 
+static void crowd(void) {
+  pthread_t threads[70];
+  for (int i = 0; i < 70; i++) threads[i] = rf_spawn(add_one, NULL, "t-%d", i);
+  for (int i = 0; i < 70; i++) pthread_join(threads[i], NULL);
+}
+
+// A traced run takes no short cut, so it is the measure of those that an untraced one takes.
+Test(scheduler, picks_alike_traced_or_not_as_a_run_grows_past_64_threads) {
+  rf_share_privately();
+  const rf_sched_log *log = &rf_share->record.log;
+  for (rf_share->job.seed = 0; rf_share->job.seed < 100; rf_share->job.seed++) {
+    rf_attempt attempt = rf_next_seeded_attempt(crowd);
+    rf_execute(&attempt);
+    rf_case quick = rf_case_from_record(&rf_share->record, NULL);
+    attempt.trace = true;
+    rf_execute(&attempt);
+    cr_assert_eq(log->decision_count, quick.decision_count);
+    for (uint32_t i = 0; i < quick.decision_count; i++) {
+      cr_assert_eq(log->decisions[i].target, quick.decisions[i].target);
+    }
+    rf_case_free(&quick);
+  }
+}
+
+// Far more than the table has buckets, so that idle models are taken over next to held ones.
+static void hold_some_of_many_locks(void) {
+  static pthread_mutex_t locks[6000];
+  for (int i = 0; i < 6000; i++) {
+    pthread_mutex_lock(&locks[i]);
+    if (i % 3 != 0) pthread_mutex_unlock(&locks[i]);
+  }
+  for (int i = 0; i < 6000; i++) {
+    rf_assert(pthread_mutex_trylock(&locks[i]) == (i % 3 != 0 ? 0 : EBUSY));
+    pthread_mutex_unlock(&locks[i]);
+  }
+}
+
+Test(scheduler, keeps_thousands_of_locks_apart) {
+  assert_clean(hold_some_of_many_locks, 3);
+}
+
 static void *add_and_tell(void *unused) {
   for (int i = 0; i < 3; i++) rf_event("sum %d", add(1));
   usleep(10);

@@ -4,8 +4,6 @@
 
 #include "sched/core.h"
 
-#define RF_INLINE __attribute__((always_inline)) static inline
-
 // Every step that needs more than a pick: disturbances, idleness, fairness, scripts and traces.
 void rf_step_with_care(rf_thread *self);
 
@@ -34,15 +32,15 @@ RF_INLINE void rf_step_inline(rf_thread *self, bool is_enabled, rf_op op, const 
   self->address = address;
   self->site = site;
   self->points++;
-  if (RF_UNLIKELY(step >= rf_sched.quick_until || op == RF_OP_YIELD ||
-                  (!is_enabled && rf_set_empty(&rf_sched.enabled)))) {
+  uint64_t enabled = rf_sched.enabled.words[0];
+  if (RF_UNLIKELY(step >= rf_sched.quick_until || op == RF_OP_YIELD || enabled == 0)) {
     rf_step_with_care(self);
     return;
   }
-  unsigned id = rf_sched.quick_pick(&rf_sched.enabled, self);
+  unsigned id = rf_sched.quick_pick(enabled, self);
   rf_thread *next = &rf_sched.threads[id];
   rf_log_touch(log, step, next);
-  if (next == self) return;
+  if (id == self->id) return;
   rf_log_decision(log, self, is_enabled ? RF_DECIDE_PREEMPT : RF_DECIDE_SWITCH, id);
   rf_sched.backend->transfer(self, next);
 }

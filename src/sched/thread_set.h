@@ -12,19 +12,36 @@ typedef struct {
 // How many words after the first are in use: nearly always none.
 extern __attribute__((visibility("hidden"))) unsigned rf_set_extra_words;
 
+// A choice with no branch, for a condition that a random schedule makes unpredictable.
+#define RF_EITHER(condition, if_so, if_not) \
+  (__builtin_unpredictable(condition) ? (if_so) : (if_not))
+
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `w` is a name being declared
 #define RF_FOR_EXTRA_WORDS(w) for (unsigned w = 1; RF_UNLIKELY((w) <= rf_set_extra_words); (w)++)
 
+// Where the compiler knows that there is one word, this lets it keep a set in a register.
+static inline unsigned rf_set_word(unsigned id) {
+  return __builtin_constant_p(rf_set_extra_words) && rf_set_extra_words == 0 ? 0 : id / 64;
+}
+
 static inline void rf_set_add(rf_thread_set *set, unsigned id) {
-  set->words[id / 64] |= (uint64_t)1 << (id % 64);
+  set->words[rf_set_word(id)] |= (uint64_t)1 << (id % 64);
 }
 
 static inline void rf_set_remove(rf_thread_set *set, unsigned id) {
-  set->words[id / 64] &= ~((uint64_t)1 << (id % 64));
+  set->words[rf_set_word(id)] &= ~((uint64_t)1 << (id % 64));
+}
+
+static inline void rf_set_add_if(rf_thread_set *set, unsigned id, bool condition) {
+  set->words[rf_set_word(id)] |= (uint64_t)condition << (id % 64);
+}
+
+static inline void rf_set_remove_if(rf_thread_set *set, unsigned id, bool condition) {
+  set->words[rf_set_word(id)] &= ~((uint64_t)condition << (id % 64));
 }
 
 static inline bool rf_set_has(const rf_thread_set *set, unsigned id) {
-  return (set->words[id / 64] >> (id % 64) & 1) != 0;
+  return (set->words[rf_set_word(id)] >> (id % 64) & 1) != 0;
 }
 
 static inline bool rf_set_empty(const rf_thread_set *set) {
@@ -41,6 +58,19 @@ static inline void rf_set_add_all(rf_thread_set *set, const rf_thread_set *other
 static inline void rf_set_remove_all(rf_thread_set *set, const rf_thread_set *other) {
   set->words[0] &= ~other->words[0];
   RF_FOR_EXTRA_WORDS(w) set->words[w] &= ~other->words[w];
+}
+
+static inline rf_thread_set rf_set_without(const rf_thread_set *set, const rf_thread_set *other) {
+  rf_thread_set rest = {{set->words[0] & ~other->words[0]}};
+  RF_FOR_EXTRA_WORDS(w) rest.words[w] = set->words[w] & ~other->words[w];
+  return rest;
+}
+
+static inline rf_thread_set rf_set_either(bool condition, const rf_thread_set *if_so,
+                                          const rf_thread_set *if_not) {
+  rf_thread_set set = {{RF_EITHER(condition, if_so->words[0], if_not->words[0])}};
+  RF_FOR_EXTRA_WORDS(w) set.words[w] = condition ? if_so->words[w] : if_not->words[w];
+  return set;
 }
 
 static inline unsigned rf_set_count(const rf_thread_set *set) {

@@ -9,7 +9,7 @@
 // After an unlock the address is past: its memory may be freed, and reused in some processes only.
 static inline bool rf_is_about_to_touch(uint8_t op, const void *address) {
   const uint64_t past = 1U << RF_OP_UNLOCK | 1U << RF_OP_CREATE | 1U << RF_OP_EXIT;
-  return address != NULL && (past >> op & 1) == 0;
+  return (address != NULL) & ((past >> op & 1) == 0);
 }
 
 static inline bool rf_op_only_reads(uint8_t op) {

@@ -31,10 +31,7 @@ void rf_wake(rf_thread *thread, rf_wake_reason reason) {
   thread->deadline_ns = RF_NEVER;
   rf_set_remove(&rf_sched.timed, thread->id);
   rf_set_remove(&rf_sched.spurious, thread->id);
-  if (thread->waits_on != NULL) {
-    rf_set_remove(&thread->waits_on->waiters, thread->id);
-    rf_object_put(thread->waits_on);
-  }
+  if (thread->waits_on != NULL) rf_set_remove(&thread->waits_on->waiters, thread->id);
   // A condition waiter goes straight to its mutex's queue, so it is never run only to block again.
   rf_object *mutex = thread->relock;
   thread->relock = NULL;

@@ -196,6 +196,7 @@ void rf_consume(rf_chain *chain) {
   self->last = &chain->operators[chain->count - 1];
   self->plan = &chain->plan.consumer;
   self->max_pulling = self->last->subject->traits & RF_TRAIT_CONCURRENT_PULLS ? MAX_PULLING : 1;
+  rf_mark_scaffolding(self, sizeof *self);
   rf_mutex_init(&self->lock);
   pthread_cond_init(&self->changed, NULL);
   if (!self->plan->has_second_thread) {

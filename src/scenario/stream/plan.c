@@ -65,7 +65,7 @@ static void draw_sources(rf_stream_plan *plan, uint32_t traits) {
   rf_script *outer = &plan->outer;
   outer->count = 1;
   if (traits & RF_TRAIT_FLATTENS) {
-    outer->count = rf_draw(RF_MAX_SOURCES / 2, "sources");
+    outer->count = rf_draw_some(RF_MAX_SOURCES / 2, "sources");
     if (outer->count == RF_MAX_SOURCES / 2)
       outer->count += rf_draw_rare(2, outer->count, "more-sources");
     outer->ready_first = draw_flood("outer");

@@ -96,6 +96,7 @@ static void *run_releaser(void *argument) {
 }
 
 void rf_workers_start(rf_workers *workers) {
+  rf_mark_scaffolding(workers, sizeof *workers);
   rf_mutex_init(&workers->lock);
   pthread_cond_init(&workers->work_came, NULL);
   pthread_cond_init(&workers->changed, NULL);

@@ -19,7 +19,7 @@ RF_INLINE bool rf_lock_acquire(rf_thread *self, rf_op op, const void *address, u
   rf_object *lock = rf_object_get(address);
   self->waits_on = lock;
   rf_set_add(&lock->waiters, self->id);
-  if (lock->owner != NULL) rf_set_remove(&rf_sched.enabled, self->id);
+  rf_set_remove_if(&rf_sched.enabled, self->id, lock->owner != NULL);
   if (deadline_ns != RF_NEVER) rf_set_timer(self, deadline_ns);
   rf_step_inline(self, rf_set_has(&rf_sched.enabled, self->id), op, address, site);
   if (deadline_ns != RF_NEVER) {
@@ -45,7 +45,6 @@ static inline bool rf_lock_try(rf_thread *self, const void *address, const void 
 static inline void rf_lock_release(rf_object *lock) {
   lock->owner = NULL;
   rf_set_add_all(&rf_sched.enabled, &lock->waiters);
-  rf_object_put(lock);
 }
 
 #endif

@@ -108,7 +108,7 @@ RF_INTERPOSE int pthread_mutex_trylock(pthread_mutex_t *mutex) {
 rf_object *rf_mutex_held(rf_thread *self, pthread_mutex_t *mutex, const char *misuse,
                          const void *site) {
   if (rf_sched.is_watched) rf_sanitizer_touch(mutex, site);
-  rf_object *model = rf_object_find(mutex);
+  rf_object *model = rf_object_look_up(mutex);
   if (RF_LIKELY(model != NULL && model->owner == self)) return model;
   if (!checks_owner(mutex)) rf_misuse(self, misuse);
   return NULL;

@@ -137,9 +137,7 @@ static int release(rf_thread *self, pthread_rwlock_t *lock, const void *site) {
     if (rf_sched.config.trace) rf_trace_lock(RF_TRACE_RELEASE, lock, site);
     model->count--;
   }
-  bool is_free = model->count == 0;
-  rf_object_put(model);
-  if (is_free) rf_gate_open(lock);
+  if (model->count == 0) rf_gate_open(lock);
   rf_step(self, RF_OP_UNLOCK, lock, site);
   return 0;
 }

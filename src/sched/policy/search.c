@@ -17,7 +17,7 @@ static void begin(void) {
   plan_disturbance(0);
   strategy = rf_strategies[plan.strategy];
   strategy->begin(&plan);
-  rf_sched.quick_pick = strategy->pick;
+  rf_sched.quick_pick = strategy->pick_among_few;
 }
 
 static void strike(rf_thread *self) {
@@ -40,7 +40,7 @@ static void fork_off(void) {
   const rf_search_plan rest = {.seed = rf_hash_number(plan.seed, plan.fork_seed)};
   strategy = &rf_random_strategy;
   strategy->begin(&rest);
-  rf_sched.quick_pick = strategy->pick;
+  rf_sched.quick_pick = strategy->pick_among_few;
 }
 
 static void disturb(rf_thread *self) {
@@ -51,7 +51,7 @@ static void disturb(rf_thread *self) {
     strike(self);
     plan_disturbance(step);
   }
-  if (config->trace || config->break_at != 0) return;
+  if (config->trace || config->break_at != 0 || rf_set_extra_words != 0) return;
   // A quick step logs at most a wake and a switch, and does not check for room.
   uint32_t room = (RF_MAX_DECISIONS - config->log->decision_count) / 4;
   rf_sched.quick_until = lower(lower(disturb_at, config->fair_from), step + room);

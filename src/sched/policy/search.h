@@ -9,15 +9,13 @@ enum { RF_FOCUS_SITES = 6, RF_FOCUS_THREADS = 16 };
 
 // The operations that a strategy attends to, and how many each thread is expected to make.
 typedef struct {
-  uint16_t sites[RF_FOCUS_SITES];    // as rf_site_code gives them, or 0
+  // The first RF_FOCUS_SITES are as rf_site_code gives them, or 0. A vector compares all at once.
+  uint16_t sites __attribute__((vector_size(16)));
   uint8_t counts[RF_FOCUS_THREADS];  // later threads are taken to be like the last
 } rf_focus;
 
 static inline bool rf_focus_has(const rf_focus *focus, const void *site) {
-  unsigned matches = 0;
-#pragma GCC unroll 8
-  for (size_t i = 0; i < RF_FOCUS_SITES; i++) matches |= focus->sites[i] == rf_site_code(site);
-  return matches != 0;
+  return (unsigned __int128)(focus->sites == rf_site_code(site)) != 0;
 }
 
 typedef struct {

@@ -6,7 +6,7 @@
 static rf_dice dice;
 static rf_focus focus;
 static uint32_t strike_one_in;
-static rf_thread_set held;  // lying in wait, or struck
+static rf_thread_set in_wait;
 static unsigned struck;
 static uint32_t struck_until;
 static const void *last_accessed;
@@ -14,44 +14,47 @@ static const void *last_accessed;
 static void begin(const rf_search_plan *plan) {
   dice.state = plan->seed;
   focus = plan->focus;
-  strike_one_in = 1 + plan->depth / 3;
-  held = (rf_thread_set){0};
-  struck = RF_NO_THREAD;
+  strike_one_in = 1 + plan->depth / 5;
+  in_wait = (rf_thread_set){0};
+  struck = struck_until = 0;
   last_accessed = NULL;
 }
 
-static unsigned find_striker(const rf_thread_set *candidates, const void *address) {
-  RF_FOR_EACH_ID(id, &held) {
-    if (id != struck && rf_sched.threads[id].address == address && rf_set_has(candidates, id)) {
-      if (rf_roll(&dice, strike_one_in) == 0) return id;
-    }
+static rf_thread_set find_strikers(const rf_thread_set *candidates, const void *address) {
+  rf_thread_set strikers = {0};
+  if (address == NULL) return strikers;
+  RF_FOR_EACH_ID(id, &in_wait) {
+    bool is_there = rf_sched.threads[id].address == address;
+    rf_set_add_if(&strikers, id, is_there & rf_set_has(candidates, id));
   }
-  return RF_NO_THREAD;
-}
-
-static void let_struck_go(void) {
-  if (struck != RF_NO_THREAD) rf_set_remove(&held, struck);
-  struck = RF_NO_THREAD;
+  return strikers;
 }
 
 static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
   uint32_t step = rf_sched.config.log->steps;
-  if (RF_UNLIKELY(self->op == RF_OP_YIELD)) held = (rf_thread_set){0};
-  if (step >= struck_until) let_struck_go();
-  const void *finished_with = self->op == RF_OP_UNLOCK ? self->address : last_accessed;
-  unsigned next = finished_with != NULL ? find_striker(candidates, finished_with) : RF_NO_THREAD;
-  if (next != RF_NO_THREAD) {
-    let_struck_go();
-    struck = self->id;
-    struck_until = step + (2U << rf_roll(&dice, 4));
+  if (RF_UNLIKELY(self->op == RF_OP_YIELD)) {
+    in_wait = (rf_thread_set){0};
+    struck_until = 0;
   }
-  if (next != RF_NO_THREAD || rf_is_in_focus(&focus, self)) rf_set_add(&held, self->id);
-  if (next == RF_NO_THREAD) next = rf_random_member_outside(&dice, candidates, &held);
-  if (next == struck) let_struck_go();
-  rf_set_remove(&held, next);
+  rf_thread_set strikers =
+      find_strikers(candidates, self->op == RF_OP_UNLOCK ? self->address : last_accessed);
+  bool is_lucky = rf_roll(&dice, strike_one_in) == 0;
+  bool strikes = is_lucky & !rf_set_empty(&strikers);
+  uint32_t hold_until = step + (2U << rf_roll(&dice, 4));
+  struck = RF_EITHER(strikes, self->id, struck);
+  struck_until = RF_EITHER(strikes, hold_until, struck_until);
+  rf_set_add_if(&in_wait, self->id, rf_is_in_focus(&focus, self));
+
+  rf_thread_set held = in_wait;
+  rf_set_add_if(&held, struck, step < struck_until);
+  rf_thread_set others = rf_set_without(candidates, &held);
+  rf_thread_set allowed = rf_set_either(strikes, &strikers, &others);
+  unsigned next = rf_random_member_of_either(&dice, &allowed, candidates);
+  struck_until = RF_EITHER(next == struck, 0, struck_until);
+  rf_set_remove(&in_wait, next);
   const rf_thread *chosen = &rf_sched.threads[next];
   last_accessed = rf_op_is_access(chosen->op) ? chosen->address : NULL;
   return next;
 }
 
-const rf_strategy rf_ambush_strategy = {.begin = begin, .pick = pick};
+RF_DEFINE_STRATEGY(rf_ambush_strategy);

@@ -34,4 +34,4 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
   return best;
 }
 
-const rf_strategy rf_pos_strategy = {.begin = begin, .pick = pick};
+RF_DEFINE_STRATEGY(rf_pos_strategy);

@@ -12,4 +12,4 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
   return rf_random_member(&dice, candidates);
 }
 
-const rf_strategy rf_random_strategy = {.begin = begin, .pick = pick};
+RF_DEFINE_STRATEGY(rf_random_strategy);

@@ -23,9 +23,10 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
     rf_set_add(&held, self->id);
     release_at = step + hold_steps;
   }
-  unsigned next = rf_random_member_outside(&dice, candidates, &held);
+  rf_thread_set others = rf_set_without(candidates, &held);
+  unsigned next = rf_random_member_of_either(&dice, &others, candidates);
   rf_set_remove(&held, next);
   return next;
 }
 
-const rf_strategy rf_site_strategy = {.begin = begin, .pick = pick};
+RF_DEFINE_STRATEGY(rf_site_strategy);

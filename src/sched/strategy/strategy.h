@@ -12,7 +12,17 @@ typedef struct {
   void (*begin)(const rf_search_plan *plan);
   // `self` has just reached a point.
   unsigned (*pick)(const rf_thread_set *candidates, rf_thread *self);
+  rf_quick_pick *pick_among_few;
 } rf_strategy;
+
+// Defines a strategy from the `begin` and `pick` of its file. The pick is compiled a second time
+// for runs of up to 64 threads, where a set is one word and stays in a register.
+#define RF_DEFINE_STRATEGY(name)                                                            \
+  __attribute__((flatten)) static unsigned pick_among_few(uint64_t word, rf_thread *self) { \
+    if (rf_set_extra_words != 0) __builtin_unreachable();                                   \
+    return pick(&(rf_thread_set){{word}}, self);                                            \
+  }                                                                                         \
+  const rf_strategy name = {begin, pick, pick_among_few}
 
 extern const rf_strategy rf_random_strategy, rf_pct_strategy, rf_pos_strategy, rf_surw_strategy,
     rf_site_strategy, rf_ambush_strategy;
@@ -37,17 +47,16 @@ static inline unsigned rf_random_member(rf_dice *dice, const rf_thread_set *set)
   return rf_set_nth(set, rf_roll(dice, rf_set_count(set)));
 }
 
-// One that is not `held`, if there is any.
-static inline unsigned rf_random_member_outside(rf_dice *dice, const rf_thread_set *set,
-                                                const rf_thread_set *held) {
-  rf_thread_set allowed;
-  allowed.words[0] = set->words[0] & ~held->words[0];
-  RF_FOR_EXTRA_WORDS(w) allowed.words[w] = set->words[w] & ~held->words[w];
-  return rf_random_member(dice, rf_set_empty(&allowed) ? set : &allowed);
+// One of `preferred`, if it has any.
+static inline unsigned rf_random_member_of_either(rf_dice *dice, const rf_thread_set *preferred,
+                                                  const rf_thread_set *otherwise) {
+  rf_thread_set set = rf_set_either(rf_set_empty(preferred), otherwise, preferred);
+  return rf_random_member(dice, &set);
 }
 
 static inline bool rf_is_in_focus(const rf_focus *focus, const rf_thread *thread) {
-  return rf_is_about_to_touch(thread->op, thread->address) && rf_focus_has(focus, thread->site);
+  bool is_at_site = rf_focus_has(focus, thread->site);
+  return rf_is_about_to_touch(thread->op, thread->address) & is_at_site;
 }
 
 #endif

@@ -28,7 +28,13 @@ static void intend_any(void) {
   intended = RF_NO_THREAD;
   if (all_left == 0) return;
   uint32_t ticket = rf_roll(&dice, all_left);
-  for (intended = 0; ticket >= left[intended]; intended++) ticket -= left[intended];
+  unsigned passed = 0;
+  // To the last thread with any left, and not to the winner, so that the loop is predictable.
+  for (uint32_t id = 0, sum = 0; sum < all_left; id++) {
+    sum += left[id];
+    passed += sum <= ticket;
+  }
+  intended = passed;
 }
 
 // The counts are another run's, so the intended thread may never come. Then one that is here goes.
@@ -38,17 +44,14 @@ static unsigned draw_among(const rf_thread_set *waiting) {
   RF_FOR_EACH_ID(id, waiting) {
     uint32_t weight = left[id] > 0 ? left[id] : 1;
     total += weight;
-    if (rf_roll(&dice, total) < weight) chosen = id;
+    chosen = RF_EITHER(rf_roll(&dice, total) < weight, id, chosen);
   }
   return chosen;
 }
 
-static unsigned pick_allowed(const rf_thread_set *candidates) {
-  rf_thread_set allowed = {0};
-  for (unsigned w = 0; w <= rf_set_extra_words; w++) {
-    uint64_t exempt = (uint64_t)(intended / 64 == w) << intended % 64;
-    allowed.words[w] = candidates->words[w] & (~at_focus.words[w] | exempt);
-  }
+RF_INLINE unsigned pick_allowed(const rf_thread_set *candidates) {
+  rf_thread_set allowed = rf_set_without(candidates, &at_focus);
+  rf_set_add_if(&allowed, intended, rf_set_has(candidates, intended));
   return rf_set_empty(&allowed) ? draw_among(candidates) : rf_random_member(&dice, &allowed);
 }
 
@@ -63,7 +66,7 @@ static void begin(const rf_search_plan *plan) {
 
 static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
   count_up_to(rf_sched.config.log->thread_count);
-  if (rf_is_in_focus(&focus, self)) rf_set_add(&at_focus, self->id);
+  rf_set_add_if(&at_focus, self->id, rf_is_in_focus(&focus, self));
   if (self->finished) use_up(self->id, left[self->id]);
 
   // A thread that yields may be spinning on one that is held.
@@ -78,4 +81,4 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
   return next;
 }
 
-const rf_strategy rf_surw_strategy = {.begin = begin, .pick = pick};
+RF_DEFINE_STRATEGY(rf_surw_strategy);
