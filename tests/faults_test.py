@@ -68,6 +68,10 @@ class FaultsTest(RiffleTest):
         )
         self.assertEqual(run.rules, ["livelock"])
 
+    def test_events_without_a_scheduling_point_do_not_keep_a_search_alive(self):
+        run = self.search("chatters", "--sanitizer", "none", "--no-shrink", expect=3)
+        self.assertIn("without a scheduling point", run.stderr)
+
     def test_a_rare_leak_beside_a_growing_cache_gets_its_own_case(self):
         words = ["fuzz", FAULTY, "--runs", 5000, "--seed", 1, "--no-shrink", "--json"]
         run = self.riffle(
