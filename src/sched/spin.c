@@ -4,6 +4,19 @@
 
 enum { LAPS_BEFORE_YIELDING = 3 };
 
+static uint32_t yields_to_ignore;
+static uint32_t ignored_yields[RF_MAX_THREADS];
+
+void rf_ignore_first_yields(uint32_t count) {
+  yields_to_ignore = count;
+}
+
+bool rf_heeds_yield(const rf_thread *self) {
+  if (yields_to_ignore == 0 || ignored_yields[self->id] == yields_to_ignore) return true;
+  ignored_yields[self->id]++;
+  return false;
+}
+
 // Brent's way to find a cycle of any length: the anchor moves on after ever longer stretches.
 static void move_anchor(rf_spin *spin, const void *address, const void *site) {
   *spin = (rf_spin){.address = address, .site = site, .stretch = 2 * spin->stretch + 1};
@@ -24,5 +37,7 @@ static bool ends_idle_lap(rf_spin *spin, const void *address, const void *site) 
 }
 
 void rf_probe(rf_thread *self, rf_op op, const void *address, const void *site) {
-  rf_step(self, ends_idle_lap(&self->spin, address, site) ? RF_OP_YIELD : op, address, site);
+  bool yields = ends_idle_lap(&self->spin, address, site);
+  if (self->spin.laps >= LAPS_BEFORE_YIELDING && !rf_heeds_yield(self)) return;
+  rf_step(self, yields ? RF_OP_YIELD : op, address, site);
 }

@@ -101,7 +101,7 @@ RF_INTERPOSE int timespec_get(struct timespec *now, int base) {
 }
 
 static int yield(const void *site) {
-  if (rf_self->quiet == 0) rf_step(rf_self, RF_OP_YIELD, NULL, site);
+  if (rf_self->quiet == 0 && rf_heeds_yield(rf_self)) rf_step(rf_self, RF_OP_YIELD, NULL, site);
   return 0;
 }
 
@@ -112,7 +112,7 @@ static int sleep_until(uint64_t deadline_ns, const void *site) {
 }
 
 static int sleep_for(struct timespec duration, const void *site) {
-  if (!rf_time_is_valid(&duration) || duration.tv_sec < 0) return EINVAL;
+  if (!rf_duration_is_valid(&duration)) return EINVAL;
   return sleep_until(rf_deadline_after(&duration), site);
 }
 

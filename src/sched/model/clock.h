@@ -10,6 +10,10 @@ static inline bool rf_time_is_valid(const struct timespec *time) {
   return time->tv_nsec >= 0 && time->tv_nsec < 1000000000;
 }
 
+static inline bool rf_duration_is_valid(const struct timespec *duration) {
+  return rf_time_is_valid(duration) && duration->tv_sec >= 0;
+}
+
 static inline bool rf_clock_can_time_waits(clockid_t clock) {
   return clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC;
 }

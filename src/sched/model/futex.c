@@ -29,9 +29,7 @@ static uint64_t deadline_of(const futex_call *call) {
 
 // These give the result, or an error's negative.
 static long wait_on(rf_thread *self, const futex_call *call) {
-  if (call->time != NULL && (!rf_time_is_valid(call->time) || call->time->tv_sec < 0)) {
-    return -EINVAL;
-  }
+  if (call->time != NULL && !rf_duration_is_valid(call->time)) return -EINVAL;
   if (self->quiet != 0) rf_abandon(RF_RUN_UNMODELLED, "a futex wait inside a peek");
   rf_step(self, RF_OP_FUTEX_WAIT, call->word, call->site);
   if (*call->word != call->value) return -EAGAIN;
