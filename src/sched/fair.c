@@ -14,6 +14,9 @@ enum {
   BUSY_POINTS = 1000,    // a thread that goes this long without waiting is at work
   IDLE_WAIT_STEPS = 50,  // about what one costs, against a step with no switch
   MAX_PROGRAM_STEPS = 100000000,
+  // Both must go by, with `main` stuck, before timers that keep ticking are called a livelock.
+  MAX_TICKS = 100000,
+  MAX_TICKING_S = 600,
 };
 
 static struct {
@@ -125,11 +128,46 @@ static void count_wait(rf_thread *self) {
   self->idle_at_point = self->points;
 }
 
+// The thread that main waits for in the end, or main itself, if no timer will wake it.
+static const rf_thread *stuck_beneath_main(void) {
+  const rf_thread *thread = &rf_sched.threads[0];
+  for (unsigned hops = 0; hops < RF_MAX_THREADS; hops++) {
+    if (thread->finished || rf_set_has(&rf_sched.enabled, thread->id) ||
+        rf_set_has(&rf_sched.timed, thread->id)) {
+      return NULL;
+    }
+    if (rf_blocker(thread) == NULL) break;
+    thread = rf_blocker(thread);
+  }
+  return thread;
+}
+
+// A heartbeat thread keeps a deadlock from being one, and what it writes looks like progress.
+static void count_tick(rf_thread *self, uint32_t step) {
+  static struct {
+    const rf_thread *thread;
+    uint32_t points, ticks, since_step;
+    uint64_t since_ns;
+  } watched;
+  const rf_thread *stuck = stuck_beneath_main();
+  if (stuck == NULL || stuck != watched.thread || stuck->points != watched.points) {
+    watched =
+        (__typeof__(watched)){stuck, stuck != NULL ? stuck->points : 0, 0, step, rf_sched.now_ns};
+    return;
+  }
+  uint64_t waited_s = (rf_sched.now_ns - watched.since_ns) / 1000000000;
+  if (++watched.ticks < MAX_TICKS || waited_s < MAX_TICKING_S) return;
+  uint32_t steps = step - watched.since_step;
+  if (!reprieve(step, steps)) rf_report_livelock(self, steps, false);
+  watched.thread = NULL;
+}
+
 // Only endless waiting is a livelock. Endless locking may be a long job, which cannot be judged.
 static void check_program(rf_thread *self, uint32_t step) {
   bool waits = self->op == RF_OP_YIELD ||
                (rf_set_has(&rf_sched.timed, self->id) && self->wake_reason == RF_TIMED_OUT);
   if (waits) count_wait(self);
+  if (waits && self->op != RF_OP_YIELD) count_tick(self, step);
   if (is_working(self)) rf_note_work();
   if (fair.idleness > MAX_IDLENESS && !reprieve_program(step)) {
     rf_report_livelock(self, step - fair.worked_at, true);
