@@ -49,8 +49,10 @@ static void note_sanitizers(request *asked, const char *word) {
 
 static void note_word(request *asked, const char *word) {
   static const char *const early[] = {"-c", "-S", "-E", "-M", "-MM", "-r", "-fsyntax-only", NULL};
+  static const char *const headers[] = {"c-header", "c++-header", "-xc-header", "-xc++-header",
+                                        NULL};
   asked->has_input |= word[0] != '-' || word[1] == '\0';
-  asked->stops_before_link |= is_among(word, early);
+  asked->stops_before_link |= is_among(word, early) || is_among(word, headers);
   note_sanitizers(asked, word);
 }
 
