@@ -53,6 +53,10 @@ class BugsTest(ProgramTest):
             ("bugs", "spurious-wakeup", "assertion"),
             ("bugs", "early-timeout", "assertion"),
             ("bugs", "write-under-read-lock", "assertion"),
+            ("bugs", "sleep-after-yields", "deadlock"),
+            ("bugs", "lost-append", "assertion"),
+            ("bugs", "store-after-write", "assertion"),
+            ("bugs-cc", "sleep-after-spins", "deadlock"),
             ("bugs-cc", "two-atomics", "assertion"),
             ("bugs-cc", "unlocked-increment", "assertion"),
             ("bugs-cc", "increment-on-stack", "assertion"),
@@ -62,6 +66,11 @@ class BugsTest(ProgramTest):
                 self.assertIn("bugs.c:", run.result["findings"][0]["timeline"])
                 self.assertIn(f"FAIL {build}: {rule}", self.replay(run).text)
                 self.passes(PROGRAMS / build, bug, "fixed", runs=400)
+
+    def test_exploring_reaches_the_sleep_that_follows_a_spin(self):
+        words = ["explore", "--json", "--", PROGRAMS / "bugs-cc", "sleep-after-spins"]
+        self.assertEqual(self.riffle(*words, input="", expect=1).rules, ["deadlock"])
+        self.assertTrue(self.riffle(*words, "fixed", input="", expect=0).result["exhausted"])
 
     def test_the_case_names_the_disturbance_that_the_bug_needs(self):
         for bug, word in [("spurious-wakeup", "spurious"), ("early-timeout", "timer")]:
@@ -141,6 +150,10 @@ class HabitsTest(ProgramTest):
             with self.subTest(habit):
                 self.finds(rule, self.habits, habit)
 
+    def test_a_heartbeat_does_not_hide_a_hang(self):
+        run = self.finds("livelock", PROGRAMS / "habits-cc", "hangs-under-a-heartbeat")
+        self.assertIn("main waits in sem-wait", run.text)
+
     def test_good_habits_raise_no_alarm(self):
         for habit, runs in [
             ("returns-with-threads-alive", 50),
@@ -148,10 +161,13 @@ class HabitsTest(ProgramTest):
             ("many-threads-in-turn", 3),
             ("works-for-long", 1),
             ("yields-as-it-works", 1),
+            ("joins-a-slow-worker", 1),
             ("watches-the-clock", 20),
             ("uses-a-pipe", 30),
             ("uses-a-socket", 30),
             ("starts-processes", 10),
+            ("polls-for-a-child", 4),
+            ("handles-urgent-data", 1),
             ("locks-a-stream", 50),
         ]:
             for build in ("habits", "habits-cc"):
@@ -172,6 +188,8 @@ class HabitsTest(ProgramTest):
 
     def test_what_cannot_be_judged_is_refused_by_name(self):
         self.refuses("pthread_cancel", self.habits, "cancels")
+        self.refuses("SIGEV_THREAD", self.habits, "calls-back-from-a-timer")
+        self.refuses("replaces itself with true", self.habits, "replaces-itself")
         self.refuses("started no thread", self.habits, "starts-no-thread")
         self.refuses(f"replaces itself with {self.habits}", "sh", "-c", f"exec {self.habits}")
         self.command("cc", "-static", "-pthread", BUGS_SOURCE, "-o", "still", expect=0)
@@ -180,6 +198,26 @@ class HabitsTest(ProgramTest):
     def test_bad_usage_names_the_cause(self):
         self.assertIn('after "--"', self.riffle("run", "./prog", expect=2).stderr)
         self.assertIn("cannot run ./prog", self.search("./prog", expect=2).stderr)
+
+
+class SystemTest(ProgramTest):
+    def test_descriptors_and_random_numbers_answer_as_they_do_natively(self):
+        names = self.command(PROGRAMS / "system", expect=0).stdout.split()
+        self.assertEqual(len(names), 7)
+        for name in names:
+            with self.subTest(name):
+                self.command(PROGRAMS / "system", name, expect=0)
+                self.passes(PROGRAMS / "system", name, runs=30)
+
+    def test_a_case_keeps_the_random_numbers_that_its_failure_needs(self):
+        (self.dir / "dice.cc").write_text(
+            "#include <random>\n#include <thread>\nint main() {\n"
+            "  std::thread([] {}).join();\n  return std::random_device()() % 64 == 7;\n}\n"
+        )
+        self.command("c++", "-pthread", "dice.cc", "-o", "dice", expect=0)
+        self.assertIn(
+            "FAIL dice: exit-status", self.replay(self.finds("exit-status", "./dice")).text
+        )
 
 
 class CompressorsTest(ProgramTest):
@@ -226,6 +264,17 @@ class CompilerTest(ProgramTest):
         self.command("ninja", "-C", "build", expect=0)
         self.finds("assertion", Path("build/own"), "unlocked-increment")
 
+    def test_it_precompiles_a_header(self):
+        self.cc("-x", "c-header", BUGS_SOURCE.with_name("answers.h"), "-o", "answers.pch")
+
+    def test_a_program_and_its_shared_library_link_with_tsan(self):
+        (self.dir / "main.c").write_text(
+            "int bugs(int, char **);\nint main(int n, char **w) { return bugs(n, w); }\n"
+        )
+        self.cc("-fsanitize=thread", "-shared", "-fPIC", "-Dmain=bugs", BUGS_SOURCE, "-o", "b.so")
+        self.cc("-fsanitize=thread", "main.c", "./b.so", "-o", "own")
+        self.assertIn("atomics and", self.passes("./own", "two-atomics", "fixed", runs=3).stderr)
+
     def test_sanitizers_report_under_the_scheduler(self):
         for sanitizer, bug, rule in [
             ("address", "use-after-post", "memory-error"),
@@ -235,6 +284,12 @@ class CompilerTest(ProgramTest):
                 self.cc("-O1", f"-fsanitize={sanitizer}", BUGS_SOURCE, "-o", sanitizer)
                 self.assertIn("Sanitizer", self.finds(rule, f"./{sanitizer}", bug).text)
                 self.passes(f"./{sanitizer}", bug, "fixed", runs=10)
+
+    def test_tsan_sees_no_race_in_a_wait_on_a_pipe_and_finishes_reporting_a_crash(self):
+        source = BUGS_SOURCE.with_name("habits.c")
+        self.command("cc", "-D_GNU_SOURCE", "-fsanitize=thread", source, "-o", "habits", expect=0)
+        self.passes("./habits", "uses-a-pipe", runs=5)
+        self.finds("crash", "./habits", "crashes-as-main-returns")
 
     def test_a_program_with_its_own_copy_of_asan_is_scheduled(self):
         words = ["-g", "-fsanitize=address", "-pthread", BUGS_SOURCE, "-o", "bugs"]

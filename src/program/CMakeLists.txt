@@ -12,8 +12,10 @@ foreach(library riffle_sched riffle_run)
   endforeach()
 endforeach()
 list(FILTER sources EXCLUDE REGEX "/unmodelled_io\\.c$")
-add_library(riffle-run SHARED ${sources} runtime/cores.c runtime/descriptors.c runtime/fork.c
-            runtime/io.c runtime/pages.c runtime/process.c runtime/stall.c runtime/start.c)
+add_library(riffle-run SHARED ${sources} runtime/children.c runtime/cores.c runtime/descriptors.c
+            runtime/entropy.c runtime/exec.c runtime/files.c runtime/fork.c runtime/io.c
+            runtime/pages.c runtime/polls.c runtime/process.c runtime/stall.c runtime/start.c
+            runtime/timers.c)
 rf_configure_runtime(riffle-run)
 # Each page that a run writes is copied, so the small variables are kept together.
 include(CheckCCompilerFlag)
@@ -38,6 +40,8 @@ foreach(library riffle-preempt riffle-preempt-thread)
   set_target_properties(${library} PROPERTIES C_VISIBILITY_PRESET hidden
                                               ARCHIVE_OUTPUT_DIRECTORY ${folder})
 endforeach()
+# GNU ld also wraps the calls that a shared library leaves open, and rejects a hidden name for them.
+set_target_properties(riffle-preempt-thread PROPERTIES C_VISIBILITY_PRESET protected)
 
 # Response files: the compiler's flags, and the linker's for a real TSan.
 file(CONFIGURE OUTPUT ${folder}/preempt.flags CONTENT

@@ -1,5 +1,5 @@
 # Programs for `riffle run`, built as a user would: plainly, and as NAME-cc with preemption.
-foreach(source bugs.c habits.c primitives.c library.cc)
+foreach(source bugs.c habits.c primitives.c system.c library.cc)
   get_filename_component(name ${source} NAME_WE)
   foreach(program ${name} ${name}-cc)
     add_executable(program-${program} ${source})

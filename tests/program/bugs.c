@@ -3,12 +3,15 @@
 #include <assert.h>
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 static bool fixed;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -187,6 +190,83 @@ static void use_after_post(void) {
   run_both(post_result, free_result);
 }
 
+// ---- spinning before sleeping
+
+static atomic_bool is_open;
+
+static void *spin_then_sleep(bool yields) {
+  for (int i = 0; i < 20; i++) {
+    if (is_open) return NULL;
+    if (yields) sched_yield();
+  }
+  sem_wait(&done);
+  return NULL;
+}
+
+static void *look_then_sleep(void *unused) {
+  (void)unused;
+  return spin_then_sleep(false);
+}
+
+static void *yield_then_sleep(void *unused) {
+  (void)unused;
+  return spin_then_sleep(true);
+}
+
+static void open_for(void *(*waiter)(void *)) {
+  sem_init(&done, 0, 0);
+  pthread_t thread;
+  pthread_create(&thread, NULL, waiter, NULL);
+  is_open = true;
+  if (fixed) sem_post(&done);
+  pthread_join(thread, NULL);
+}
+
+static void sleep_after_spins(void) {
+  open_for(look_then_sleep);
+}
+
+static void sleep_after_yields(void) {
+  open_for(yield_then_sleep);
+}
+
+// ---- files and pipes
+
+static int ends[2];
+
+static void *append_byte(void *unused) {
+  if (fixed) pthread_mutex_lock(&lock);
+  ssize_t written = pwrite(ends[0], "x", 1, lseek(ends[0], 0, SEEK_END));
+  assert(written == 1);
+  if (fixed) pthread_mutex_unlock(&lock);
+  return unused;
+}
+
+static void lost_append(void) {
+  FILE *log = tmpfile();
+  assert(log != NULL);
+  ends[0] = fileno(log);
+  run_both(append_byte, append_byte);
+  assert(lseek(ends[0], 0, SEEK_END) == 2);
+  fclose(log);
+}
+
+static void *write_then_store(void *unused) {
+  if (fixed) is_open = true;
+  if (write(ends[1], "x", 1) == 1) is_open = true;
+  return unused;
+}
+
+static void *read_then_load(void *unused) {
+  char byte = 0;
+  if (read(ends[0], &byte, 1) == 1) assert(is_open);
+  return unused;
+}
+
+static void store_after_write(void) {
+  if (pipe(ends) == 0) run_both(read_then_load, write_then_store);
+}
+
 int main(int count, char **words) {
   static const struct {
     const char *name;
@@ -199,6 +279,10 @@ int main(int count, char **words) {
               {"unlocked-increment", unlocked_increment},
               {"increment-on-stack", increment_on_stack},
               {"write-under-read-lock", write_under_read_lock},
+              {"sleep-after-spins", sleep_after_spins},
+              {"sleep-after-yields", sleep_after_yields},
+              {"lost-append", lost_append},
+              {"store-after-write", store_after_write},
               {"use-after-post", use_after_post}};
   fixed = count > 2;
   for (size_t i = 0; count > 1 && i < sizeof bugs / sizeof *bugs; i++) {

@@ -3,11 +3,13 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/select.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -257,6 +259,76 @@ static void locks_a_stream(void) {
   pthread_join(thread, NULL);
 }
 
+static sem_t beaten;
+
+static void *beat(void *count) {
+  for (long i = 0; i != (long)count; i++) {
+    sleep(1);
+    claim((void *)1);
+    ends[0]++;
+  }
+  sem_post(&beaten);
+  return NULL;
+}
+
+static void hangs_under_a_heartbeat(void) {
+  sem_init(&beaten, 0, 0);
+  start(beat, (void *)-1);
+  sem_wait(&beaten);
+}
+
+static void joins_a_slow_worker(void) {
+  sem_init(&beaten, 0, 0);
+  pthread_join(start(beat, (void *)120000), NULL);
+}
+
+static void *crash_when_raised(void *nowhere) {
+  while (flag == 0) usleep(1);
+  claim(nowhere);
+  *(volatile int *)nowhere = 1;
+  return NULL;
+}
+
+static void crashes_as_main_returns(void) {
+  pthread_detach(start(crash_when_raised, NULL));
+  flag = 1;
+  for (int i = 0; i < 2; i++) usleep(1);
+}
+
+static void calls_back_from_a_timer(void) {
+  timer_t timer = NULL;
+  timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_THREAD}, &timer);
+}
+
+static void polls_for_a_child(void) {
+  pid_t child = fork();
+  if (child == 0) {
+    char *environment[] = {"PAUSE=0.02", NULL};
+    execle("/bin/sh", "sh", "-c", "sleep $PAUSE && exit $0", "5", NULL, environment);
+    _exit(1);
+  }
+  race();
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) usleep(100);
+  ANSWER(WEXITSTATUS(status), 5);
+}
+
+static void note_signal(int number) {
+  flag = number;
+}
+
+static void handles_urgent_data(void) {
+  signal(SIGURG, note_signal);
+  race();
+  for (volatile long i = 0; i < 30000000; i++) continue;
+  ANSWER(flag, 0);
+}
+
+static void replaces_itself(void) {
+  race();
+  execlp("true", "true", NULL);
+}
+
 static void cancels(void) {
   pthread_cancel(start(tick, NULL));
 }
@@ -286,6 +358,13 @@ static const probe probes[] = {{"fresh-state", fresh_state},
                                {"reads-a-silent-pipe", reads_a_silent_pipe},
                                {"starts-processes", starts_processes},
                                {"locks-a-stream", locks_a_stream},
+                               {"hangs-under-a-heartbeat", hangs_under_a_heartbeat},
+                               {"joins-a-slow-worker", joins_a_slow_worker},
+                               {"crashes-as-main-returns", crashes_as_main_returns},
+                               {"calls-back-from-a-timer", calls_back_from_a_timer},
+                               {"polls-for-a-child", polls_for_a_child},
+                               {"handles-urgent-data", handles_urgent_data},
+                               {"replaces-itself", replaces_itself},
                                {"cancels", cancels},
                                {"starts-no-thread", starts_no_thread},
                                {NULL, NULL}};

@@ -4,9 +4,11 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "program/runtime/timers.h"
 #include "run/run.h"
 #include "sched/object.h"
 #include "sched/real.h"
+#include "sched/sanitizer.h"
 
 RF_DECLARE_REAL(poll);
 
@@ -20,13 +22,21 @@ static struct {
   nfds_t count;
 } waits[RF_MAX_THREADS];
 
+// The list is the waiter's own memory, so TSan would take this look at it for a race.
+static bool is_ready(unsigned id) {
+  rf_tsan_blind_begin();
+  int ready = RF_REAL(poll)(waits[id].files, waits[id].count, 0);
+  rf_tsan_blind_end();
+  return ready > 0;
+}
+
 static bool wake_ready(void) {
   const rf_object *model = rf_object_find(&any_descriptor);
   if (model == NULL) return false;
   const rf_thread_set waiters = model->waiters;
   bool woke = false;
   RF_FOR_EACH_ID(id, &waiters) {
-    if (RF_REAL(poll)(waits[id].files, waits[id].count, 0) <= 0) continue;
+    if (!is_ready(id)) continue;
     rf_wake(&rf_sched.threads[id], RF_WOKEN);
     woke = true;
   }
@@ -87,6 +97,23 @@ static void check(bool idle) {
 
 void rf_descriptor_point(const void *site) {
   rf_probe(rf_self, RF_OP_IO, &any_descriptor, site);
+  rf_expire_timers();
+}
+
+void rf_file_point(const void *site) {
+  if (rf_set_count(&rf_sched.live) > 1) rf_step(rf_self, RF_OP_IO, &any_descriptor, site);
+}
+
+void rf_wake_descriptor_waiters(void) {
+  rf_object *model = rf_object_find(&any_descriptor);
+  if (model != NULL) rf_wake_all(model);
+}
+
+static void block(rf_thread *self, uint64_t deadline_ns, const void *site) {
+  uint64_t timer_ns = rf_expire_timers();
+  rf_block(self, RF_OP_IO, rf_object_get(&any_descriptor),
+           timer_ns < deadline_ns ? timer_ns : deadline_ns, site);
+  rf_expire_timers();
 }
 
 int rf_await_descriptors(struct pollfd *files, nfds_t count, uint64_t deadline_ns,
@@ -97,13 +124,11 @@ int rf_await_descriptors(struct pollfd *files, nfds_t count, uint64_t deadline_n
   waits[self->id].count = count;
   rf_descriptor_point(site);
   // Whether another process has answered yet is a matter of real time, so it is not asked at once.
-  if (deadline_ns > rf_sched.now_ns && has_child_process()) {
-    rf_block(self, RF_OP_IO, rf_object_get(&any_descriptor), deadline_ns, site);
-  }
+  if (deadline_ns > rf_sched.now_ns && has_child_process()) block(self, deadline_ns, site);
   for (;;) {
     int ready = RF_REAL(poll)(files, count, 0);
     if (ready > 0) rf_end_spin(self);
     if (ready != 0 || deadline_ns <= rf_sched.now_ns) return ready;
-    rf_block(self, RF_OP_IO, rf_object_get(&any_descriptor), deadline_ns, site);
+    block(self, deadline_ns, site);
   }
 }

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <semaphore.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "program/runtime/stall.h"
@@ -11,9 +12,6 @@
 #include "sched/real.h"
 #include "sched/sanitizer.h"
 
-RF_DECLARE_REAL(execve);
-RF_DECLARE_REAL(execv);
-RF_DECLARE_REAL(execvp);
 RF_DECLARE_REAL(sem_init);
 RF_DECLARE_REAL(pthread_mutexattr_setpshared);
 RF_DECLARE_REAL(pthread_rwlockattr_setpshared);
@@ -52,9 +50,17 @@ static void in_forked_child(void) {
 static void at_exit(int status, void *unused) {
   (void)status;
   (void)unused;
-  if (run_pid != getpid()) return;
+  if (!rf_is_runs_process()) return;
   rf_sched_quit();
   if (__lsan_do_leak_check != NULL) __lsan_do_leak_check();
+}
+
+// TSan has no other hook for a fatal signal. It unwinds and reads files with its report's lock
+// held, and at any point in there another thread could come to wait for that lock.
+RF_INTERPOSE void __sanitizer_on_print(const char *text);
+
+void __sanitizer_on_print(const char *text) {
+  if (strstr(text, "ERROR: ThreadSanitizer") != NULL) rf_sched_leave();
 }
 
 void rf_process_set_up(void) {
@@ -74,28 +80,8 @@ void rf_process_begin_run(void) {
   rf_stall_begin_run();
 }
 
-// The child of a vfork comes here too, and may go ahead.
-static void refuse_exec(const char *path) {
-  if (rf_self == NULL || run_pid != getpid()) return;
-  rf_give_up(
-      "the program replaces itself with %s, where riffle cannot follow: name that program, "
-      "or have the wrapper start riffle",
-      path);
-}
-
-RF_INTERPOSE int execve(const char *path, char *const *words, char *const *environment) {
-  refuse_exec(path);
-  return RF_REAL(execve)(path, words, environment);
-}
-
-RF_INTERPOSE int execv(const char *path, char *const *words) {
-  refuse_exec(path);
-  return RF_REAL(execv)(path, words);
-}
-
-RF_INTERPOSE int execvp(const char *name, char *const *words) {
-  refuse_exec(name);
-  return RF_REAL(execvp)(name, words);
+bool rf_is_runs_process(void) {
+  return run_pid == getpid();
 }
 
 RF_INTERPOSE int sem_init(sem_t *semaphore, int shared, unsigned value) {

@@ -9,7 +9,9 @@
 #include <ucontext.h>
 
 #include "base/random.h"
+#include "program/runtime/process.h"
 #include "sched/core.h"
+#include "sched/real.h"
 #include "sched/sanitizer.h"
 
 #if defined(__x86_64__)
@@ -65,8 +67,8 @@ static bool is_at_system_call(const uint8_t *code) {
   return follows_one || (code[0] == 0x0f && code[1] == 0x05);
 }
 
-static void sample(int signal, siginfo_t *info, void *argument) {
-  (void)signal;
+static void sample(int number, siginfo_t *info, void *argument) {
+  (void)number;
   (void)info;
   const ucontext_t *context = argument;
   const uint8_t *code = (const uint8_t *)context->uc_mcontext.gregs[REG_RIP];
@@ -85,12 +87,36 @@ void rf_stall_set_up(void) {
   if (!rf_has_tsan()) sigaction(TIMER_SIGNAL, &action, NULL);
 }
 
+static timer_t timer;
+static bool is_sampling;
+
 void rf_stall_begin_run(void) {
   struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = TIMER_SIGNAL};
-  timer_t timer = NULL;
-  if (rf_has_tsan() || timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) != 0) return;
+  is_sampling = !rf_has_tsan() && timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0;
+  if (!is_sampling) return;
   const struct timespec period = {.tv_nsec = SAMPLE_EVERY_NS};
   timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
+}
+
+// A program that handles the signal itself must not be sent it.
+static void give_up_signal(int number) {
+  if (number != TIMER_SIGNAL || !is_sampling || !rf_is_runs_process()) return;
+  is_sampling = false;
+  timer_delete(timer);
+}
+
+RF_DECLARE_REAL(sigaction);
+RF_DECLARE_REAL(signal);
+
+RF_INTERPOSE int sigaction(int number, const struct sigaction *restrict action,
+                           struct sigaction *restrict old) {
+  if (action != NULL) give_up_signal(number);
+  return RF_REAL(sigaction)(number, action, old);
+}
+
+RF_INTERPOSE sighandler_t signal(int number, sighandler_t handler) {
+  give_up_signal(number);
+  return RF_REAL(signal)(number, handler);
 }
 
 #else

@@ -7,9 +7,11 @@
 #include <unistd.h>
 
 #include "program/protocol.h"
+#include "program/runtime/entropy.h"
 #include "program/runtime/fork.h"
 #include "run/harness.h"
 #include "run/worker.h"
+#include "sched/core.h"
 #include "sched/real.h"
 
 typedef int main_function(int count, char **words, char **environment);
@@ -28,6 +30,14 @@ static struct {
 static void start_program(void) {
   RF_REAL(__libc_start_main)(entry.main, entry.count, entry.words, entry.init, entry.fini,
                              entry.loader_fini, entry.stack_end);
+}
+
+// The order of the counts suits `riffle explore`, which tries the first two.
+static void run_program(void) {
+  static const uint32_t ignored_yields[] = {0, 32, 0, 4096};
+  rf_ignore_first_yields(ignored_yields[rf_draw(RF_COUNT(ignored_yields) - 1, "spins")]);
+  rf_seed_entropy(rf_draw(UINT32_MAX, "entropy"));
+  start_program();
 }
 
 // By hand, since a program such as bash has a getenv and unsetenv of its own.
@@ -84,7 +94,7 @@ static void serve(void) {
   // One thread runs at a time, and a heap for each would only be slow to make in every run.
   mallopt(M_ARENA_MAX, 1);
   rf_fork_each_run();
-  rf_worker_serve(start_program);
+  rf_worker_serve(run_program);
   rf_give_up("libFuzzer cannot drive a whole program");
 }
 

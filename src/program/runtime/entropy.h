@@ -1,0 +1,15 @@
+// The system's random numbers, which in a run come from a seed that its case keeps.
+#ifndef RIFFLE_PROGRAM_RUNTIME_ENTROPY_H
+#define RIFFLE_PROGRAM_RUNTIME_ENTROPY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/stat.h>
+
+void rf_seed_entropy(uint32_t seed);
+bool rf_is_random_device(const struct stat *status);
+// Only a scheduled thread may call it.
+void rf_fill_with_entropy(void *bytes, size_t size);
+
+#endif

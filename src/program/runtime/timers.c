@@ -1,0 +1,120 @@
+// An eventfd stands in for each timer: a read of either gives a count and clears it.
+#include "program/runtime/timers.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "program/runtime/descriptors.h"
+#include "sched/model/clock.h"
+#include "sched/model/unmodelled.h"
+
+RF_DECLARE_REAL(timerfd_create);
+RF_DECLARE_REAL(timerfd_settime);
+RF_DECLARE_REAL(timerfd_gettime);
+RF_DECLARE_REAL(eventfd_read);
+RF_DECLARE_REAL(eventfd_write);
+RF_DECLARE_REAL(poll);
+RF_DECLARE_REAL(close);
+
+enum { SECOND_NS = 1000000000, MAX_TIMERS = 1024 };
+
+typedef struct {
+  int file;
+  clockid_t clock;
+  uint64_t due_ns, period_ns;
+} timer;
+
+static timer timers[MAX_TIMERS];
+static size_t timer_count;
+
+static timer *find(int file) {
+  for (size_t i = 0; i < timer_count && rf_self != NULL; i++) {
+    if (timers[i].file == file) return &timers[i];
+  }
+  return NULL;
+}
+
+static void expire(timer *due) {
+  uint64_t count = due->period_ns == 0 ? 1 : 1 + (rf_sched.now_ns - due->due_ns) / due->period_ns;
+  due->due_ns = due->period_ns == 0 ? RF_NEVER : due->due_ns + count * due->period_ns;
+  RF_REAL(eventfd_write)(due->file, count);
+}
+
+uint64_t rf_expire_timers(void) {
+  uint64_t next_ns = RF_NEVER;
+  for (timer *each = timers; each < timers + timer_count; each++) {
+    rf_sched.touched_shared = true;
+    if (each->due_ns <= rf_sched.now_ns) expire(each);
+    if (each->due_ns < next_ns) next_ns = each->due_ns;
+  }
+  return next_ns;
+}
+
+void rf_forget_timer(int file) {
+  timer *closed = find(file);
+  if (closed != NULL) *closed = timers[--timer_count];
+}
+
+RF_INTERPOSE int timerfd_create(clockid_t clock, int flags) {
+  int file = RF_REAL(timerfd_create)(clock, flags);
+  if (rf_self == NULL || file < 0) return file;
+  if (timer_count == MAX_TIMERS) rf_abandon(RF_RUN_UNMODELLED, "more than 1,024 timers at once");
+  RF_REAL(close)(file);
+  file = eventfd(0, flags);
+  if (file >= 0) timers[timer_count++] = (timer){.file = file, .clock = clock, .due_ns = RF_NEVER};
+  return file;
+}
+
+static struct timespec duration_of(uint64_t ns) {
+  return (struct timespec){(time_t)(ns / SECOND_NS), (long)(ns % SECOND_NS)};
+}
+
+static struct itimerspec setting_of(const timer *asked) {
+  rf_expire_timers();
+  uint64_t left_ns = asked->due_ns == RF_NEVER ? 0 : asked->due_ns - rf_sched.now_ns;
+  return (struct itimerspec){duration_of(asked->period_ns), duration_of(left_ns)};
+}
+
+RF_INTERPOSE int timerfd_gettime(int file, struct itimerspec *setting) {
+  const timer *asked = find(file);
+  if (asked == NULL) return RF_REAL(timerfd_gettime)(file, setting);
+  *setting = setting_of(asked);
+  return 0;
+}
+
+static void arm(timer *set, int flags, const struct itimerspec *setting) {
+  const struct timespec *value = &setting->it_value;
+  set->due_ns = value->tv_sec == 0 && value->tv_nsec == 0 ? RF_NEVER
+                : (flags & TFD_TIMER_ABSTIME) != 0        ? rf_deadline_at(set->clock, value)
+                                                          : rf_deadline_after(value);
+  uint64_t period_end_ns = rf_deadline_after(&setting->it_interval);
+  set->period_ns = period_end_ns == RF_NEVER ? 0 : period_end_ns - rf_sched.now_ns;
+  if (RF_REAL(poll)(&(struct pollfd){.fd = set->file, .events = POLLIN}, 1, 0) > 0) {
+    RF_REAL(eventfd_read)(set->file, &(eventfd_t){0});
+  }
+}
+
+RF_INTERPOSE int timerfd_settime(int file, int flags, const struct itimerspec *setting,
+                                 struct itimerspec *old) {
+  if (rf_io_is_scheduled()) rf_file_point(RF_SITE);
+  timer *set = find(file);
+  if (set == NULL) return RF_REAL(timerfd_settime)(file, flags, setting, old);
+  const struct itimerspec wanted = *setting;
+  if (!rf_duration_is_valid(&wanted.it_value) || !rf_duration_is_valid(&wanted.it_interval)) {
+    errno = EINVAL;
+    return -1;
+  }
+  if (old != NULL) *old = setting_of(set);
+  arm(set, flags, &wanted);
+  rf_wake_descriptor_waiters();
+  return 0;
+}
+
+// The C library would start that thread itself, outside the scheduler.
+RF_REFUSE_AS("a timer that calls back on a thread (SIGEV_THREAD)",
+             event != NULL && event->sigev_notify == SIGEV_THREAD, timer_create,
+             (clockid_t clock, struct sigevent *restrict event, timer_t *restrict made),
+             (clock, event, made));
