@@ -5,7 +5,7 @@ import subprocess
 from support import BUILD, RiffleTest, fixture
 
 PROGRAMS = BUILD / "fixtures" / "programs"
-SOURCES = {"primitives": 14, "library": 7}
+SOURCES = {"primitives": 15, "library": 7}
 
 
 class PrimitivesTest(RiffleTest):

@@ -187,7 +187,7 @@ class HabitsTest(ProgramTest):
             self.passes(self.habits, habit, runs=6)
 
     def test_what_cannot_be_judged_is_refused_by_name(self):
-        self.refuses("pthread_cancel", self.habits, "cancels")
+        self.refuses("asynchronous pthread_cancel", self.habits, "cancels")
         self.refuses("SIGEV_THREAD", self.habits, "calls-back-from-a-timer")
         self.refuses("replaces itself with true", self.habits, "replaces-itself")
         self.refuses("started no thread", self.habits, "starts-no-thread")
@@ -201,7 +201,7 @@ class HabitsTest(ProgramTest):
 
 
 class SystemTest(ProgramTest):
-    def test_descriptors_and_random_numbers_answer_as_they_do_natively(self):
+    def test_each_call_answers_as_it_does_natively(self):
         names = self.command(PROGRAMS / "system", expect=0).stdout.split()
         self.assertEqual(len(names), 7)
         for name in names:

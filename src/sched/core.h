@@ -56,6 +56,7 @@ struct rf_thread {
   bool finished;
   bool detached;
   bool joined;
+  bool cancelled, defers_cancel, cancels_anywhere;
   uint32_t last_point_entry;  // in the trace
 
   rf_spin spin;

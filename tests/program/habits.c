@@ -329,8 +329,15 @@ static void replaces_itself(void) {
   execlp("true", "true", NULL);
 }
 
+static void *tick_until_cancelled(void *unused) {
+  pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL);
+  return tick(unused);
+}
+
 static void cancels(void) {
-  pthread_cancel(start(tick, NULL));
+  pthread_t thread = start(tick_until_cancelled, NULL);
+  pthread_cancel(thread);
+  pthread_join(thread, NULL);
 }
 
 static void starts_no_thread(void) {

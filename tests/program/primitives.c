@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -429,6 +430,65 @@ static void c11_threads(void) {
   mtx_destroy(&meeting.mutex);
 }
 
+// ---- cancellation
+
+// Only a whole program has a model of the last way to wait, a poll.
+#ifdef AS_TARGET
+enum { WAYS_TO_WAIT = 5 };
+#else
+enum { WAYS_TO_WAIT = 6 };
+#endif
+
+static pthread_mutex_t waiters_lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+static sem_t never;
+static pthread_t first_thread;
+static int silent_pipe[2];
+static int way;
+static int cleanups;
+
+static void clean_up(void *unused) {
+  (void)unused;
+  usleep(1);
+  ANSWER(pthread_mutex_unlock(&waiters_lock), 0);
+  cleanups++;
+}
+
+static void *wait_for_ever(void *unused) {
+  static pthread_cond_t unchanged = PTHREAD_COND_INITIALIZER;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
+  usleep(100);
+  pthread_mutex_lock(&waiters_lock);
+  pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, NULL);
+  pthread_cleanup_push(clean_up, NULL);
+  while (way == 0) pthread_cond_wait(&unchanged, &waiters_lock);
+  while (way == 1) nanosleep(&(struct timespec){.tv_sec = 1000}, NULL);
+  while (way == 2) sem_wait(&never);
+  while (way == 3) pthread_join(first_thread, NULL);
+  while (way == 4) pthread_testcancel();
+  while (way == 5) poll(&(struct pollfd){.fd = silent_pipe[0], .events = POLLIN}, 1, -1);
+  pthread_cleanup_pop(0);
+  return unused;
+}
+
+static void cancellation(void) {
+  sem_init(&never, 0, 0);
+  ANSWER(pipe(silent_pipe), 0);
+  cleanups = 0;
+  first_thread = pthread_self();
+  for (way = 0; way < WAYS_TO_WAIT; way++) {
+    pthread_t waiter;
+    ANSWER(pthread_create(&waiter, NULL, wait_for_ever, NULL), 0);
+    usleep(100);
+    ANSWER(pthread_cancel(waiter), 0);
+    void *result = NULL;
+    ANSWER(pthread_join(waiter, &result), 0);
+    ANSWER(result, PTHREAD_CANCELED);
+    ANSWER(cleanups, way + 1);
+  }
+  close(silent_pipe[0]);
+  close(silent_pipe[1]);
+}
+
 static const probe probes[] = {{"timed-and-try-locks", timed_and_try_locks},
                                {"recursive-lock", recursive_lock},
                                {"error-checking-lock", error_checking_lock},
@@ -443,6 +503,7 @@ static const probe probes[] = {{"timed-and-try-locks", timed_and_try_locks},
                                {"join-and-detach", join_and_detach},
                                {"keys-and-exit", keys_and_exit},
                                {"c11-threads", c11_threads},
+                               {"cancellation", cancellation},
                                {NULL, NULL}};
 
 RUN_PROBES(probes)

@@ -6,6 +6,7 @@
 
 #include "program/runtime/timers.h"
 #include "run/run.h"
+#include "sched/model/cancel.h"
 #include "sched/object.h"
 #include "sched/real.h"
 #include "sched/sanitizer.h"
@@ -97,6 +98,7 @@ static void check(bool idle) {
 
 void rf_descriptor_point(const void *site) {
   rf_probe(rf_self, RF_OP_IO, &any_descriptor, site);
+  rf_cancellation_point(rf_self);
   rf_expire_timers();
 }
 
@@ -113,6 +115,7 @@ static void block(rf_thread *self, uint64_t deadline_ns, const void *site) {
   uint64_t timer_ns = rf_expire_timers();
   rf_block(self, RF_OP_IO, rf_object_get(&any_descriptor),
            timer_ns < deadline_ns ? timer_ns : deadline_ns, site);
+  rf_cancellation_point(self);
   rf_expire_timers();
 }
 

@@ -13,6 +13,7 @@
 #include "program/runtime/entropy.h"
 #include "program/runtime/timers.h"
 #include "run/run.h"
+#include "sched/model/cancel.h"
 #include "sched/model/clock.h"
 #include "sched/real.h"
 
@@ -90,6 +91,7 @@ static bool await_turn(const io_call *call) {
   } else if (call->file != STDOUT_FILENO && call->file != STDERR_FILENO) {
     rf_file_point(call->site);
   }
+  rf_cancellation_point(rf_self);
   return true;
 }
 

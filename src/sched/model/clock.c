@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "sched/core.h"
+#include "sched/model/cancel.h"
 #include "sched/real.h"
 
 RF_DECLARE_REAL(clock_gettime);
@@ -106,8 +107,10 @@ static int yield(const void *site) {
 }
 
 static int sleep_until(uint64_t deadline_ns, const void *site) {
+  rf_cancellation_point(rf_self);
   if (rf_self->quiet != 0 || deadline_ns <= rf_sched.now_ns) return yield(site);
   rf_block(rf_self, RF_OP_SLEEP, NULL, deadline_ns, site);
+  rf_cancellation_point(rf_self);
   return 0;
 }
 

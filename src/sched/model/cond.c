@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "sched/free.h"
+#include "sched/model/cancel.h"
 #include "sched/model/clock.h"
 #include "sched/model/mutex.h"
 #include "sched/real.h"
@@ -22,6 +23,7 @@ static int wait_until(rf_thread *self, pthread_cond_t *cond, pthread_mutex_t *mu
                       uint64_t deadline_ns, const void *site) {
   if (self->quiet != 0) rf_abandon(RF_RUN_UNMODELLED, "a condition wait inside a peek");
   rf_step(self, RF_OP_WAIT, cond, site);
+  rf_cancellation_point(self);
   rf_sanitizer_touch(cond, site);
   rf_object *lock =
       rf_mutex_held(self, mutex, "A thread waited on a condition without holding its mutex.", site);
@@ -35,6 +37,7 @@ static int wait_until(rf_thread *self, pthread_cond_t *cond, pthread_mutex_t *mu
   rf_wake_reason reason = rf_block(self, RF_OP_BLOCK, rf_object_get(cond), deadline_ns, site);
   rf_lock_take(self, lock);
   rf_announce_acquire(mutex, site);
+  if (reason != RF_WOKEN) rf_cancellation_point(self);  // it must not swallow a signal
   return reason == RF_TIMED_OUT ? ETIMEDOUT : 0;
 }
 

@@ -3,6 +3,7 @@
 #include <semaphore.h>
 
 #include "sched/free.h"
+#include "sched/model/cancel.h"
 #include "sched/model/clock.h"
 #include "sched/model/gate.h"
 #include "sched/real.h"
@@ -29,8 +30,13 @@ static bool take(rf_thread *self, void *semaphore) {
   return taken;
 }
 
+static bool take_unless_cancelled(rf_thread *self, void *semaphore) {
+  rf_cancellation_point(self);
+  return take(self, semaphore);
+}
+
 static int wait_until(sem_t *semaphore, uint64_t deadline_ns, const void *site) {
-  rf_gate gate = {RF_OP_SEM_WAIT, semaphore, take, site};
+  rf_gate gate = {RF_OP_SEM_WAIT, semaphore, take_unless_cancelled, site};
   return rf_gate_wait(rf_self, gate, deadline_ns) ? 0 : fail(ETIMEDOUT);
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sched/free.h"
+#include "sched/model/cancel.h"
 #include "sched/model/clock.h"
 #include "sched/object.h"
 #include "sched/observe.h"
@@ -22,7 +23,7 @@ static bool on_fibers(void) {
 }
 
 // A real handle may be given out again once its thread is joined, so those are passed over.
-static rf_thread *find_thread(pthread_t handle) {
+rf_thread *rf_find_thread(pthread_t handle) {
   for (uint32_t id = 0; id < rf_sched.config.log->thread_count; id++) {
     rf_thread *thread = &rf_sched.threads[id];
     if (thread->handle == handle && !thread->joined) return thread;
@@ -65,13 +66,15 @@ static int collect(rf_thread *thread, void **result) {
 
 static int join(pthread_t handle, void **result, uint64_t deadline_ns, const void *site) {
   rf_thread *self = rf_self;
-  rf_thread *thread = find_thread(handle);
+  rf_thread *thread = rf_find_thread(handle);
   int error = check_joinable(self, thread);
   if (error != 0) return error;
   if (thread->finished) {
     rf_step(self, RF_OP_JOIN, thread, site);
   } else {
+    rf_cancellation_point(self);
     rf_block(self, RF_OP_JOIN, rf_object_get(thread), deadline_ns, site);
+    rf_cancellation_point(self);
   }
   return thread->finished ? collect(thread, result) : ETIMEDOUT;
 }
@@ -102,7 +105,7 @@ RF_INTERPOSE int pthread_clockjoin_np(pthread_t handle, void **result, clockid_t
 
 RF_INTERPOSE int pthread_tryjoin_np(pthread_t handle, void **result) {
   if (rf_self == NULL) return RF_REAL(pthread_tryjoin_np)(handle, result);
-  rf_thread *thread = find_thread(handle);
+  rf_thread *thread = rf_find_thread(handle);
   int error = check_joinable(rf_self, thread);
   if (error != 0) return error;
   rf_probe(rf_self, RF_OP_JOIN, thread, RF_SITE);
@@ -111,7 +114,7 @@ RF_INTERPOSE int pthread_tryjoin_np(pthread_t handle, void **result) {
 
 RF_INTERPOSE int pthread_detach(pthread_t handle) {
   if (rf_self == NULL) return RF_REAL(pthread_detach)(handle);
-  rf_thread *thread = find_thread(handle);
+  rf_thread *thread = rf_find_thread(handle);
   if (thread == NULL) return ESRCH;
   if (thread->detached) return EINVAL;
   thread->detached = true;
@@ -120,7 +123,10 @@ RF_INTERPOSE int pthread_detach(pthread_t handle) {
 
 RF_INTERPOSE void pthread_exit(void *result) {
   if (on_fibers()) rf_abandon(RF_RUN_NEEDS_THREADS, "pthread_exit");
-  if (rf_self != NULL) rf_self->result = result;
+  if (rf_self != NULL) {
+    rf_self->result = result;
+    rf_self->defers_cancel = true;
+  }
   RF_REAL(pthread_exit)(result);
   __builtin_unreachable();
 }
@@ -146,7 +152,7 @@ RF_INTERPOSE int pthread_setname_np(pthread_t handle, const char *name) {
     return RF_REAL(pthread_setname_np)(handle, name);
   }
   if (strlen(name) > 15) return ERANGE;
-  rf_thread *thread = find_thread(handle);
+  rf_thread *thread = rf_find_thread(handle);
   if (thread == NULL) return ESRCH;
   rf_thread_name(thread, name);
   return 0;

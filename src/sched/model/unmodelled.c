@@ -1,10 +1,9 @@
-// Cancellation, waits for signals and robust mutexes, which have no model.
+// Waits for signals and robust mutexes, which have no model.
 #include "sched/model/unmodelled.h"
 
 #include <signal.h>
 #include <unistd.h>
 
-RF_REFUSE(pthread_cancel, (pthread_t thread), (thread));
 RF_REFUSE(pause, (void), ());
 RF_REFUSE(sigsuspend, (const sigset_t *mask), (mask));
 RF_REFUSE(sigwait, (const sigset_t *signals, int *received), (signals, received));
