@@ -289,7 +289,8 @@ class CompilerTest(ProgramTest):
         source = BUGS_SOURCE.with_name("habits.c")
         self.command("cc", "-D_GNU_SOURCE", "-fsanitize=thread", source, "-o", "habits", expect=0)
         self.passes("./habits", "uses-a-pipe", runs=5)
-        self.finds("crash", "./habits", "crashes-as-main-returns")
+        flags = ["--strategy", "random", "--keep-going", "--no-shrink"]
+        self.finds("crash", "./habits", "crashes-on-many-threads", runs=4, flags=flags)
 
     def test_a_program_with_its_own_copy_of_asan_is_scheduled(self):
         words = ["-g", "-fsanitize=address", "-pthread", BUGS_SOURCE, "-o", "bugs"]

@@ -282,17 +282,14 @@ static void joins_a_slow_worker(void) {
   pthread_join(start(beat, (void *)120000), NULL);
 }
 
-static void *crash_when_raised(void *nowhere) {
-  while (flag == 0) usleep(1);
-  claim(nowhere);
+static void *crash(void *nowhere) {
   *(volatile int *)nowhere = 1;
   return NULL;
 }
 
-static void crashes_as_main_returns(void) {
-  pthread_detach(start(crash_when_raised, NULL));
-  flag = 1;
-  for (int i = 0; i < 2; i++) usleep(1);
+static void crashes_on_many_threads(void) {
+  for (int i = 0; i < 4; i++) start(crash, NULL);
+  pthread_exit(NULL);
 }
 
 static void calls_back_from_a_timer(void) {
@@ -367,7 +364,7 @@ static const probe probes[] = {{"fresh-state", fresh_state},
                                {"locks-a-stream", locks_a_stream},
                                {"hangs-under-a-heartbeat", hangs_under_a_heartbeat},
                                {"joins-a-slow-worker", joins_a_slow_worker},
-                               {"crashes-as-main-returns", crashes_as_main_returns},
+                               {"crashes-on-many-threads", crashes_on_many_threads},
                                {"calls-back-from-a-timer", calls_back_from_a_timer},
                                {"polls-for-a-child", polls_for_a_child},
                                {"handles-urgent-data", handles_urgent_data},
