@@ -9,20 +9,20 @@ function(rf_add_stream_target name summary)
                 DEFINES RF_SUBJECT=${subject} LINES "${explored}")
 endfunction()
 
-rf_add_target(future SUMMARY "Threads race to complete, listen to and wait for one future"
+rf_add_target(future SUMMARY "threads racing to complete, listen to and wait for one future"
               SOURCES future_target.c USES riffle_stream)
-rf_add_target(pool SUMMARY "A thread pool, destroyed with tasks queued"
+rf_add_target(pool SUMMARY "a thread pool, destroyed with tasks queued"
               SOURCES pool_target.c USES riffle_stream)
-rf_add_stream_target(merge "The merged generator")
-rf_add_stream_target(concat "One inner source after another")
-rf_add_stream_target(sequenced-merge "A merge in order, with bounded look-ahead")
-rf_add_stream_target(map "An asynchronous function on each value, which may fail")
-rf_add_stream_target(readahead "Pulls ahead of the consumer")
-rf_add_stream_target(transfer "Continues a stream on a pool")
-rf_add_stream_target(cancel "Ends a stream on a signal")
-rf_add_stream_target(collect "The collecting consumer")
-rf_add_stream_target(scan "A dataset scan: the whole table or an error")
-rf_add_target(pipeline SUMMARY "A random chain of operators, checked at every joint"
+rf_add_stream_target(merge "the merged generator")
+rf_add_stream_target(concat "one inner source after another")
+rf_add_stream_target(sequenced-merge "a merge in order, with bounded look-ahead")
+rf_add_stream_target(map "an asynchronous function on each value, which may fail")
+rf_add_stream_target(readahead "pulling ahead of the consumer")
+rf_add_stream_target(transfer "a stream continued on a pool")
+rf_add_stream_target(cancel "a stream ended by a signal")
+rf_add_stream_target(collect "the collecting consumer")
+rf_add_stream_target(scan "a dataset scan: the whole table or an error")
+rf_add_target(pipeline SUMMARY "a random chain of operators, checked at every joint"
               SOURCES pipeline_target.c USES riffle_stream_subjects
               LINES "explore stage.*.operator=6 sources=1 source.*.values=1 source.*.fails=1")
 
