@@ -3,7 +3,9 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
+#include "case/memory.h"
 #include "run/harness.h"
 #include "run/trial.h"
 #include "run/worker.h"
@@ -12,6 +14,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size);
 
 static bool supervised;
+static bool was_given_a_case;  // on the command line
 static struct sigaction libfuzzer_handlers[NSIG];
 
 static void handle_outside_run(int signal, siginfo_t *info, void *context) {
@@ -39,12 +42,43 @@ static void let_signals_through(void) {
   }
 }
 
-// A .case file in a corpus, or named on the command line, runs as the case that it is.
+// As raw bytes, a damaged case would pass. Only its name tells it from a mutated input, and
+// libFuzzer passes on no names, so the command line is checked before anything runs.
+static void check_named_case(const char *path) {
+  struct stat status;
+  if (path[0] == '-' || !rf_is_named_as_case(path)) return;
+  FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+  if (file == NULL) return;
+  char *text = rf_allocate((size_t)status.st_size, 1);
+  size_t size = fread(text, 1, (size_t)status.st_size, file);
+  fclose(file);
+  rf_case parsed;
+  rf_case_error error = {"line 1: a case starts with \"riffle-case 1\""};
+  if (rf_case_parse(text, size, &parsed, &error) != RF_CASE_READ) {
+    fprintf(stderr, "riffle: %s: %s\n", path, error.text);
+    _Exit(2);
+  }
+  rf_case_free(&parsed);
+  free(text);
+  was_given_a_case = true;
+}
+
+static void note_damage(const rf_case_error *error) {
+  static bool noted;
+  if (noted || supervised) return;
+  fprintf(stderr, "riffle: a damaged case runs as raw bytes: %s\n", error->text);
+  noted = true;
+}
+
+// A case runs as the case that it is, except in the corpus of a parser, which takes any bytes.
 static void try_input(const uint8_t *input, size_t size) {
   rf_case parsed;
   rf_case_error error;
-  bool is_case =
-      !rf_test_reads_bytes() && rf_case_parse(input, size, &parsed, &error) == RF_CASE_READ;
+  rf_case_status status = rf_test_reads_bytes() && !was_given_a_case
+                              ? RF_CASE_NOT_A_CASE
+                              : rf_case_parse(input, size, &parsed, &error);
+  if (status == RF_CASE_DAMAGED) note_damage(&error);
+  bool is_case = status == RF_CASE_READ;
   rf_attempt attempt =
       is_case ? rf_attempt_case(rf_test, &parsed) : rf_attempt_input(rf_test, input, size);
   rf_trial(&attempt);
@@ -82,13 +116,12 @@ static void start_alone(void) {
 }
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
-  (void)argc;
-  (void)argv;
   supervised = rf_worker_attach();
   if (supervised) {
     rf_worker_serve(rf_test);
   } else {
     rf_share_privately();
+    for (int i = 1; i < *argc; i++) check_named_case((*argv)[i]);
   }
   return 0;
 }

@@ -104,6 +104,17 @@ bool rf_case_add_seen(rf_case *changed, const char *text) {
   return true;
 }
 
+static bool has_extension(const char *path, const char *extension) {
+  size_t length = strlen(path);
+  return length >= strlen(extension) &&
+         strcasecmp(path + length - strlen(extension), extension) == 0;
+}
+
+// Issue trackers take attachments only under extensions that they know.
+bool rf_is_named_as_case(const char *path) {
+  return has_extension(path, ".case") || has_extension(path, ".case.txt");
+}
+
 bool rf_draw_name_is_well_formed(const char *name) {
   size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789.-_");
   return length > 0 && length < RF_DRAW_NAME_SIZE && name[length] == '\0';

@@ -82,6 +82,7 @@ bool rf_looks_like_case(const void *bytes, size_t size);
 rf_case_status rf_case_parse(const void *bytes, size_t size, rf_case *parsed, rf_case_error *error);
 void rf_case_write(const rf_case *written, FILE *file);
 
+bool rf_is_named_as_case(const char *path);
 bool rf_draw_name_is_well_formed(const char *name);
 
 #endif

@@ -35,7 +35,6 @@ typedef struct {
 bool rf_load(const char *path, rf_loaded *loaded);
 // The same for a `chosen` target, which may be a parser that takes any bytes.
 bool rf_load_for(const char *path, const rf_target *chosen, rf_loaded *loaded);
-bool rf_is_named_as_case(const char *path);
 void rf_loaded_free(rf_loaded *loaded);
 
 // `chosen` if it is not NULL; or else the case's own target; or for a raw input, the one that its

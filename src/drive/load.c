@@ -13,17 +13,6 @@
 
 enum { MAX_FILE_BYTES = 64 << 20, SHA1_DIGITS = 40 };
 
-static bool has_extension(const char *path, const char *extension) {
-  size_t length = strlen(path);
-  return length >= strlen(extension) &&
-         strcasecmp(path + length - strlen(extension), extension) == 0;
-}
-
-// Issue trackers take attachments only under extensions that they know.
-bool rf_is_named_as_case(const char *path) {
-  return has_extension(path, ".case") || has_extension(path, ".case.txt");
-}
-
 // libFuzzer names its corpus and its artifacts after their SHA-1.
 static bool is_libfuzzers(const char *path) {
   size_t length = strlen(path);

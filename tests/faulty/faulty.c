@@ -161,6 +161,12 @@ static void caches_and_leaks(int id) {
   if (id == 0) block = NULL;
 }
 
+static void misreads(int id) {
+  size_t size = 0;
+  const uint8_t *input = id == 0 ? rf_input(&size) : NULL;
+  rf_assert(size == 0 || input[0] != '!');
+}
+
 static void (*fault)(int id);
 
 static void *thread_main(void *id) {
@@ -192,6 +198,7 @@ void rf_test(void) {
                 {"only-free", fails_only_free},
                 {"hang", hangs},
                 {"chatters", chatters},
+                {"misreads", misreads},
                 {"caches", caches_and_leaks}};
   const char *name = getenv("FAULT");
   for (size_t i = 0; i < RF_COUNT(faults) && name != NULL; i++) {
