@@ -114,6 +114,11 @@ class MutateTest(ToolTest):
         self.assertIn("caught 0 of 1", run.stdout)
 
 
+class LintTest(RiffleTest):
+    def test_a_file_that_is_not_there_is_no_pass(self):
+        self.assertIn("absent.c", self.command(ROOT / "ci/lint", "absent.c", expect=2).stderr)
+
+
 class FuzzingServiceTest(RiffleTest):
     def test_the_contracts_variables_give_a_target_that_runs_from_out_alone(self):
         cache = (BUILD / "CMakeCache.txt").read_text()

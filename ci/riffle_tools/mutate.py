@@ -218,5 +218,6 @@ if __name__ == "__main__":
     add("--jobs", type=positive, default=len(os.sched_getaffinity(0)), help="mutants at once")
     add("--match", action="append", metavar="TEXT", help="only mutants with this in their names")
     add("--list", action="store_true", help="print the mutants' names, in the sample's order")
-    add("--harmless", type=Path, default=ROOT / "ci/harmless-mutants", metavar="FILE")
+    harmless = ROOT / "ci/harmless-mutants"
+    add("--harmless", type=Path, default=harmless, metavar="FILE", help="survivors, with reasons")
     start(parser, main)

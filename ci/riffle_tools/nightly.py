@@ -271,5 +271,11 @@ if __name__ == "__main__":
     add("--target", action="append", default=[], help="run only this; may be repeated")
     add("--also", action="append", default=[], metavar="TARGET", help="run this as well")
     add("--corpus", type=Path, default=CARRIED, metavar="DIR", help="carried (default: out/corpus)")
-    add("--known", type=Path, default=ROOT / "ci/known-findings", metavar="FILE")
+    add(
+        "--known",
+        type=Path,
+        default=ROOT / "ci/known-findings",
+        metavar="FILE",
+        help="findings that leave it green (default: ci/known-findings)",
+    )
     start(parser, main)
