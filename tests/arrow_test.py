@@ -77,6 +77,7 @@ class ArrowTest(RiffleTest):
     def test_the_lost_errors_timeline_names_the_unlock_in_the_header(self):
         run = self.riffle("replay", ROOT / "docs" / "arrow" / "merge-loses-error.case", expect=1)
         self.assertRegex(run.text, r"unlock.* async_generator\.h:1336")
+        self.assertNotIn("Mismatch", run.text)
 
     def test_the_manuals_programs_show_the_faults_without_riffle(self):
         # merge_loses_error races two free threads, so a busy machine could make it miss.

@@ -32,8 +32,14 @@ static void add(json_t *phrases, char *phrase) {
   free(phrase);
 }
 
+// A published case keeps its subject's name and version, and not the path that follows the comma.
+static bool agrees(const char *recorded, const char *now) {
+  size_t length = strlen(recorded);
+  return strncasecmp(recorded, now, length) == 0 && (now[length] == '\0' || now[length] == ',');
+}
+
 static void compare(json_t *phrases, const char *what, const char *recorded, const char *now) {
-  if (recorded[0] == '\0' || strcasecmp(recorded, now) == 0) return;
+  if (recorded[0] == '\0' || agrees(recorded, now)) return;
   add(phrases, rf_format("%s was %s and is now %s", what, recorded, now[0] ? now : "unknown"));
 }
 
