@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/command.h"
 
@@ -47,7 +49,16 @@ static rf_exit dispatch(const char *program, int count, char **words) {
   return rf_complain("unknown command \"%s\": see `riffle --help`", words[0]);
 }
 
+// A closed one's number would go to the next file opened, and the text into that file. Standard
+// output stays unwritable, so that its loss is reported.
+static void fill_standard_descriptors(void) {
+  for (int each = STDIN_FILENO; each <= STDERR_FILENO; each++) {
+    if (fcntl(each, F_GETFD) < 0) open("/dev/null", each == STDERR_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 int main(int count, char **words) {
+  fill_standard_descriptors();
   rf_exit exit = dispatch(words[0], count - 1, words + 1);
   if (fflush(stdout) == 0 && !ferror(stdout)) return (int)exit;
   rf_complain("cannot write to standard output");

@@ -91,6 +91,10 @@ const char *rf_paint(rf_colour colour) {
   return is_smart_terminal(text_on_stderr ? STDERR_FILENO : STDOUT_FILENO) ? codes[colour] : "";
 }
 
+const char *rf_plural(uint64_t count) {
+  return count == 1 ? "" : "s";
+}
+
 char *rf_shell_quote(const char *word) {
   static const char safe[] =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
@@ -102,13 +106,22 @@ char *rf_shell_quote(const char *word) {
   return quoted;
 }
 
-static void note_interrupt(int signal) {
-  interrupted = signal;
+// `timeout` signals its child and then its process group, and means only one.
+static void note_interrupt(int number) {
+  static const double echo_s = 0.25;
+  static double first_s;
+  if (interrupted == 0) {
+    first_s = rf_now_s();
+    interrupted = number;
+  } else if (rf_now_s() - first_s > echo_s) {
+    signal(number, SIG_DFL);
+    raise(number);
+  }
 }
 
 void rf_catch_interrupts(void) {
-  const struct sigaction action = {.sa_handler = note_interrupt,
-                                   .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+  struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
+  sigfillset(&action.sa_mask);
   sigaction(SIGINT, &action, NULL);
   sigaction(SIGTERM, &action, NULL);
 }

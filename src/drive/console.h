@@ -3,6 +3,7 @@
 #define RIFFLE_DRIVE_CONSOLE_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #define RF_PRINTS __attribute__((format(printf, 1, 2)))
@@ -35,6 +36,9 @@ RF_PRINTS void rf_progress(const char *format, ...);
 typedef enum { RF_PLAIN, RF_RED, RF_GREEN, RF_YELLOW, RF_DIM, RF_BOLD } rf_colour;
 // The escape sequence, or "" unless the text goes to a terminal and NO_COLOR is unset.
 const char *rf_paint(rf_colour colour);
+
+// "s", unless the count is 1.
+const char *rf_plural(uint64_t count);
 
 // `word` as a shell would need it. The caller frees it.
 char *rf_shell_quote(const char *word);
