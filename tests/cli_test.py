@@ -1,12 +1,13 @@
 """The commands' options, messages and files, and the targets as plain libFuzzer binaries."""
 
+import json
 import os
 import pty
 import signal
 import subprocess
 from pathlib import Path
 
-from support import BUILD, RIFFLE, ROOT, RiffleTest, listed
+from support import BUILD, RIFFLE, ROOT, RiffleTest, fixture, listed, lost_error_case
 
 BUG = "merge-lost-error"
 QUICK = ["--sanitizer", "none", "--seed", 1, "--no-shrink"]
@@ -31,9 +32,11 @@ class UsageTest(RiffleTest):
 
     def test_bad_usage_exits_2_and_names_the_cause(self):
         (self.dir / "file").write_text("")
+        (self.dir / "mine").symlink_to(fixture("faulty"))
         for words, cause in (
             (["fuz"], '"fuz"'),
             (["fuzz", "no-such-target"], '"no-such-target"'),
+            (["fuzz", "mine"], "./mine"),
             (["fuzz", "--time", "soon"], '"soon"'),
             (["fuzz", "--runs", "-1"], '"-1"'),
             (["fuzz", "--runs"], '"--runs"'),
@@ -45,6 +48,7 @@ class UsageTest(RiffleTest):
             (["fuzz", "--only", "leak", "--ignore", "leak"], "both"),
             (["fuzz", "--only", "data-race", "--sanitizer", "address"], "thread sanitizer"),
             (["fuzz", "--out", "file"], '"file"'),
+            (["explore", BUG, "--out", "file/out"], "cannot write to the folder"),
             (["stress", "--threads", "0"], "--threads"),
             (["replay", "absent.case"], "No such file"),
             (["replay", "file"], "empty"),
@@ -62,8 +66,35 @@ class UsageTest(RiffleTest):
         bugs = [line.split()[0] for line in self.riffle("list", "--bugs").stdout.splitlines()]
         self.assertEqual(sorted(bugs), sorted(p.stem for p in (ROOT / "fuzz/bugs").glob("*.patch")))
 
+    def test_summaries_are_phrases_in_lower_case(self):
+        for target in listed():
+            self.assertRegex(target["summary"], r"^([a-z]|Apache ).*[^.]$")
+
+    def test_replay_says_what_its_filter_passed_over(self):
+        run = self.riffle("replay", lost_error_case(), "--only", "deadlock", "--json", expect=0)
+        self.assertIn("passed exactly; passed over 1 of other rules", run.stderr)
+        self.assertEqual(run.result["passed_over"], 1)
+
 
 class SearchTest(RiffleTest):
+    def test_a_parser_has_no_count_of_interleavings(self):
+        run = self.riffle("fuzz", "case", "--runs", 50, "--fresh", "--json", *QUICK, expect=0)
+        self.assertNotIn("interleavings", run.result)
+        self.assertRegex(run.stderr, r"\ncase +50 +- ")
+        self.riffle("report", "out", expect=0)
+        self.assertRegex((self.dir / "out/report/summary.md").read_text(), r"\| case .*\| - \|")
+
+    def test_a_slash_after_out_is_not_doubled(self):
+        run = self.riffle("fuzz", BUG, "--fresh", "--out", "here/", "--json", *QUICK, expect=1)
+        self.assertEqual(run.result["findings"][0]["case"], f"here/{BUG}/error-lost.case")
+
+    def test_it_searches_and_records_with_standard_descriptors_closed(self):
+        for closing in ("<&-", ">&-", "2>&-", "<&- >&- 2>&-"):
+            words = [RIFFLE, "fuzz", BUG, "--fresh", *QUICK]
+            self.command("sh", "-c", f'"$@" {closing}', "sh", *words, expect=1)
+        lines = (self.dir / "out/results.jsonl").read_text().splitlines()
+        self.assertEqual([json.loads(line)["record"] for line in lines].count("end"), 4)
+
     def test_with_no_target_it_takes_all_but_those_that_must_be_named(self):
         run = self.riffle("fuzz", "--runs", 1, "--fresh", "--json", *QUICK, expect=0)
         wanted = [t["target"] for t in listed() if t["fuzz"] and not t["named_only"]]
@@ -115,6 +146,20 @@ class SearchTest(RiffleTest):
             riffle.terminate()
             self.assertEqual(riffle.wait(), 3)
 
+    def test_two_signals_at_once_count_as_one(self):
+        """`timeout` sends two. Stopped, riffle takes the second just as it has taken the first."""
+        words = [RIFFLE, "fuzz", "merge", "pool", "--time", "1h"]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        with subprocess.Popen(words, cwd=self.dir, **pipes) as riffle:
+            riffle.stdout.readline()
+            riffle.send_signal(signal.SIGSTOP)
+            os.waitpid(riffle.pid, os.WUNTRACED)
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGCONT):
+                riffle.send_signal(number)
+            text = riffle.stdout.read()
+        self.assertRegex(text, r"\npool .* not judged; interrupted")
+        self.assertNotIn("could not judge pool", text)
+
     def test_a_terminal_gets_a_progress_line(self):
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
@@ -135,6 +180,22 @@ class LibFuzzerTest(RiffleTest):
         for sanitizer in ("address", "thread", "none"):
             run = self.command(binary("merge", sanitizer), "-runs=300", "-seed=1", expect=0)
             self.assertIn("Done 300 runs", run.stderr)
+
+    def test_a_damaged_case_is_refused_by_name_and_noted_in_a_corpus(self):
+        (self.dir / "inputs").mkdir()
+        cut = self.dir / "inputs/cut.case"
+        for text, cause in ("", "line 1"), (lost_error_case().read_text()[:-4], "cut off"):
+            cut.write_text(text)
+            self.assertIn(cause, self.command(binary(BUG, "none"), cut, expect=2).stderr)
+        run = self.command(binary("merge", "none"), "inputs", "-runs=100", expect=0)
+        self.assertEqual(run.stderr.count("a damaged case runs as raw bytes"), 1)
+
+    def test_a_parser_runs_the_input_of_a_named_case(self):
+        for name in ("a.case", "bytes"):
+            (self.dir / name).write_text("riffle-case 1\ntarget faulty\ninput 21\nend\n")
+        parser, env = f"{fixture('faulty')}/faulty-none", {"FAULT": "misreads"}
+        self.assertIn("riffle: assertion", self.command(parser, "a.case", env=env).stderr)
+        self.command(parser, "bytes", env=env, expect=0)
 
     def test_its_timer_signal_does_not_disturb_a_run(self):
         self.command(binary("download", "none"), "-timeout=2", "-max_total_time=2", expect=0)

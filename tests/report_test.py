@@ -2,11 +2,12 @@
 
 import json
 import random
+import shlex
 import shutil
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
-from support import ROOT, RiffleTest, fixture
+from support import BUILD, ROOT, RiffleTest, fixture
 
 SAMPLE = ROOT / "tests" / "results-v1"
 RED, GREEN = "shard-1", "shard-2"
@@ -193,6 +194,20 @@ class ReportTest(RiffleTest):
         self.assertIn(
             "deadlock", self.command("sh", "-c", finding["replay"], env=env, expect=1).text
         )
+
+    def test_a_finding_of_explore_is_reported(self):
+        self.riffle("explore", "merge-lost-error", "--no-shrink", "--out", "explored", expect=1)
+        report = self.report("explored", expect=1)
+        self.assertTrue(report["complete"])
+        self.command("sh", "-c", report["findings"][0]["replay"], expect=1)
+
+    def test_the_command_for_a_whole_program_asks_for_that_program(self):
+        program = BUILD / "libexec/riffle-bench/reorder"
+        words = ["run", "--runs", 300, "--seed", 1, "--no-shrink", "--out", "ran", "--", program]
+        self.riffle(*words, input="", expect=1)
+        (finding,) = self.report("ran", expect=1)["findings"]
+        command = finding["replay"].replace("PROGRAM ARGS", shlex.quote(str(program)))
+        self.command("sh", "-c", command, input="", expect=1)
 
     def test_a_full_disk_is_never_green(self):
         (self.dir / "full").mkdir()

@@ -37,7 +37,7 @@ class ExploreTest(RiffleTest):
         self.assertEqual(run.result["draws"]["sources"]["high"], 1)
         self.assertEqual(run.result["draws"]["consumer.closes-at"]["high"], 0)
         self.assertIn("unlock", run.result["points"])
-        self.assertIn("every schedule of up to 1 preemption", run.stderr)
+        self.assertIn("every schedule of up to 1 preemption,", run.stderr)
 
     def test_it_says_when_the_budget_ran_out(self):
         run = self.explore("merge", "--runs", 5000, expect=0)

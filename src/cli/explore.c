@@ -2,7 +2,9 @@
 #include "case/memory.h"
 #include "cli/command.h"
 #include "cli/filter.h"
+#include "cli/search.h"
 #include "drive/explored.h"
+#include "drive/journal.h"
 #include "drive/search.h"
 
 enum { DEFAULT_PREEMPTIONS = 2, DEFAULT_SIZE = 2, DEFAULT_TIME_S = 600 };
@@ -59,15 +61,18 @@ static rf_exit explore(const rf_target *target, rf_options *options) {
   if (options->time_s < 0 && options->runs == RF_NO_RUN_LIMIT) options->time_s = DEFAULT_TIME_S;
   rf_catch_interrupts();
   rf_result *result = rf_allocate(1, sizeof *result);
+  options->journal = rf_journal_open("explore", options);
   rf_search(target, RF_JOB_EXPLORE, options, result);
   rf_describe_exploration(result, options);
+  rf_journal_add(options->journal, target, result);
+  bool is_recorded = rf_journal_close(options->journal);
   if (options->json) rf_result_print_json(result);
   rf_results_print_table(result, 1);
   rf_exit exit =
       rf_worse_exit(rf_result_exit(result), check_ranges(result, &options->bounds, given));
   rf_result_free(result);
   free(result);
-  return exit;
+  return is_recorded ? exit : rf_worse_exit(exit, RF_EXIT_UNJUDGED);
 }
 
 static rf_exit run(rf_arguments *arguments) {
@@ -80,7 +85,7 @@ static rf_exit run(rf_arguments *arguments) {
   if (target->program == NULL && (!target->can_fuzz || target->is_parser)) {
     return rf_complain("%s has no schedules to explore", target->name);
   }
-  return explore(target, &arguments->options);
+  return rf_prepare_out(&arguments->options) ? explore(target, &arguments->options) : RF_EXIT_USAGE;
 }
 
 static const rf_option preemptions_option = {"preemptions", "N", "the bound, up to 7 (default: 2)",
@@ -98,8 +103,8 @@ const rf_command rf_explore_command = {
     .details =
         "Tries every scenario up to a size, each with every schedule up to a number of\n"
         "preemptions, and says what it exhausted. Most built-in targets have a small set of\n"
-        "draws to vary; for any other, each goes up to 2. It uses one sanitizer, and stops\n"
-        "after 10 minutes unless --time or --runs says otherwise.",
+        "draws to vary; for any other, each goes up to 2. By default it uses one sanitizer,\n"
+        "and stops after 10 minutes. It draws nothing at random, and reads no corpus.",
     .options = (const rf_option *const[]){&preemptions_option, &size_option, &draw_option,
                                           &no_reduction_option, RF_SHARED_OPTIONS,
                                           &rf_backend_option, NULL},

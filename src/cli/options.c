@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/util.h"
+#include "case/memory.h"
 #include "cli/command.h"
 #include "drive/child.h"
 #include "drive/files.h"
@@ -76,10 +77,16 @@ static bool set_sanitizer(rf_options *options, const char *value) {
 const rf_option rf_sanitizer_option = {
     "sanitizer", "NAME", "address, thread or none; may be repeated (default: the first two)",
     set_sanitizer};
+const rf_option rf_case_sanitizer_option = {
+    "sanitizer", "NAME", "address, thread or none; may be repeated (default: the case's own)",
+    set_sanitizer};
 
 static bool set_out(rf_options *options, const char *value) {
-  options->out = value;
-  if (value[0] != '\0' && (access(value, F_OK) != 0 || rf_is_folder(value))) return true;
+  static char *trimmed;
+  free(trimmed);
+  options->out = trimmed = rf_format("%s", value);
+  for (size_t end = strlen(value); end > 1 && value[end - 1] == '/'; end--) trimmed[end - 1] = '\0';
+  if (value[0] != '\0' && (access(trimmed, F_OK) != 0 || rf_is_folder(trimmed))) return true;
   rf_complain("--out takes a folder, and \"%s\" is none", value);
   return false;
 }

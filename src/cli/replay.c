@@ -227,9 +227,10 @@ const rf_command rf_replay_command = {
         "Runs each case on the target and sanitizer that it names, on real threads that take\n"
         "turns. If its schedule no longer fits the code, other schedules of its scenario are\n"
         "searched. A raw input needs --target, unless its folder is named after one.\n"
-        "A case of `riffle client` needs its command after \"--\", and is repeated --runs times.",
+        "A case of `riffle run` or `riffle client` needs its command after \"--\". A client's is\n"
+        "repeated as often as the case says, or --runs times.",
     .options =
-        (const rf_option *const[]){&rf_target_option, &rf_sanitizer_option, &gdb_option,
+        (const rf_option *const[]){&rf_target_option, &rf_case_sanitizer_option, &gdb_option,
                                    &break_at_option, &html_option, &runs_option, &rf_backend_option,
                                    &rf_only_option, &rf_ignore_option, &rf_out_option,
                                    &rf_no_shrink_option, &rf_json_option, NULL},

@@ -16,8 +16,9 @@ static const char *out = "out/report";
 static bool partial;
 
 static bool set_out(rf_options *options, const char *value) {
-  out = value;
-  return rf_out_option.set(options, value);
+  bool valid = rf_out_option.set(options, value);
+  out = options->out;
+  return valid;
 }
 
 static bool set_partial(rf_options *options, const char *value) {
@@ -145,7 +146,7 @@ const rf_command rf_report_command = {
     .operands = "DIR...",
     .summary = "merge result folders into one report",
     .details =
-        "Reads the --out folders of ci/nightly, `riffle fuzz` or `riffle stress`, or a folder of\n"
+        "Reads the --out folders of ci/nightly, fuzz, stress, explore or run, or a folder of\n"
         "such folders. Writes report.html, summary.md, junit.xml and report.json. A new finding\n"
         "makes it red (exit 1), and a missing, empty or cut-off shard incomplete (exit 3).",
     .options = (const rf_option *const[]){&out_option, &partial_option, &rf_json_option, NULL},

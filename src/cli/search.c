@@ -94,8 +94,13 @@ static rf_exit search_each(const target_list *list, rf_job_kind kind, rf_options
   return exit;
 }
 
+bool rf_prepare_out(const rf_options *options) {
+  if (rf_make_folders(options->out) && access(options->out, W_OK) == 0) return true;
+  rf_complain("cannot write to the folder %s: %s", options->out, strerror(errno));
+  return false;
+}
+
 rf_exit rf_search_targets(rf_arguments *arguments, rf_job_kind kind) {
-  const char *out = arguments->options.out;
   target_list list = {0};
   rf_exit exit = RF_EXIT_USAGE;
   if (!choose(arguments, kind, &list)) {
@@ -103,9 +108,7 @@ rf_exit rf_search_targets(rf_arguments *arguments, rf_job_kind kind) {
   } else if (list.count == 0) {
     rf_complain("could not judge: no target is built");
     exit = RF_EXIT_UNJUDGED;
-  } else if (!rf_make_folders(out) || access(out, W_OK) != 0) {
-    rf_complain("cannot write to the folder %s: %s", out, strerror(errno));
-  } else {
+  } else if (rf_prepare_out(&arguments->options)) {
     rf_catch_interrupts();
     exit = search_each(&list, kind, arguments->options);
   }

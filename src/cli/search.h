@@ -6,4 +6,7 @@
 
 rf_exit rf_search_targets(rf_arguments *arguments, rf_job_kind kind);
 
+// Makes the --out folder, or complains and returns false.
+bool rf_prepare_out(const rf_options *options);
+
 #endif

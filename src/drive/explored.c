@@ -104,22 +104,23 @@ static json_t *describe_points(const rf_explored *explored) {
 static void print_verdict(const rf_result *result, const rf_bounds *bounds) {
   const rf_explored *explored = &result->explored;
   if (explored->bounds_done <= bounds->preemptions) {
-    rf_say("\n%s: NOT exhausted: %s among the schedules with %u preemptions.\n", result->target,
+    rf_say("\n%s: NOT exhausted: %s among the schedules with %u preemption%s.\n", result->target,
            result->unjudged[0] != '\0' ? "it could not go on"
            : result->interrupted       ? "it was interrupted"
            : result->finding_count > 0 ? "it stopped, with a finding,"
                                        : "the budget ran out",
-           explored->bounds_done);
+           explored->bounds_done, rf_plural(explored->bounds_done));
   } else {
     rf_say("\n");
   }
   if (explored->bounds_done == 0) return;
-  rf_say("%s: exhausted %" PRIu64 " scenarios, each with every schedule of up to %u preemptions",
-         result->target, explored->scenarios, explored->bounds_done - 1);
+  rf_say("%s: exhausted %" PRIu64 " scenario%s with every schedule of up to %u preemption%s",
+         result->target, explored->scenarios, explored->scenarios == 1 ? "" : "s, each",
+         explored->bounds_done - 1, rf_plural(explored->bounds_done - 1));
   if (!bounds->no_reduction) rf_say(", less equivalent orders");
   if (explored->long_runs > 0) {
-    rf_say(", but only in their first %d steps, which %" PRIu64 " runs went beyond",
-           RF_EXPLORED_STEPS, explored->long_runs);
+    rf_say(", but only in their first %d steps, which %" PRIu64 " run%s went beyond",
+           RF_EXPLORED_STEPS, explored->long_runs, rf_plural(explored->long_runs));
   }
   rf_say(".\n");
 }

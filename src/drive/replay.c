@@ -262,13 +262,18 @@ static void report_pass(const replaying *file) {
   rf_say("%spass%s %s: ", rf_paint(RF_GREEN), rf_paint(RF_PLAIN), file->path);
   if (file->diverged_at != 0) {
     set_verdict(result, "diverged");
-    rf_say("diverged at step %u and not reproduced in %" PRIu64 " schedules\n", file->diverged_at,
-           file->searched);
+    rf_say("diverged at step %u and not reproduced in %" PRIu64 " schedule%s", file->diverged_at,
+           file->searched, rf_plural(file->searched));
   } else if (file->loaded->parsed.scheduled) {
-    rf_say("passed exactly\n");
+    rf_say("passed exactly");
   } else {
-    rf_say("not reproduced in %" PRIu64 " runs on free-running threads\n", result->runs);
+    rf_say("not reproduced in %" PRIu64 " run%s on free-running threads", result->runs,
+           rf_plural(result->runs));
   }
+  result->passed_over = file->runner->child.shared->record.passed_over;
+  if (result->passed_over > 0)
+    rf_say("; passed over %" PRIu64 " of other rules", result->passed_over);
+  rf_say("\n");
   rf_say_wrapped(file->mismatches);
 }
 

@@ -52,7 +52,7 @@ bool rf_result_knows(rf_result *result, const char *rule);
 rf_reported *rf_result_add(rf_result *result, const rf_case *found, uint64_t run, double seconds);
 
 rf_exit rf_result_exit(const rf_result *result);
-// How many of the runs were distinct, to about 2%.
+// How many of the runs were distinct, to about 2%. A parser's target has no count, and gives 0.
 uint64_t rf_result_interleavings(const rf_result *result);
 
 // Sets a key in `*more`, making the object if need be. It takes `value`.

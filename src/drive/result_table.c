@@ -22,6 +22,13 @@ static void print_verdict(const rf_result *result) {
   rf_say("\n");
 }
 
+static void print_distinct(const rf_result *result) {
+  uint64_t distinct = rf_result_interleavings(result);
+  char text[32] = "-";
+  if (distinct > 0) snprintf(text, sizeof text, "%" PRIu64, distinct);
+  rf_say("  %10s", text);
+}
+
 static void print_reach(const rf_result *result) {
   uint32_t reached = 0;
   for (uint32_t i = 0; i < result->reach_count; i++) reached += result->reaches[i].runs > 0;
@@ -38,8 +45,9 @@ void rf_results_print_table(const rf_result *results, size_t count) {
   rf_say("\n%-*s  %10s  %10s  %8s  %10s  %s\n", width, "target", "runs", "distinct", "seconds",
          "variations", "result");
   for (const rf_result *result = results; result < results + count; result++) {
-    rf_say("%-*s  %10" PRIu64 "  %10" PRIu64 "  %8.1f", width, result->target, result->runs,
-           rf_result_interleavings(result), result->seconds);
+    rf_say("%-*s  %10" PRIu64, width, result->target, result->runs);
+    print_distinct(result);
+    rf_say("  %8.1f", result->seconds);
     print_reach(result);
     print_verdict(result);
   }

@@ -251,6 +251,7 @@ void rf_search(const rf_target *target, rf_job_kind kind, const rf_options *opti
                rf_result *result) {
   *result = (rf_result){0};
   RF_SET_TEXT(result->target, target->name);
+  bool came_too_late = rf_interrupted() && !rf_terminated();
   if (target->note[0] != '\0') rf_say("%s: %s\n", target->name, target->note);
   if (kind == RF_JOB_FUZZ && !options->fresh) make_corpus_folder(options, result);
   double end_s = options->time_s >= 0 ? rf_now_s() + options->time_s : INFINITY;
@@ -267,13 +268,15 @@ void rf_search(const rf_target *target, rf_job_kind kind, const rf_options *opti
                        .deadline_s = now_s + (end_s - now_s) / (double)(ways - i)};
     run_campaign(&search, kind, share(options->runs, ways, i));
   }
+  if (target->is_parser) result->interleavings = (rf_sketch){0};  // it has one thread
   result->interrupted = rf_interrupted();
   if (rf_terminated() && result->unjudged[0] == '\0') {
     RF_SET_TEXT(result->unjudged, "the search was cut off by SIGTERM");
   }
   if (result->runs == 0 && result->unjudged[0] == '\0')
     RF_SET_TEXT(result->unjudged, "nothing ran");
-  if (result->unjudged[0] != '\0') {
+  // After Ctrl-C, the table is enough to say which targets had no turn.
+  if (result->unjudged[0] != '\0' && !came_too_late) {
     rf_complain("could not judge %s: %s", target->name, result->unjudged);
   }
 }

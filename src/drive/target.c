@@ -1,6 +1,7 @@
 #include "drive/target.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "base/util.h"
 #include "case/memory.h"
@@ -118,11 +119,20 @@ const rf_target *rf_target_find(const char *name) {
   return target;
 }
 
+static bool holds_target(const char *folder) {
+  char *path = rf_format("%s/target.txt", folder);
+  bool holds = access(path, F_OK) == 0;
+  free(path);
+  return holds;
+}
+
 const rf_target *rf_target_require(const char *name) {
   const rf_target *target = rf_target_find(name);
   if (target != NULL) return target;
   if (strchr(name, '/') != NULL) {
     rf_complain("unknown target \"%s\": that is no folder with a target.txt", name);
+  } else if (holds_target(name)) {
+    rf_complain("unknown target \"%s\": for the folder of that name, write ./%s", name, name);
   } else {
     rf_complain("unknown target \"%s\": see `%s list` and `%s list --bugs`", name, rf_program(),
                 rf_program());

@@ -37,9 +37,10 @@ static void write_target(const json_t *target, FILE *file) {
   const char *name = rf_field_text(target, "target");
   rf_write_markup(file, "    <testcase classname=\"riffle.@\" name=\"@\"", name, name);
   fprintf(file, " time=\"%.3f\">\n", json_real_value(json_object_get(target, "seconds")));
-  fprintf(file, "      <system-out>%lld runs, %lld distinct interleavings</system-out>\n",
-          rf_field_count(target, "runs"), rf_field_count(target, "interleavings"));
-  fputs("    </testcase>\n", file);
+  fprintf(file, "      <system-out>%lld runs", rf_field_count(target, "runs"));
+  long long interleavings = rf_field_count(target, "interleavings");
+  if (interleavings > 0) fprintf(file, ", %lld distinct interleavings", interleavings);
+  fputs("</system-out>\n    </testcase>\n", file);
 }
 
 static void write_completeness(const json_t *report, FILE *file) {

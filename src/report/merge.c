@@ -4,6 +4,7 @@
 #include "case/memory.h"
 #include "drive/files.h"
 #include "drive/journal.h"
+#include "program/protocol.h"
 #include "report/fields.h"
 #include "report/report.h"
 #include "report/shard.h"
@@ -53,9 +54,13 @@ static json_t *replay_command(const json_t *result, const char *case_path) {
   char *program = rf_shell_quote(rf_program());
   char *target = rf_shell_quote(rf_field_text(result, "target_path"));
   char *path = rf_shell_quote(case_path);
-  char *command = rf_field_is(result, "target_path", "")
-                      ? rf_format("%s replay %s", program, path)
-                      : rf_format("%s replay --target %s %s", program, target, path);
+  // A result folder, like a case, never says what program to run.
+  bool is_program = strncmp(rf_field_text(result, "subject"), RF_PROGRAM_SUBJECT,
+                            strlen(RF_PROGRAM_SUBJECT)) == 0;
+  char *command =
+      rf_field_is(result, "target_path", "")
+          ? rf_format("%s replay %s%s", program, path, is_program ? " -- PROGRAM ARGS" : "")
+          : rf_format("%s replay --target %s %s", program, target, path);
   json_t *text = rf_json_text(command);
   free(command);
   free(path);
@@ -252,11 +257,12 @@ static void sum_up(json_t *report) {
   RF_EACH(group, report, "findings") known += rf_field_flag(group, "known");
   size_t found = rf_field_length(report, "findings") - known;
   size_t targets = rf_field_length(report, "targets");
+  long long runs = rf_field_count(report, "runs");
   json_object_set_new(
       report, "summary",
-      json_sprintf("%zu new finding%s and %zu known in %lld runs of %zu target%s.%s", found,
-                   found == 1 ? "" : "s", known, rf_field_count(report, "runs"), targets,
-                   targets == 1 ? "" : "s",
+      json_sprintf("%zu new finding%s and %zu known in %lld run%s of %zu target%s.%s", found,
+                   rf_plural(found), known, runs, rf_plural((uint64_t)runs), targets,
+                   rf_plural(targets),
                    rf_field_flag(report, "complete") ? "" : " The results are incomplete."));
 }
 

@@ -35,6 +35,9 @@ char *rf_cell_text(const json_t *row, const rf_column *column) {
   if (json_is_boolean(value)) return rf_format("%s", json_is_true(value) ? "yes" : "no");
   if (json_is_real(value)) return rf_format("%.1f", json_real_value(value));
   if (!json_is_integer(value)) return rf_format("%s", rf_field_text(row, column->key));
+  // None were counted, as for a parser's target.
+  if (strcmp(column->key, "interleavings") == 0 && json_integer_value(value) == 0)
+    return rf_format("-");
   // A seed is there to be pasted.
   if (strcmp(column->key, "seed") == 0) return rf_format("%lld", json_integer_value(value));
   return with_commas(json_integer_value(value));
