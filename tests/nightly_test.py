@@ -102,6 +102,9 @@ class NightlyTest(RiffleTest):
             (["--also", "marge"], "marge"),
             (["--known", "known"], "known:2"),
             (["--out", "known"], "takes a folder"),
+            (["--target", "pool", "--out", "known/out"], "--out"),
+            (["--target", "pool", "--out", "a", "--corpus", "known/carried"], "--corpus"),
+            (["--target", "pool", "--out", "a", "--jobs", "257"], "256"),
         ]:
             with self.subTest(cause):
                 self.assertIn(cause, self.nightly(*words, expect=2).stderr)

@@ -46,6 +46,7 @@ CANARY_SHARE = 0.2  # of the budget; no further canary starts after it
 MINIMISING_SHARE = 0.05
 ROUND_S = 1200  # every target has its turn this often, so a job cut short has tried them all
 GRACE_S = 300  # for shrinking and for the watchdog, before a command counts as hung
+MAX_JOBS = 256  # riffle takes no more
 CORES = sorted(os.sched_getaffinity(0))
 
 
@@ -220,10 +221,20 @@ def report(shard: Shard) -> int:
     return status if status in (CLEAN, FOUND) else UNJUDGED
 
 
+def prepare_folder(option: str, folder: Path) -> None:
+    """Now, and not when the night is over and there is something to save."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        text = f"{option} takes a folder to write to, and {folder} is none: {error.strerror}"
+        raise Stop(USAGE, text) from error
+
+
 def main(options: argparse.Namespace) -> int:
     known = read_known(options.known)
-    if options.out is not None and options.out.is_file():
-        raise Stop(USAGE, f"--out takes a folder, and {options.out} is none")
+    if options.jobs > MAX_JOBS:
+        raise Stop(USAGE, f"--jobs takes at most {MAX_JOBS}")
     build = Build(options.build)
     targets = choose_targets(build, options, known)
     if options.target:
@@ -233,6 +244,8 @@ def main(options: argparse.Namespace) -> int:
     header = {"shard": number, "shards": total, "seed": options.seed, "commit": commit()}
     header |= {"started": f"{now:%Y-%m-%d %H:%M} UTC", "known": known}
     folder = shortest(options.out or ROOT / f"out/nightly/shard-{number}")
+    prepare_folder("--out", folder)
+    prepare_folder("--corpus", options.corpus)
     shard = Shard(folder, build.riffle, header)
     say(f"shard {number} of {total}, seed {options.seed}, results in {folder}")
     dice = random.Random(f"{options.seed} {number}")
