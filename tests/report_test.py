@@ -167,6 +167,13 @@ class ReportTest(RiffleTest):
         self.assertEqual(self.report(RED, GREEN, expect=0)["disappeared"], known)
         self.assertIn("has disappeared", self.written("summary.md"))
 
+    def test_a_known_finding_may_name_a_rules_form_as_riffle_prints_it(self):
+        known = [{"target": "merge-lost-error", "rule": "terminal-overtakes/error", "subject": "*"}]
+        self.change(RED, begin={"known": known}, finding={"rule": "terminal-overtakes"})
+        self.assertEqual(self.report(RED, GREEN, expect=1)["disappeared"], known)
+        self.change(RED, finding={"form": "error"})
+        self.assertEqual(self.report(RED, GREEN, expect=0)["disappeared"], [])
+
     def test_text_from_a_subject_stays_text(self):
         self.report(RED, GREEN, expect=1)
         plain_tags = Page(self.written("report.html")).tags

@@ -38,8 +38,16 @@ static long long count_interleavings(const json_t *report, const json_t *target)
   return estimate < (uint64_t)runs ? (long long)estimate : runs;
 }
 
+// As for --ignore, a plain name covers every form of the rule, and a form covers only itself.
+static bool covers_rule(const json_t *known, const json_t *finding) {
+  const char *rule = rf_field_text(known, "rule");
+  const char *form = rf_rule_form(rule);
+  return rf_rules_share_name(rule, rf_field_text(finding, "rule")) &&
+         (form[0] == '\0' || rf_field_is(finding, "form", form));
+}
+
 static bool matches(const json_t *known, const json_t *result, const json_t *finding) {
-  return rf_fields_agree(known, result, "target") && rf_fields_agree(known, finding, "rule") &&
+  return rf_fields_agree(known, result, "target") && covers_rule(known, finding) &&
          fnmatch(rf_field_text(known, "subject"), rf_field_text(result, "subject"), 0) == 0;
 }
 
