@@ -13,8 +13,11 @@ static double losses_a_second(const rf_bench *bench, const rf_target *arrow, rf_
   return (double)hits / result->seconds;
 }
 
+// A median of 20 seeds varies by a third, which is too much to hold against a goal.
 static double median_runs(const rf_bench *bench, const rf_target *arrow, const char *rule) {
-  return rf_hunt_for(bench, arrow, rule, RF_JOB_FUZZ, rf_bench_options(bench, RF_NO_SANITIZER))
+  rf_bench wider = *bench;
+  wider.seeds *= 10;
+  return rf_hunt_for(&wider, arrow, rule, RF_JOB_FUZZ, rf_bench_options(bench, RF_NO_SANITIZER))
       .runs;
 }
 

@@ -44,7 +44,11 @@ static void print_json(const rf_bench *bench, const rf_figure *figure) {
 void rf_bench_report(rf_bench *bench, rf_figure figure) {
   if (bench->json) print_json(bench, &figure);
   rf_say("  %-62s ", figure.label);
-  rf_say(figure.value >= 100 ? "%10.0f %s" : "%10.3g %s", figure.value, figure.unit);
+  if (isinf(figure.value)) {
+    rf_say("%10s", "not found");
+  } else {
+    rf_say(figure.value >= 100 ? "%10.0f %s" : "%10.3g %s", figure.value, figure.unit);
+  }
   if (figure.at_least != 0) rf_say("  (goal: at least %g", figure.at_least);
   if (figure.at_most != 0) rf_say("  (goal: at most %g", figure.at_most);
   if (figure.at_least != 0 || figure.at_most != 0) rf_say(meets_goal(&figure) ? ")" : ", MISSED)");

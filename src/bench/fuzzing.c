@@ -43,7 +43,8 @@ static double peak_kb(const rf_bench *bench, const rf_target *target, rf_sanitiz
 }
 
 static void report_memory(rf_bench *bench, const rf_target *merge, rf_sanitizer sanitizer) {
-  enum { RUNS = 30000 };
+  // TSan sets 4 MB aside, once, when its clocks first run out after some 30,000 runs.
+  enum { RUNS = 60000 };
   char *key = rf_format("memory-%s", rf_sanitizer_name(sanitizer));
   char *label =
       rf_format("peak memory after ten times the runs (%s)", rf_sanitizer_name(sanitizer));
