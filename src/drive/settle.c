@@ -138,10 +138,12 @@ static char *describe_gain(const settling *work) {
   const struct {
     const char *unit;
     uint32_t before, after;
-  } sizes[] = {{"bytes", work->original.input_size, best->input_size},
-               {"steps", work->first_steps, work->best.steps},
-               {"preemptions", rf_count_unfair(&work->original), rf_count_unfair(best)},
-               {"draws", work->original.draw_count, best->draw_count}};
+  } sizes[] = {
+      {"bytes", work->original.input_size, best->input_size},
+      {"steps", work->first_steps, work->best.steps},
+      {"preemptions", rf_count_unfair(&work->original), rf_count_unfair(best)},
+      {"draws", work->runner.launch.target->program != NULL ? 0 : work->original.draw_count,
+       best->draw_count}};
   for (size_t i = 0; i < RF_COUNT(sizes) && work->changed; i++) {
     if (sizes[i].after >= sizes[i].before) continue;
     return rf_format(", shrunk from %u %s to %u", sizes[i].before, sizes[i].unit, sizes[i].after);

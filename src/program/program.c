@@ -41,7 +41,7 @@ static rf_exit refuse(const char *path, const char *cause) {
 }
 
 static rf_whole_program program;
-static rf_target target = {.program = &program, .explore = "spins=1"};
+static rf_target target = {.program = &program, .explore = "scheduler.spins=1"};
 
 rf_exit rf_choose_program_without_input(char *const *words, rf_options *options) {
   if (options->target != NULL) return rf_complain("give --target or a program, not both");

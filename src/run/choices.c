@@ -13,11 +13,14 @@ static size_t next_byte;
 static uint32_t next_given;
 static uint8_t *exact_input;
 static bool reads_bytes;
+static bool has_drawn_spins;
+static uint32_t spins;
 
 void rf_choices_begin(const rf_choices *given) {
   choices = *given;
   next_byte = RF_INPUT_HEADER_BYTES;
-  next_given = 0;
+  next_given = spins = 0;
+  has_drawn_spins = false;
 }
 
 void rf_choices_end(void) {
@@ -148,6 +151,21 @@ uint32_t rf_draw_threads(uint32_t max) {
   draw->value = rf_share->job.threads != 0 ? rf_share->job.threads - 1 : extra;
   draw->max = draw->value > max - 1 ? draw->value : max - 1;
   return draw->value + 1;
+}
+
+// The order of the counts suits `riffle explore`, which tries the first two.
+static const uint32_t spin_counts[] = {0, 32, 0, 4096};
+
+void rf_draw_spins(void) {
+  has_drawn_spins = true;
+  spins = spin_counts[rf_draw(RF_COUNT(spin_counts) - 1, "scheduler.spins")];
+}
+
+// Drawn at the first yield, so that other cases never mention it. That is too late for an
+// exploration, which shares out its scenarios by their draws.
+uint32_t rf_yields_to_ignore(void) {
+  if (!has_drawn_spins && choices.choose == NULL) rf_draw_spins();
+  return spins;
 }
 
 const uint8_t *rf_input(size_t *size) {

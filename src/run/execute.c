@@ -106,6 +106,7 @@ rf_record_state rf_run_scheduled(const rf_attempt *attempt) {
                                   .break_at = attempt->break_at,
                                   .trace = attempt->trace,
                                   .fresh_process = rf_run_in_fresh_process != NULL,
+                                  .yields_to_ignore = rf_yields_to_ignore,
                                   .on_abandon = end_process,
                                   .on_misuse = rf_report_misuse,
                                   .on_stuck = rf_report_stuck};

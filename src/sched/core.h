@@ -60,6 +60,7 @@ struct rf_thread {
   uint32_t last_point_entry;  // in the trace
 
   rf_spin spin;
+  uint32_t ignored_yields;
   uint32_t idle_at_point;  // when it last yielded or began a timed wait
   uint32_t private_accesses;
   uint32_t clock_readings, clock_read_at_point;
@@ -173,10 +174,8 @@ void rf_note_long_spin(uint32_t yields);
 
 // The point before an operation that may only look at `address`. In a spin wait it is a yield.
 void rf_probe(rf_thread *self, rf_op op, const void *address, const void *site);
-// In a fresh process: each thread's first `count` yields and spinning reads are no points at all.
-// Were all heeded, a thread that spins before it sleeps could seldom get as far as sleeping.
-void rf_ignore_first_yields(uint32_t count);
-bool rf_heeds_yield(const rf_thread *self);
+// False for as many of a thread's first yields as the run's `yields_to_ignore` says.
+bool rf_heeds_yield(rf_thread *self);
 // The thread has changed something.
 static inline void rf_end_spin(rf_thread *self) {
   self->spin.address = NULL;

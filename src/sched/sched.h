@@ -38,6 +38,9 @@ typedef struct {
   // initialisers, which only some runs meet, have no points, so that they cannot shift the
   // schedule.
   bool fresh_process;
+  // How many of each thread's first yields and spinning reads are no points at all. Were all
+  // heeded, a thread that spins before it sleeps could seldom get as far as sleeping.
+  uint32_t (*yields_to_ignore)(void);
   // In a fresh process, an abandoned run has no caller to go back to. This must end the process.
   void (*on_abandon)(rf_run_end end);
   // Receives `lock-misuse`, after which the run goes on.

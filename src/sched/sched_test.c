@@ -228,6 +228,35 @@ Test(scheduler, reuses_ids_when_a_run_starts_more_threads_than_it_can_hold) {
   assert_clean(start_many_threads, 6);
 }
 
+static void *spin_then_sleep(void *unused) {
+  for (int i = 0; i < 30; i++) {
+    if (shared != 0) return unused;
+    sched_yield();
+  }
+  rf_fail("assertion", "It went to sleep.");
+  return unused;
+}
+
+static void *set_flag(void *unused) {
+  shared = 1;
+  return unused;
+}
+
+// The setter is there from the start, so any yield that is heeded ends the spin.
+static void spin_on_a_ready_thread(void) {
+  run_threads(set_flag, spin_then_sleep);
+}
+
+Test(scheduler, lets_a_thread_spin_until_it_would_sleep_and_records_that) {
+  assert_finds(spin_on_a_ready_thread, "assertion");
+  rf_case recorded = rf_case_from_record(&rf_share->record, NULL);
+  cr_assert_str_eq(recorded.draws[0].name, "scheduler.spins");
+  rf_attempt attempt = rf_attempt_case(spin_on_a_ready_thread, &recorded);
+  rf_execute(&attempt);
+  cr_assert_not_null(rf_record_find(&rf_share->record, "assertion"));
+  rf_case_free(&recorded);
+}
+
 static void crowd(void) {
   pthread_t threads[70];
   for (int i = 0; i < 70; i++) threads[i] = rf_spawn(add_one, NULL, "t-%d", i);

@@ -4,16 +4,9 @@
 
 enum { LAPS_BEFORE_YIELDING = 3 };
 
-static uint32_t yields_to_ignore;
-static uint32_t ignored_yields[RF_MAX_THREADS];
-
-void rf_ignore_first_yields(uint32_t count) {
-  yields_to_ignore = count;
-}
-
-bool rf_heeds_yield(const rf_thread *self) {
-  if (yields_to_ignore == 0 || ignored_yields[self->id] == yields_to_ignore) return true;
-  ignored_yields[self->id]++;
+bool rf_heeds_yield(rf_thread *self) {
+  if (self->ignored_yields == rf_sched.config.yields_to_ignore()) return true;
+  self->ignored_yields++;
   return false;
 }
 

@@ -10,8 +10,8 @@
 #include "program/runtime/entropy.h"
 #include "program/runtime/fork.h"
 #include "run/harness.h"
+#include "run/run.h"
 #include "run/worker.h"
-#include "sched/core.h"
 #include "sched/real.h"
 
 typedef int main_function(int count, char **words, char **environment);
@@ -32,10 +32,8 @@ static void start_program(void) {
                              entry.loader_fini, entry.stack_end);
 }
 
-// The order of the counts suits `riffle explore`, which tries the first two.
 static void run_program(void) {
-  static const uint32_t ignored_yields[] = {0, 32, 0, 4096};
-  rf_ignore_first_yields(ignored_yields[rf_draw(RF_COUNT(ignored_yields) - 1, "spins")]);
+  rf_draw_spins();
   rf_seed_entropy(rf_draw(UINT32_MAX, "entropy"));
   start_program();
 }
