@@ -24,8 +24,8 @@ _Static_assert((int)END == (int)RF_SCHEDULE_BYTES, "the layout fills the schedul
 
 // The portfolio, weighted by `riffle bench bugs`.
 static uint32_t decode_strategy(uint8_t code) {
-  static const uint8_t mix[] = {RF_STRATEGY_RANDOM, RF_STRATEGY_RANDOM, RF_STRATEGY_PCT,
-                                RF_STRATEGY_POS,    RF_STRATEGY_SURW,   RF_STRATEGY_SITE,
+  static const uint8_t mix[] = {RF_STRATEGY_RANDOM, RF_STRATEGY_PCT,   RF_STRATEGY_POS,
+                                RF_STRATEGY_SURW,   RF_STRATEGY_SITE,  RF_STRATEGY_AMBUSH,
                                 RF_STRATEGY_AMBUSH, RF_STRATEGY_AMBUSH};
   uint8_t chosen = rf_share->job.strategy;
   return chosen != RF_ANY_STRATEGY ? chosen : mix[code % RF_COUNT(mix)];
