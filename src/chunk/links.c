@@ -127,7 +127,7 @@ static uint32_t await_demand(rf_download *d) {
 static void answer(const page *p, bool fetched) {
   rf_download *d = p->download;
   rf_lock(&d->lock);
-  if (!fetched) replace_link(&d->entries[p->first].link, (rf_held_link){0});
+  d->entries[p->first].link_failed = !fetched;
   d->entries[p->first].wants_link = false;
   for (uint32_t i = d->delivered; i < d->claimed; i++) {
     if (rf_link_is_fresh(&d->entries[i].link)) d->entries[i].wants_link = false;
@@ -155,11 +155,13 @@ rf_link_answer rf_links_take(rf_download *d, uint32_t index, rf_held_link *link)
   rf_lock(&d->lock);
   rf_entry *entry = &d->entries[index];
   if (!entry->link.secret) ask_locked(d, entry);
-  if (entry->link.secret && !rf_link_is_fresh(&entry->link)) ask_locked(d, entry);
+  if (entry->link.secret && !entry->link_failed && !rf_link_is_fresh(&entry->link))
+    ask_locked(d, entry);
   replace_link(link, entry->link);
   entry->link = (rf_held_link){0};
   bool closing = d->closing;
+  bool failed = entry->link_failed;
   rf_unlock(&d->lock);
   if (closing) return RF_LINK_CLOSING;
-  return link->secret ? RF_LINK_TAKEN : RF_LINK_FAILED;
+  return failed ? RF_LINK_FAILED : RF_LINK_TAKEN;
 }

@@ -19,6 +19,7 @@ typedef struct rf_entry {
   uint64_t size_bytes;
   rf_held_link link;  // until the chunk's worker takes it
   bool wants_link;    // set by the worker; cleared by the link thread once it has an answer
+  bool link_failed;   // its page used up its attempts, whatever a later page brings
   bool ready;         // `chunk` holds the data
   rf_chunk *chunk;    // from its claim until it is read; only its worker moves it before `ready`
 } rf_entry;
