@@ -10,9 +10,10 @@ typedef struct chore {
   struct submitter *submitter;
   uint32_t index;
   rf_task task;
-  struct chore *child;  // Submitted by this one.
-  rf_future *done;      // If set, the parent waits for it.
-  uint32_t runs;        // In observer sections only.
+  struct chore *child;    // Submitted by this one.
+  struct chore *awaited;  // Its child, or the next task of its submitter.
+  rf_future *done;
+  uint32_t runs;  // In observer sections only.
 } chore;
 
 typedef struct submitter {
@@ -29,6 +30,7 @@ typedef struct workload {
   uint32_t count;
   submitter submitters[MAX_SUBMITTERS];
   bool has_waiter;
+  bool awaits_tasks;  // In place of the submitters, which may then still be inside the pool.
   // In observer sections only.
   uint32_t running;
   bool ran_in_parallel;
@@ -55,11 +57,12 @@ static void note_start(chore *self) {
 static void run_chore(void *argument) {
   chore *self = argument;
   workload *load = self->submitter->load;
+  self->task.next = &self->task;  // The memory is ours again.
   note_start(self);
   rf_point();
   if (self->child) rf_pool_submit(load->pool, &self->child->task);
-  if (self->child && self->child->done) rf_future_wait(self->child->done);
-  if (self->done) rf_future_complete(self->done, rf_result_end());
+  if (self->awaited) rf_future_wait(self->awaited->done);
+  rf_future_complete(self->done, rf_result_end());
   rf_observe_begin();
   load->running--;
   if (load->destroyed) rf_fail("work-after-close", "A task ran after the pool was destroyed.");
@@ -74,19 +77,24 @@ static void *submit_all(void *argument) {
 }
 
 static chore *prepare(chore *self, submitter *owner, uint32_t index) {
-  *self = (chore){.submitter = owner, .index = index, .task = {.run = run_chore, .argument = self}};
+  *self = (chore){.submitter = owner,
+                  .index = index,
+                  .task = {.run = run_chore, .argument = self},
+                  .done = rf_future_new()};
   return self;
 }
 
-// Only one task waits for its child, and only if another thread can run that.
+// Only one task waits for another, and only if a second thread can run that.
 static void draw_chore(submitter *owner, uint32_t index) {
   workload *load = owner->load;
   chore *parent = prepare(&owner->chores[index], owner, index);
-  if (!rf_draw_rare(3, 1, "task.%u.%u.submits", owner->number, index + 1)) return;
-  parent->child = prepare(&owner->children[index], owner, MAX_TASKS + index);
+  if (rf_draw_rare(3, 1, "task.%u.%u.submits", owner->number, index + 1)) {
+    parent->child = prepare(&owner->children[index], owner, MAX_TASKS + index);
+  }
   if (load->threads == 1 || load->has_waiter) return;
+  if (!parent->child && index + 1 == owner->count) return;
   load->has_waiter = rf_draw_rare(2, 1, "task.%u.%u.waits", owner->number, index + 1);
-  if (load->has_waiter) parent->child->done = rf_future_new();
+  if (load->has_waiter) parent->awaited = parent->child ? parent->child : parent + 1;
 }
 
 static void draw_workload(workload *load) {
@@ -98,8 +106,26 @@ static void draw_workload(workload *load) {
     next->count = rf_draw(MAX_TASKS, "submitter.%u.tasks", i + 1);
     for (uint32_t index = 0; index < next->count; index++) draw_chore(next, index);
   }
+  load->awaits_tasks = rf_draw(1, "awaits-tasks");
   rf_fail_allocation(rf_draw_rare(16, 1, "allocation.fails-at"));
   rf_fail_thread_creation(rf_draw_rare(8, load->threads, "thread.fails-at"));
+}
+
+static void await_tasks(const workload *load) {
+  for (const submitter *one = load->submitters; one < load->submitters + load->count; one++) {
+    for (uint32_t i = 0; i < one->count; i++) rf_future_wait(one->chores[i].done);
+  }
+}
+
+static void destroy(workload *load) {
+  rf_observe_begin();
+  rf_event("destroy");
+  load->destroying = true;
+  rf_observe_end();
+  rf_pool_destroy(load->pool);
+  rf_observe_begin();
+  load->destroyed = true;
+  rf_observe_end();
 }
 
 static void submit_and_destroy(workload *load) {
@@ -109,15 +135,12 @@ static void submit_and_destroy(workload *load) {
     threads[i] = rf_spawn(submit_all, &load->submitters[i], "submitter-%u", i + 1);
   }
   submit_all(&load->submitters[0]);
+  if (load->awaits_tasks) {
+    await_tasks(load);
+    destroy(load);
+  }
   for (uint32_t i = 1; i < count; i++) pthread_join(threads[i], NULL);
-  rf_observe_begin();
-  rf_event("destroy");
-  load->destroying = true;
-  rf_observe_end();
-  rf_pool_destroy(load->pool);
-  rf_observe_begin();
-  load->destroyed = true;
-  rf_observe_end();
+  if (!load->awaits_tasks) destroy(load);
 }
 
 static void audit_refusal(rf_error *error) {
@@ -133,7 +156,11 @@ static void audit_refusal(rf_error *error) {
 static void audit_and_free(const workload *load, const chore *parent) {
   bool all_ran = parent->runs > 0 && (!parent->child || parent->child->runs > 0);
   if (load->destroyed && !all_ran) rf_fail("value-lost", "A task never ran.");
+  if (all_ran && parent->task.next != &parent->task) {
+    rf_fail("memory-error", "The pool wrote to a task that it had begun to run.");
+  }
   if (parent->child) rf_future_release(parent->child->done);
+  rf_future_release(parent->done);
 }
 
 void rf_test(void) {
@@ -151,6 +178,7 @@ void rf_test(void) {
   }
   rf_reach("tasks-in-parallel", load.ran_in_parallel);
   rf_reach("task-waits-for-task", load.destroyed && load.has_waiter);
+  rf_reach("destroy-once-tasks-are-done", load.destroyed && load.awaits_tasks);
   rf_reach("submit-during-destroy", load.submitted_during_destroy);
   rf_reach("failed-allocation", rf_allocation_failed());
   rf_reach("failed-thread", rf_thread_creation_failed());
