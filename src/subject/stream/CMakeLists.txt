@@ -13,6 +13,8 @@ rf_add_target(future SUMMARY "threads racing to complete, listen to and wait for
               SOURCES future_target.c USES riffle_stream)
 rf_add_target(pool SUMMARY "a thread pool, destroyed with tasks queued"
               SOURCES pool_target.c USES riffle_stream)
+rf_add_target(generate SUMMARY "threads pulling a source of ready values, then closing it"
+              SOURCES generate_target.c USES riffle_stream)
 rf_add_stream_target(merge "the merged generator")
 rf_add_stream_target(concat "one inner source after another")
 rf_add_stream_target(sequenced-merge "a merge in order, with bounded look-ahead")
