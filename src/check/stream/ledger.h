@@ -100,7 +100,10 @@ typedef struct rf_ledger {
   uint32_t closes;  // Completed, the root source's included.
   bool root_ended;
   uint32_t failure_count;
-  int failures[RF_MAX_FAILURES];
+  struct {
+    int code;
+    uint32_t position;  // In its source.
+  } failures[RF_MAX_FAILURES];
   char first_failed[RF_NAME_SIZE];
 } rf_ledger;
 

@@ -83,6 +83,7 @@ void rf_ledger_audit_futures(rf_ledger *ledger) {
   rf_observe_begin();
   rf_look_at_futures(ledger);
   judge_abandoned(ledger);
+  rf_judge_values_before_error(ledger);
   for (const rf_pull_record *pull = ledger->newest; pull; pull = pull->older) {
     if (pull->finished) judge_final_state(ledger, pull);
   }

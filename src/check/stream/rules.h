@@ -40,12 +40,14 @@ void rf_break(rf_ledger *ledger, const char *rule, const char *format, ...) RF_P
 void rf_judge_terminal(rf_ledger *ledger, const rf_pull_record *pull);
 
 // errors.c
-void rf_note_failure(rf_ledger *ledger, const char *who, int code);
+void rf_note_failure(rf_ledger *ledger, const char *who, int code, uint32_t position);
 void rf_judge_error(rf_ledger *ledger, const rf_pull_record *pull);
 void rf_judge_ending(rf_ledger *ledger);
+void rf_judge_values_before_error(rf_ledger *ledger);  // Once every future is finished.
 
 // values.c
 void rf_note_value(rf_ledger *ledger, const rf_inlet *input, uint32_t position, int id);
+uint32_t rf_position_of_value(const rf_ledger *ledger, int id);
 void rf_judge_value(rf_ledger *ledger, const rf_pull_record *pull);
 void rf_judge_order(rf_ledger *ledger, const rf_pull_record *pull);
 void rf_judge_missing_values(rf_ledger *ledger);

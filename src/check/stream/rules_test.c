@@ -46,6 +46,22 @@ Test(stream_rules, cancellation_is_a_failure_unless_it_races_the_end) {
   PASSES(0, 1, "pull, cancel, fails 0 7, error 1 7");
 }
 
+Test(stream_rules, close_may_look_like_the_end_unless_the_subject_promises_an_error) {
+  BREAKS("error-lost", RF_TRAIT_FAILS_AT_CLOSE, 1, "pull, close, end 1");
+  PASSES(0, 1, "pull, close, end 1");
+  PASSES(RF_TRAIT_FAILS_AT_CLOSE, 1, "pull, pull, close, error 1 125, end 2");
+  PASSES(RF_TRAIT_FAILS_AT_CLOSE, 1, "pull, pull, gives 0 1, value 1 1, close, end 2");
+}
+
+Test(stream_rules, an_error_may_displace_earlier_values_unless_the_subject_fails_in_order) {
+  const char *script = "pull, gives 0 1, fails 0 7, error 1 7, audit";
+  BREAKS("value-lost", RF_TRAIT_FAILS_IN_ORDER, 1, script);
+  PASSES(0, 1, script);
+  PASSES(RF_TRAIT_FAILS_IN_ORDER, 1,
+         "pull, pull, gives 0 1, fails 0 7, value 1 1, error 2 7, audit");
+  PASSES(RF_TRAIT_FAILS_IN_ORDER, 1, "pull, gives 0 1, fails 0 125, close, error 1 125, audit");
+}
+
 Test(stream_rules, only_one_error_may_arrive) {
   const char *script = "pull, pull, fails 0 7, error 1 7, error 2 7";
   BREAKS("error-repeated", 0, 0, script);

@@ -54,7 +54,7 @@ void rf_ledger_source_answers(rf_ledger *ledger, rf_inlet *input, uint32_t posit
   if (rf_is_terminal(item)) note_ended(ledger, input);
   // A source may fail its pending pulls because it was closed. That is no news to the operator.
   if (item.kind == RF_ITEM_ERROR && !(input->closing && ledger->upstream)) {
-    rf_note_failure(ledger, rf_inlet_words(input).text, item.id);
+    rf_note_failure(ledger, rf_inlet_words(input).text, item.id, position);
   }
   rf_judge_bounds(ledger);
   rf_observe_end();
@@ -75,7 +75,7 @@ void rf_ledger_map_answers(rf_ledger *ledger, int id, rf_item item) {
   ledger->calls++;
   if (item.kind == RF_ITEM_ERROR) {
     rf_ledger_value_dropped(ledger, id);
-    rf_note_failure(ledger, "the map function", item.id);
+    rf_note_failure(ledger, "the map function", item.id, rf_position_of_value(ledger, id));
   }
   rf_observe_end();
 }

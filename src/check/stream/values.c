@@ -19,6 +19,11 @@ void rf_note_value(rf_ledger *ledger, const rf_inlet *input, uint32_t position, 
   ledger->received++;
 }
 
+uint32_t rf_position_of_value(const rf_ledger *ledger, int id) {
+  const rf_value_record *value = find_value(ledger, id);
+  return value ? value->position : 0;
+}
+
 void rf_judge_value(rf_ledger *ledger, const rf_pull_record *pull) {
   rf_value_record *value = find_value(ledger, pull->item.id);
   int number = pull->item.id - ledger->id_base;

@@ -65,6 +65,10 @@ enum {
   RF_TRAIT_CONTINUES_AFTER_ERROR = 1 << 13,  // More errors and values may follow an error.
   RF_TRAIT_FAILS_WITH_REQUESTS = 1 << 14,    // Requests may be outstanding at an error,
   RF_TRAIT_ENDS_WITH_REQUESTS = 1 << 15,     // or at the end.
+
+  // What it promises beyond the rules.
+  RF_TRAIT_FAILS_IN_ORDER = 1 << 16,  // The values before an error all arrive. Not with FLATTENS.
+  RF_TRAIT_FAILS_AT_CLOSE = 1 << 17,  // Pulls that close cuts short get an error before any end.
 };
 
 #define RF_UNBOUNDED UINT32_MAX

@@ -1,6 +1,8 @@
 // Each operator alone. None needs a trait that excuses it from a rule.
+#include <errno.h>
 #include <stdlib.h>
 
+#include "run/harness.h"
 #include "subject/stream/bridge.h"
 #include "subject/stream/subjects.h"
 
@@ -8,6 +10,7 @@ typedef struct stream {
   rf_generator *generator;
   rf_pool *pool;
   rf_future *signal;
+  pthread_t signaller;
 } stream;
 
 typedef struct handle {
@@ -78,7 +81,8 @@ static rf_subject describe(const char *name, void *(*open)(rf_setup *), uint32_t
                       .name = name,
                       .traits = traits | RF_TRAIT_CLOSES_SOURCES | RF_TRAIT_DROPS_VALUES |
                                 RF_TRAIT_PULLS_IN_FLIGHT | RF_TRAIT_PULLS_FROM_CALLBACKS |
-                                RF_TRAIT_CONCURRENT_PULLS | RF_TRAIT_SURVIVES_NO_MEMORY,
+                                RF_TRAIT_CONCURRENT_PULLS | RF_TRAIT_SURVIVES_NO_MEMORY |
+                                RF_TRAIT_FAILS_AT_CLOSE,
                       .max_limit = max_limit,
                       .open = open,
                       .pull = pull,
@@ -128,7 +132,7 @@ static void *open_map(rf_setup *setup) {
 }
 
 rf_subject rf_map_subject(void) {
-  return describe("map", open_map, 1, RF_TRAIT_MAPS);
+  return describe("map", open_map, 1, RF_TRAIT_MAPS | RF_TRAIT_FAILS_IN_ORDER);
 }
 
 static void *open_readahead(rf_setup *setup) {
@@ -137,7 +141,7 @@ static void *open_readahead(rf_setup *setup) {
 }
 
 rf_subject rf_readahead_subject(void) {
-  return describe("readahead", open_readahead, 4, RF_TRAIT_READS_AHEAD);
+  return describe("readahead", open_readahead, 4, RF_TRAIT_READS_AHEAD | RF_TRAIT_FAILS_IN_ORDER);
 }
 
 static void *open_transfer(rf_setup *setup) {
@@ -148,7 +152,8 @@ static void *open_transfer(rf_setup *setup) {
 }
 
 rf_subject rf_transfer_subject(void) {
-  return describe("transfer", open_transfer, 3, RF_TRAIT_SURVIVES_NO_THREAD);
+  return describe("transfer", open_transfer, 3,
+                  RF_TRAIT_SURVIVES_NO_THREAD | RF_TRAIT_FAILS_IN_ORDER);
 }
 
 static void *open_cancel(rf_setup *setup) {
@@ -162,8 +167,38 @@ static void cancel(void *opened) {
   rf_future_complete(((stream *)opened)->signal, rf_result_end());
 }
 
-rf_subject rf_cancel_subject(void) {
-  rf_subject subject = describe("cancel", open_cancel, 1, 0);
+rf_subject rf_plain_cancel_subject(void) {
+  rf_subject subject = describe("cancel", open_cancel, 1, RF_TRAIT_FAILS_IN_ORDER);
   subject.cancel = cancel;
+  return subject;
+}
+
+static void cancel_with_reason(void *opened) {
+  rf_future_complete(((stream *)opened)->signal, rf_result_error(rf_error_new(ECANCELED, "told")));
+}
+
+static void *run_signaller(void *opened) {
+  cancel(opened);
+  return NULL;
+}
+
+// The consumer cancels only before it closes, but a signal may come at any time.
+static void close_while_signalled(void *opened, void (*closed)(void *argument), void *argument) {
+  ((stream *)opened)->signaller = rf_spawn(run_signaller, opened, "signaller");
+  close_stream(opened, closed, argument);
+}
+
+static void join_and_destroy(void *opened) {
+  pthread_join(((stream *)opened)->signaller, NULL);
+  destroy(opened);
+}
+
+rf_subject rf_cancel_subject(void) {
+  rf_subject subject = rf_plain_cancel_subject();
+  if (rf_draw_rare(2, 1, "signal.has-reason")) subject.cancel = cancel_with_reason;
+  if (rf_draw_rare(2, 1, "signal.races-close")) {
+    subject.close = close_while_signalled;
+    subject.destroy = join_and_destroy;
+  }
   return subject;
 }

@@ -5,7 +5,7 @@
 
 // Cases keep these indexes: add only at the end. Those that flatten can only come first.
 static rf_subject (*const operators[])(void) = {
-    rf_map_subject,   rf_readahead_subject, rf_transfer_subject,       rf_cancel_subject,
+    rf_map_subject,   rf_readahead_subject, rf_transfer_subject,       rf_plain_cancel_subject,
     rf_merge_subject, rf_concat_subject,    rf_sequenced_merge_subject};
 enum { ANYWHERE = 4 };
 

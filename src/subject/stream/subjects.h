@@ -11,7 +11,8 @@ rf_subject rf_sequenced_merge_subject(void);
 rf_subject rf_map_subject(void);
 rf_subject rf_readahead_subject(void);
 rf_subject rf_transfer_subject(void);
-rf_subject rf_cancel_subject(void);
+rf_subject rf_plain_cancel_subject(void);
+rf_subject rf_cancel_subject(void);  // Draws how its signal comes, so once a run.
 
 // tables.c
 rf_subject rf_collect_subject(void);
