@@ -54,6 +54,7 @@ class AnotherDownloaderTest(RiffleTest):
             ("never-interrupts", "close-stalls"),
             ("never-gives-up", "retry-unbounded"),
             ("keeps-link", "needless-failure"),
+            ("names-link", "credential-leaked"),
         ]:
             with self.subTest(flaw):
                 self.assertEqual(self.fuzz(flaw, expect=1).rules, [rule])

@@ -76,6 +76,8 @@ struct Serial {
     while (next < count && sizes[next] == 0) next++;
     if (next == count) return RF_READ_END;
     failed = !retry(RF_REQUEST_CHUNK, error);
+    if (failed && has_flaw("names-link"))
+      snprintf(error->message, sizeof error->message, "%s", link);
     if (failed) return RF_READ_ERROR;
     chunk->size_bytes = received < sizeof body ? received : sizeof body;
     chunk->bytes = malloc(sizeof body);

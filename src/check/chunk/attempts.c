@@ -19,15 +19,42 @@ static bool is_over_budget(const rf_attempts *a, rf_request_kind kind, const rf_
   return r->failures_in_a_row >= a->budget || r->begun > 4 * a->budget * (a->budget + 1);
 }
 
+// A starved thread may be late by any ordinary time, so only a wait of hours is taken as chosen.
+static const char *find_bad_timing(const rf_attempts *a, const rf_attempt_record *r,
+                                   uint64_t now_us) {
+  enum { HOURS_MS = 12 * 60 * 60 * 1000 };
+  if (r->failures_in_a_row == 0) return NULL;
+  uint32_t cap_ms = a->retry_after_cap_ms;
+  uint32_t due_ms = r->retry_after_ms < cap_ms ? r->retry_after_ms : cap_ms;
+  uint64_t waited_us = now_us - r->ended_us;
+  if (waited_us < (uint64_t)due_ms * 1000) return "before its Retry-After had passed";
+  if (waited_us < a->min_backoff_us) return "with no pause";
+  bool obeyed = r->retry_after_ms >= HOURS_MS && waited_us >= (uint64_t)r->retry_after_ms * 1000;
+  return cap_ms > 0 && cap_ms < HOURS_MS && obeyed ? "only after a Retry-After far past the cap"
+                                                   : NULL;
+}
+
+// The link may have aged since the subject last looked, but it has looked since both of these.
+// A renewal is used whatever it says, since the subject's clock may be wrong.
+static bool uses_stale_link(const rf_attempts *a, const rf_attempt_record *r) {
+  if (a->link_margin_ms == 0 || r->links_given != 1 || r->link_taken_us == 0) return false;
+  uint64_t age_us = r->ended_us > r->link_taken_us ? r->ended_us - r->link_taken_us : 0;
+  return age_us + (uint64_t)a->link_margin_ms * 1000 > (uint64_t)r->link_lifetime_ms * 1000;
+}
+
 void rf_attempts_begin(rf_attempts *a, rf_request_kind kind, uint32_t chunk, uint64_t now_us) {
   rf_attempt_record *r = &a->records[kind][chunk];
+  const char *bad_timing = find_bad_timing(a, r, now_us);
   r->begun++;
   if (is_over_budget(a, kind, r)) {
     rf_fail("retry-unbounded", "The download made request %u for %s, on a budget of %u attempts.",
             r->begun, rf_request_name_of(kind, chunk).text, a->budget);
-  } else if (now_us < r->not_before_us) {
-    rf_fail("assertion", "The download asked for %s again before its Retry-After had passed.",
-            rf_request_name_of(kind, chunk).text);
+  } else if (bad_timing) {
+    rf_fail("assertion", "The download asked for %s again %s.",
+            rf_request_name_of(kind, chunk).text, bad_timing);
+  } else if (uses_stale_link(a, r)) {
+    rf_fail("assertion", "The download did not renew chunk %u's link, which was due to expire.",
+            chunk);
   }
 }
 
@@ -68,13 +95,18 @@ void rf_attempts_end(rf_attempts *a, rf_request_kind kind, uint32_t chunk, const
   } else if (failed || corrupt) {
     r->failures_in_a_row++;
   }
-  uint32_t wait_ms = reply->retry_after_ms;
-  if (wait_ms > a->retry_after_cap_ms) wait_ms = a->retry_after_cap_ms;
-  r->not_before_us = wait_ms ? now_us + (uint64_t)wait_ms * 1000 : 0;
+  r->ended_us = now_us;
+  r->retry_after_ms = reply->retry_after_ms;
 }
 
 void rf_attempts_link_given(rf_attempts *a, uint32_t chunk) {
   a->records[RF_REQUEST_CHUNK][chunk].links_given++;
+}
+
+void rf_attempts_link_taken(rf_attempts *a, const rf_link *link, uint64_t now_us) {
+  rf_attempt_record *r = &a->records[RF_REQUEST_CHUNK][link->chunk];
+  r->link_taken_us = now_us;
+  r->link_lifetime_ms = link->lifetime_ms;
 }
 
 static bool is_used_up(const rf_attempts *a, const rf_attempt_record *r) {
@@ -89,9 +121,10 @@ static bool met(const rf_attempt_record *r, const rf_download_error *error) {
   return false;
 }
 
-bool rf_attempts_used_up(const rf_attempts *a, const rf_download_error *error) {
+bool rf_attempts_used_up(const rf_attempts *a, uint32_t last_chunk,
+                         const rf_download_error *error) {
   for (uint32_t kind = 0; kind <= RF_REQUEST_CHUNK; kind++) {
-    for (uint32_t chunk = 0; chunk < RF_TRUTH_MAX_CHUNKS; chunk++) {
+    for (uint32_t chunk = 0; chunk <= last_chunk && chunk < RF_TRUTH_MAX_CHUNKS; chunk++) {
       const rf_attempt_record *r = &a->records[kind][chunk];
       if (is_used_up(a, r) && (!error || met(r, error))) return true;
     }

@@ -1,5 +1,6 @@
 // Counts the attempts at the manifest, each page of links and each chunk. It judges
-// `retry-unbounded`, and knows which failures a download was entitled to give up on.
+// `retry-unbounded` and the timing of retries, and knows which failures a download was entitled to
+// give up on.
 #ifndef RIFFLE_CHECK_CHUNK_ATTEMPTS_H
 #define RIFFLE_CHECK_CHUNK_ATTEMPTS_H
 
@@ -18,17 +19,22 @@ typedef struct rf_attempt_record {
   uint32_t wasted;          // and this often besides
   bool succeeded;
   bool hopeless;  // a reply said that no retry could help
-  uint64_t not_before_us;
+  uint64_t ended_us;
+  uint32_t retry_after_ms;  // as the last reply gave it
+  uint64_t link_taken_us;   // for a chunk's latest link
+  uint32_t link_lifetime_ms;
   struct {
     rf_cause cause;
     int status;
   } kept[RF_ATTEMPTS_KEPT];  // the latest failures
 } rf_attempt_record;
 
-// Set the first two fields, and leave the rest as zeros.
+// Set all but `records`. A promise that the subject does not make is 0.
 typedef struct rf_attempts {
   uint32_t budget;
-  uint32_t retry_after_cap_ms;  // 0 if the subject does not promise to honour Retry-After
+  uint32_t retry_after_cap_ms;
+  uint64_t min_backoff_us;
+  uint32_t link_margin_ms;
   rf_attempt_record records[RF_REQUEST_CHUNK + 1][RF_TRUTH_MAX_CHUNKS];
 } rf_attempts;
 
@@ -45,9 +51,13 @@ void rf_attempts_begin(rf_attempts *attempts, rf_request_kind kind, uint32_t chu
 void rf_attempts_end(rf_attempts *attempts, rf_request_kind kind, uint32_t chunk,
                      const rf_reply *reply, bool corrupt, uint64_t now_us);
 void rf_attempts_link_given(rf_attempts *attempts, uint32_t chunk);
+// Call it once the subject has the link, so that its own idea of the expiry is no later than ours.
+void rf_attempts_link_taken(rf_attempts *attempts, const rf_link *link, uint64_t now_us);
 
-// Whether something has used up its attempts; with `error`, something that met that very cause.
-bool rf_attempts_used_up(const rf_attempts *attempts, const rf_download_error *error);
+// Whether something up to `last_chunk` has used up its attempts; with `error`, something that met
+// that very cause.
+bool rf_attempts_used_up(const rf_attempts *attempts, uint32_t last_chunk,
+                         const rf_download_error *error);
 
 // Whether the manifest or a chunk used up its attempts and never came; if so, which.
 bool rf_attempts_never_came(const rf_attempts *attempts, rf_request_name *name);

@@ -67,8 +67,13 @@ static void note_error(rf_delivery *d, const rf_download_error *error) {
   d->failed = true;
   if (d->starved && error->cause == RF_CAUSE_RESOURCES) return;
   if (d->closing && error->cause == RF_CAUSE_INTERRUPTED) return;
-  if (rf_attempts_used_up(d->attempts, error)) return;
-  if (d->starved || rf_attempts_used_up(d->attempts, NULL)) {
+  uint32_t last_chunk = d->fails_in_order ? rf_delivery_next_chunk(d) : UINT32_MAX;
+  if (rf_attempts_used_up(d->attempts, last_chunk, error)) return;
+  if (!rf_attempts_used_up(d->attempts, last_chunk, NULL) &&
+      rf_attempts_used_up(d->attempts, UINT32_MAX, error)) {
+    rf_fail("needless-failure", "The error \"%.*s\" came ahead of chunk %u, which had not failed.",
+            MESSAGE_OF(error), last_chunk);
+  } else if (d->starved || rf_attempts_used_up(d->attempts, UINT32_MAX, NULL)) {
     rf_fail("error-invented", "The error \"%.*s\" has none of the causes that ended the download.",
             MESSAGE_OF(error));
   } else if (d->closing && error->cause == RF_CAUSE_NONE) {

@@ -7,10 +7,11 @@
 
 #include "check/chunk/attempts.h"
 
-// Set the first two fields, and leave the rest as zeros.
+// Set the first three fields, and leave the rest as zeros.
 typedef struct rf_delivery {
   const rf_truth *truth;
   const rf_attempts *attempts;
+  bool fails_in_order;
   bool closing;    // the consumer has begun to close
   bool starved;    // an allocation or a thread creation has failed
   uint32_t chunk;  // with `offset`, where the next byte lies

@@ -96,7 +96,8 @@ static void start(void) {
                                  .max_bytes = 7,
                                  .max_connections = 2,
                                  .max_retry_after_ms = UINT32_MAX};
-  rf_watch_init(&watch, &inner, &options, ~(uint32_t)RF_DOWNLOAD_REPORTS_ATTEMPTS, &truth);
+  uint32_t traits = RF_DOWNLOAD_BOUNDS_BYTES | RF_DOWNLOAD_HONOURS_RETRY_AFTER;
+  rf_watch_init(&watch, &inner, &options, traits, &truth);
   connection = connect_one();
 }
 
@@ -282,6 +283,32 @@ Test(rules, failing_with_an_attempt_left_is_needless) {
   expect_broken("needless-failure");
 }
 
+Test(rules, a_later_chunks_error_may_come_first_unless_the_subject_fails_in_order) {
+  use_up(1);
+  read_error(503);
+  expect_clean();
+  watch.delivery =
+      (rf_delivery){.truth = &truth, .attempts = &watch.attempts, .fails_in_order = true};
+  read_error(503);
+  expect_broken("needless-failure");
+}
+
+Test(rules, an_error_in_order_follows_the_chunks_before_it) {
+  watch.delivery.fails_in_order = true;
+  use_up(1);
+  read_data("abc");
+  read_error(503);
+  expect_clean();
+}
+
+Test(rules, an_error_in_order_may_not_take_a_later_chunks_cause) {
+  watch.delivery.fails_in_order = true;
+  fetch(0, 404);
+  use_up(1);
+  read_error(503);
+  expect_broken("error-invented");
+}
+
 Test(rules, a_result_that_is_gone_need_not_be_retried) {
   ask(RF_REQUEST_LINKS, 1, 404);
   read_error(404);
@@ -343,6 +370,57 @@ Test(rules, retry_after_holds_back_its_own_chunk_only) {
   expect_clean();
   fetch(0, 0);
   expect_broken("assertion");
+}
+
+enum { A_DAY_MS = 24 * 60 * 60 * 1000 };
+
+// Chunk 0 is throttled at 1 s, and asked for again.
+static void retry_after_waiting(rf_attempts *attempts, uint32_t asked_ms, uint64_t waited_ms) {
+  rf_reply reply = {.error = {.cause = RF_CAUSE_STATUS, .status = 503}, .retry_after_ms = asked_ms};
+  rf_attempts_end(attempts, RF_REQUEST_CHUNK, 0, &reply, false, 1000000);
+  rf_attempts_begin(attempts, RF_REQUEST_CHUNK, 0, 1000000 + waited_ms * 1000);
+}
+
+Test(rules, a_retry_may_be_late_but_may_not_obey_a_retry_after_of_a_day) {
+  rf_attempts attempts = {.budget = 5, .retry_after_cap_ms = 5000};
+  retry_after_waiting(&attempts, A_DAY_MS, 5000);
+  retry_after_waiting(&attempts, A_DAY_MS, A_DAY_MS - 1);
+  retry_after_waiting(&attempts, 1000, A_DAY_MS);
+  expect_clean();
+  retry_after_waiting(&attempts, A_DAY_MS, A_DAY_MS);
+  expect_broken("assertion");
+}
+
+Test(rules, a_retry_needs_a_pause_only_if_the_subject_backs_off) {
+  rf_attempts attempts = {.budget = 5};
+  retry_after_waiting(&attempts, 0, 0);
+  attempts.min_backoff_us = 15000;
+  retry_after_waiting(&attempts, 0, 15);
+  expect_clean();
+  retry_after_waiting(&attempts, 0, 14);
+  expect_broken("assertion");
+}
+
+static void give_link(rf_attempts *attempts, uint32_t lifetime_ms) {
+  rf_attempts_link_given(attempts, 0);
+  rf_attempts_link_taken(attempts, &(rf_link){.lifetime_ms = lifetime_ms}, 500000);
+}
+
+Test(rules, a_link_must_be_renewed_once_it_is_known_to_be_within_the_margin) {
+  rf_attempts attempts = {.budget = 5, .link_margin_ms = 100};
+  give_link(&attempts, 550);
+  rf_attempts_begin(&attempts, RF_REQUEST_CHUNK, 0, 990000);
+  expect_clean();
+  retry_after_waiting(&attempts, 0, 1);
+  expect_broken("assertion");
+}
+
+Test(rules, a_renewed_link_may_be_used_whatever_it_says) {
+  rf_attempts attempts = {.budget = 5, .link_margin_ms = 100};
+  give_link(&attempts, 0);
+  give_link(&attempts, 0);
+  rf_attempts_begin(&attempts, RF_REQUEST_CHUNK, 0, 990000);
+  expect_clean();
 }
 
 Test(rules, a_third_chunk_exceeds_a_bound_of_two) {

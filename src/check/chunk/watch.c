@@ -37,7 +37,13 @@ void rf_watch_init(rf_watch *w, const rf_transport *inner, const rf_download_opt
   if (traits & RF_DOWNLOAD_HONOURS_RETRY_AFTER) {
     w->attempts.retry_after_cap_ms = options->max_retry_after_ms;
   }
-  w->delivery = (rf_delivery){.truth = truth, .attempts = &w->attempts};
+  // A hundredth of the longest pause leaves room for any doubling and jitter that keep a floor.
+  if (traits & RF_DOWNLOAD_BACKS_OFF)
+    w->attempts.min_backoff_us = (uint64_t)options->max_backoff_ms * 10;
+  if (traits & RF_DOWNLOAD_RENEWS_EARLY) w->attempts.link_margin_ms = options->link_margin_ms;
+  w->delivery = (rf_delivery){.truth = truth,
+                              .attempts = &w->attempts,
+                              .fails_in_order = traits & RF_DOWNLOAD_FAILS_IN_ORDER};
   w->bounds = (rf_chunk_bounds){
       .truth = truth,
       .max_chunks = options->max_chunks,

@@ -64,7 +64,11 @@ static bool pass_link(void *receiver, const rf_link *link) {
   p->has_bad_link |= !known || link->size_bytes != truth->sizes_bytes[link->chunk];
   p->has_first_link |= link->chunk == p->chunk;
   rf_observe_end();
-  return p->request->link(p->request->receiver, link);
+  bool taken = p->request->link(p->request->receiver, link);
+  rf_observe_begin();
+  if (known) rf_attempts_link_taken(&p->watch->attempts, link, now_us());
+  rf_observe_end();
+  return taken;
 }
 
 static bool pass_bytes(void *receiver, const void *bytes, size_t size_bytes) {

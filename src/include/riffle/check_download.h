@@ -15,6 +15,9 @@ enum {
   RF_DOWNLOAD_SURVIVES_EXHAUSTION = 1 << 2,  // malloc and pthread_create may fail under it
   RF_DOWNLOAD_EVICTS_IDLE = 1 << 3,          // it closes a connection unused for `idle_ms`
   RF_DOWNLOAD_REPORTS_ATTEMPTS = 1 << 4,     // each attempt moves its chunk to "in progress"
+  RF_DOWNLOAD_FAILS_IN_ORDER = 1 << 5,       // every chunk before a failed one is delivered
+  RF_DOWNLOAD_BACKS_OFF = 1 << 6,            // it pauses before each retry
+  RF_DOWNLOAD_RENEWS_EARLY = 1 << 7,         // it renews a link that is within `link_margin_ms`
 };
 
 // The four calls have the contracts of their rf_download_ namesakes. Start the table as zeros: new

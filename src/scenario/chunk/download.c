@@ -1,4 +1,5 @@
 #include <riffle/check_download.h>
+#include <string.h>
 
 #include "run/harness.h"
 #include "scenario/chunk/storage.h"
@@ -24,8 +25,16 @@ void rf_check_download(const rf_download_subject *subject) {
 
   rf_fake_storage storage;
   rf_transport transport = rf_fake_storage_init(&storage, &workload, &truth);
-  rf_download_workload_run(&workload, subject, &transport, &truth);
+  rf_download_error error = rf_download_workload_run(&workload, subject, &transport, &truth);
   rf_observe_begin();
+  error.message[sizeof error.message - 1] = '\0';
+  if (strstr(error.message, RF_FAKE_SIGNATURE)) {
+    rf_fail("credential-leaked", "An error's message holds a link: \"%s\".", error.message);
+  }
+  if (subject->traits & RF_DOWNLOAD_SURVIVES_EXHAUSTION) {
+    rf_reach("failed connect",
+             workload.failing_connect && storage.connects >= workload.failing_connect);
+  }
   rf_storage_tally_report(&storage.tally);
   rf_observe_end();
   rf_fake_storage_destroy(&storage);

@@ -122,7 +122,7 @@ static bool send_link(exchange *x, uint32_t chunk) {
   }
   s->tally.several_links |= chunk > x->chunk;
   rf_observe_end();
-  snprintf(secret, sizeof secret, "%u/%u", chunk, number);
+  snprintf(secret, sizeof secret, "%u/%u" RF_FAKE_SIGNATURE, chunk, number);
   return accepted(x, x->request->link(x->request->receiver, &link));
 }
 
@@ -131,7 +131,7 @@ static void send_corrupt_page(exchange *x) {
   const rf_truth *truth = x->storage->truth;
   uint32_t flaw = (x->attempt + x->chunk) % 3;
   char secret[24];  // it works, since a subject need not notice the wrong size
-  snprintf(secret, sizeof secret, "%u/%u", x->chunk, UINT32_MAX);
+  snprintf(secret, sizeof secret, "%u/%u" RF_FAKE_SIGNATURE, x->chunk, UINT32_MAX);
   rf_link link = {.chunk = truth->chunk_count, .secret = secret};
   if (flaw == 1) link = (rf_link){x->chunk, truth->sizes_bytes[x->chunk] + 1, 0, secret};
   if (flaw == 0 && x->request->kind == RF_REQUEST_LINKS) return;
@@ -243,8 +243,12 @@ static void fake_request(void *storage, void *handle, const rf_request *request,
 }
 
 static void *fake_connect(void *storage) {
-  (void)storage;
-  return calloc(1, sizeof(connection));
+  rf_fake_storage *s = storage;
+  rf_observe_begin();
+  bool fails = ++s->connects == s->workload->failing_connect;
+  rf_observe_end();
+  if (fails) rf_event("no descriptor is left for a connection");
+  return fails ? NULL : calloc(1, sizeof(connection));
 }
 
 static void fake_disconnect(void *storage, void *handle) {

@@ -5,6 +5,9 @@
 #include "base/lock.h"
 #include "scenario/chunk/workload.h"
 
+// Every link ends with this.
+#define RF_FAKE_SIGNATURE "?sig"
+
 // What has been done for one chunk.
 typedef struct rf_stored_chunk {
   uint32_t attempts;
@@ -30,6 +33,7 @@ typedef struct rf_fake_storage {
   const rf_truth *truth;
 
   // Touched in observer sections, so that requests are not ordered by the fake.
+  uint32_t connects;
   uint32_t manifest_attempts;
   rf_stored_chunk chunks[RF_PLAN_MAX_CHUNKS];
   rf_storage_tally tally;

@@ -2,6 +2,8 @@
 
 #include "run/harness.h"
 
+enum { AN_HOUR_MS = 60 * 60 * 1000 };
+
 static uint32_t drawn_or(uint32_t drawn, uint32_t usual) {
   return drawn ? drawn : usual;
 }
@@ -56,5 +58,10 @@ void rf_download_workload_draw(rf_download_workload *w, uint32_t traits, uint32_
   if (traits & RF_DOWNLOAD_SURVIVES_EXHAUSTION) {
     w->failing_allocation = rf_draw_rare(10, 5 + 4 * w->plan.chunk_count, "allocation-fails");
     w->failing_thread = rf_draw_rare(30, w->options.threads + 2, "thread-creation-fails");
+    w->failing_connect = rf_draw_rare(10, 2 + w->plan.chunk_count, "connect-fails");
+  }
+  // So it is too for a client whose clock runs fast: every link seems stale, and works.
+  if ((traits & RF_DOWNLOAD_RENEWS_EARLY) && rf_draw_rare(16, 1, "margin-outlasts-links")) {
+    w->options.link_margin_ms = AN_HOUR_MS;
   }
 }

@@ -30,6 +30,7 @@ typedef struct rf_download_workload {
   uint32_t reads_after_terminal;
   uint32_t failing_allocation;
   uint32_t failing_thread;
+  uint32_t failing_connect;
 } rf_download_workload;
 
 void rf_download_workload_draw(rf_download_workload *workload, uint32_t traits, uint32_t size_scale,

@@ -35,5 +35,6 @@ const rf_download_subject rf_downloader_subject = {
     .destroy = destroy_download,
     .traits = RF_DOWNLOAD_BOUNDS_BYTES | RF_DOWNLOAD_HONOURS_RETRY_AFTER |
               RF_DOWNLOAD_SURVIVES_EXHAUSTION | RF_DOWNLOAD_EVICTS_IDLE |
-              RF_DOWNLOAD_REPORTS_ATTEMPTS,
+              RF_DOWNLOAD_REPORTS_ATTEMPTS | RF_DOWNLOAD_FAILS_IN_ORDER | RF_DOWNLOAD_BACKS_OFF |
+              RF_DOWNLOAD_RENEWS_EARLY,
 };
