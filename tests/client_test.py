@@ -109,6 +109,10 @@ class FlawedClients(ClientTest):
     def test_too_few_retries_is_needless_failure(self):
         self.assertEqual(self.caught("one-retry", "needless-failure")["chunk.0.hits"], EVERY_RETRY)
 
+    def test_one_budget_for_all_chunks_is_needless_failure_whatever_the_seed(self):
+        run = self.search("--runs 80", DRIVER, "shares-budget", expect=1)
+        self.assertEqual(run.rules, ["needless-failure"])
+
     def test_never_giving_up_is_retry_unbounded(self):
         self.assertEqual(self.caught("never-gives-up", "retry-unbounded")["chunk.0.hits"], FOR_EVER)
 

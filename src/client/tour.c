@@ -69,6 +69,14 @@ static const stop tour[] = {
     {.draws = "extra-chunks=1 page.1.hits=" FOR_EVER " page.1.fault=" THROTTLED},
     {"statement.hits=" EVERY_RETRY, "statement.fault", RF_FAULT_GONE, false},
     {.draws = "statement.hits=" FOR_EVER " statement.fault=" THROTTLED},
+
+    // Each chunk and page has a budget of its own.
+    {.draws = "extra-chunks=2 statement.fault=" THROTTLED " chunk.0.fault=" THROTTLED
+              " chunk.0.hits=" EVERY_RETRY " page.1.fault=" THROTTLED " page.1.hits=" EVERY_RETRY
+              " chunk.2.fault=" SHORT_BODY " chunk.2.hits=" EVERY_RETRY},
+    // A later page, or a renewal, that brings more than the link that was asked for.
+    {.draws = "extra-chunks=2 many-chunks=5 extra-links-a-page=2"},
+    {.draws = TWO_LINKS "link-headers=1 chunk.0.fault=" EXPIRED},
 };
 
 static rf_scene visit_stop(const stop *at, uint32_t value, const rf_client_settings *settings) {

@@ -64,6 +64,8 @@ static bool get(const char *url, struct curl_slist *headers) {
 }
 
 static void count_failure(int *failures) {
+  static int shared;
+  if (has("shares-budget")) failures = &shared;
   if (++*failures < (has("one-retry") ? 2 : 3) || has("never-gives-up")) return;
   fputs("driver: out of attempts\n", stderr);
   exit(has("failure-as-end") ? EXIT_SUCCESS : EXIT_FAILURE);
