@@ -147,6 +147,15 @@ static void draw_faults(rf_stream_plan *plan, const rf_subject *subjects, uint32
   }
 }
 
+// Races in close need work in flight, which a close at any pull seldom finds.
+static void draw_busy_close(rf_consumer_plan *consumer, const rf_subject *last) {
+  if (!last->close || !(last->traits & RF_TRAIT_PULLS_IN_FLIGHT)) return;
+  uint32_t pulls = rf_draw_rare(8, 3, "consumer.closes-in-flight");
+  if (pulls == 0) return;
+  consumer->in_flight = pulls + 1;
+  consumer->close_pull = pulls + 2;
+}
+
 void rf_draw_stream_plan(rf_stream_plan *plan, const rf_subject *subjects, uint32_t count) {
   *plan = (rf_stream_plan){0};
   draw_sources(plan, subjects[0].traits);
@@ -155,4 +164,5 @@ void rf_draw_stream_plan(rf_stream_plan *plan, const rf_subject *subjects, uint3
   draw_faults(plan, subjects, count);
   plan->threads = rf_draw_threads(3);
   plan->newest_first = rf_draw_rare(4, 1, "workers.newest-first");
+  draw_busy_close(&plan->consumer, &subjects[count - 1]);
 }
