@@ -141,6 +141,12 @@ class Faults(ServerTest):
             expired, renewed = (served.link()["external_link"] for _ in range(2))
             self.assertEqual([get(expired).status, get(renewed).status], [status, 200])
 
+    def test_a_link_that_was_turned_down_stays_dead_before_its_expiry(self):
+        served = Served(self, self.case({"chunk.0.fault": draw.EXPIRED}))
+        url = served.link()["external_link"]
+        self.assertEqual([get(url).status, get(url).status], [403, 403])
+        self.assertEqual(get(served.link()["external_link"]).body, ROWS)
+
     def test_faults_follow_the_chunk_whatever_the_order(self):
         throttled = {"chunk.1.fault": draw.THROTTLED, "chunk.1.status": 2, "store": 2}
         case = self.case({"extra-chunks": 1, **throttled, "chunk.1.retry-after": 1})

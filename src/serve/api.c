@@ -29,6 +29,13 @@ static int64_t link_life_ms(const rf_call *call, uint32_t index) {
   return life == RF_LINK_EXPIRED ? -EXPIRED_SINCE_MS : LONG_LINK_MS;
 }
 
+static uint32_t number_link(rf_server *server, uint32_t index) {
+  rf_lock(&server->lock);
+  uint32_t number = ++server->chunks[index].links;
+  rf_unlock(&server->lock);
+  return number;
+}
+
 static json_t *timestamp(int64_t wall_ms) {
   time_t seconds = (time_t)(wall_ms / 1000);
   struct tm parts;
@@ -41,9 +48,10 @@ static json_t *make_link(const rf_call *call, uint32_t index, uint64_t row_offse
   const rf_server *server = call->server;
   int64_t expires_ms = rf_wall_clock_ms() + link_life_ms(call, index);
   json_t *link = describe_chunk(server->content, index, row_offset);
-  json_object_set_new(link, "external_link",
-                      json_sprintf("%s%u?expires=%" PRId64 "&signature=%s", server->storage_url,
-                                   index, expires_ms, server->signature));
+  json_object_set_new(
+      link, "external_link",
+      json_sprintf("%s%u?link=%u&expires=%" PRId64 "&signature=%s", server->storage_url, index,
+                   number_link(call->server, index), expires_ms, server->signature));
   json_object_set_new(link, "expiration", timestamp(expires_ms));
   if (server->options.link_headers) {
     json_object_set_new(link, "http_headers",

@@ -26,6 +26,8 @@ typedef struct {
   rf_counter page;
   rf_counter storage;
   bool link_given;
+  uint32_t links;    // issued so far; each carries its number
+  uint32_t revoked;  // the newest that storage has turned down
 } rf_chunk_counters;
 
 struct rf_server {

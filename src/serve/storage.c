@@ -22,6 +22,25 @@ static const char *value_of(const rf_call *call, enum MHD_ValueKind kind, const 
   return value != NULL ? value : "";
 }
 
+static uint32_t link_number(const rf_call *call) {
+  return (uint32_t)strtoul(value_of(call, MHD_GET_ARGUMENT_KIND, "link"), NULL, 10);
+}
+
+static bool is_revoked(const rf_call *call) {
+  rf_lock(&call->server->lock);
+  bool revoked = link_number(call) <= call->server->chunks[call->exchange.index].revoked;
+  rf_unlock(&call->server->lock);
+  return revoked;
+}
+
+// A link that has been turned down once stays so, whatever its expiry says.
+static void revoke_link(const rf_call *call) {
+  rf_lock(&call->server->lock);
+  uint32_t *revoked = &call->server->chunks[call->exchange.index].revoked;
+  if (link_number(call) > *revoked) *revoked = link_number(call);
+  rf_unlock(&call->server->lock);
+}
+
 static void check_link(rf_call *call) {
   const rf_server *server = call->server;
   int64_t expires_ms = strtoll(value_of(call, MHD_GET_ARGUMENT_KIND, "expires"), NULL, 10);
@@ -30,7 +49,7 @@ static void check_link(rf_call *call) {
   } else if (server->options.link_headers &&
              strcmp(value_of(call, MHD_HEADER_KIND, RF_LINK_HEADER), server->header_value) != 0) {
     rf_call_refuse(call, 403, "the link's http_headers were not sent");
-  } else if (expires_ms <= rf_wall_clock_ms()) {
+  } else if (expires_ms <= rf_wall_clock_ms() || is_revoked(call)) {
     call->exchange.link_ran_out = true;
     call->exchange.fault =
         (rf_fault){.kind = RF_FAULT_EXPIRED, .status = rf_store_expired_status(server->plan.store)};
@@ -77,6 +96,7 @@ enum MHD_Result rf_answer_storage(rf_call *call, const char *path) {
   call->exchange.route = RF_ROUTE_CHUNK;
   check_link(call);
   rf_call_decide(call, &server->chunks[index].storage, &planned.storage);
+  if (call->exchange.fault.kind == RF_FAULT_EXPIRED) revoke_link(call);
   if (index == 0 && server->plan.slow_first_chunk) rf_call_pause(call, server->options.trickle_ms);
   if (call->exchange.status != 200) return send_error(call);
   rf_body body =
