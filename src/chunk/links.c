@@ -155,8 +155,8 @@ rf_link_answer rf_links_take(rf_download *d, uint32_t index, rf_held_link *link)
   rf_lock(&d->lock);
   rf_entry *entry = &d->entries[index];
   if (!entry->link.secret) ask_locked(d, entry);
-  if (entry->link.secret && !entry->link_failed && !rf_link_is_fresh(&entry->link))
-    ask_locked(d, entry);
+  bool may_renew = entry->link.secret && !entry->link_failed;
+  if (may_renew && !rf_link_is_fresh(&entry->link)) ask_locked(d, entry);
   replace_link(link, entry->link);
   entry->link = (rf_held_link){0};
   bool closing = d->closing;
