@@ -31,9 +31,21 @@ void rf_judge_bounds(rf_ledger *ledger) {
   }
 }
 
+static bool judge_look_ahead(rf_ledger *ledger) {
+  uint64_t asked = (uint64_t)ledger->received + ledger->requests;
+  if (ledger->root_ended || ledger->pulls == 0 || ledger->max_buffered == RF_UNBOUNDED)
+    return false;
+  if (asked >= (uint64_t)ledger->pulls + ledger->max_buffered) return false;
+  rf_break(ledger, "slot-lost",
+           "the source was last asked for item %u, but pull #%u should put it %u ahead",
+           (uint32_t)asked, ledger->pulls, ledger->max_buffered);
+  return true;
+}
+
 bool rf_judge_slots(rf_ledger *ledger) {
   if (!(ledger->traits & RF_TRAIT_FILLS_SLOTS) || !rf_is_healthy(ledger)) return false;
   if (rf_allocation_failed() || rf_thread_creation_failed()) return false;
+  if (!(ledger->traits & RF_TRAIT_FLATTENS)) return judge_look_ahead(ledger);
   if (ledger->root_ended || !ledger->newest_pending || ledger->root_requests > 0) return false;
   if (ledger->open >= ledger->max_open) return false;
   rf_break(ledger, "slot-lost",

@@ -176,13 +176,23 @@ Test(stream_rules, subscriptions_and_buffers_stay_within_bounds) {
 }
 
 Test(stream_rules, under_demand_no_slot_stays_empty) {
-  BREAKS("slot-lost", RF_TRAIT_FILLS_SLOTS, 0, "pull, opens 1, ends 1, quiet");
-  BREAKS("slot-lost", RF_TRAIT_FILLS_SLOTS, 0, "pull, opens 1, ends 1, stuck");
-  PASSES(RF_TRAIT_FILLS_SLOTS, 0, "pull, opens 1, quiet");
-  PASSES(RF_TRAIT_FILLS_SLOTS, 0, "opens 1, ends 1, quiet");
-  PASSES(RF_TRAIT_FILLS_SLOTS, 0, "pull, opens 1, ends 1, ask 0, quiet");
-  PASSES(RF_TRAIT_FILLS_SLOTS, 0, "pull, opens 1, fails 1 7, quiet");
-  PASSES(RF_TRAIT_FILLS_SLOTS, 0, "pull, ends 0, quiet");
+  uint32_t merges = RF_TRAIT_FILLS_SLOTS | RF_TRAIT_FLATTENS;
+  BREAKS("slot-lost", merges, 0, "pull, opens 1, ends 1, quiet");
+  BREAKS("slot-lost", merges, 0, "pull, opens 1, ends 1, stuck");
+  PASSES(merges, 0, "pull, opens 1, quiet");
+  PASSES(merges, 0, "opens 1, ends 1, quiet");
+  PASSES(merges, 0, "pull, opens 1, ends 1, ask 0, quiet");
+  PASSES(merges, 0, "pull, opens 1, fails 1 7, quiet");
+  PASSES(merges, 0, "pull, ends 0, quiet");
+}
+
+Test(stream_rules, a_stream_that_fills_its_slots_stays_ahead_once_it_is_pulled) {
+  uint32_t ahead = RF_TRAIT_FILLS_SLOTS | RF_TRAIT_READS_AHEAD;
+  BREAKS("slot-lost", ahead, 2, "pull, gives 0 1, value 1 1, quiet");
+  PASSES(RF_TRAIT_READS_AHEAD, 2, "pull, gives 0 1, value 1 1, quiet");
+  PASSES(ahead, 2, "pull, gives 0 1, ask 0, value 1 1, quiet");
+  PASSES(ahead, 0, "pull, ends 0, quiet");
+  PASSES(ahead, 2, "quiet");
 }
 
 Test(stream_rules, ready_answers_take_constant_stack) {

@@ -47,7 +47,8 @@ enum {
   // What the stream does.
   RF_TRAIT_FLATTENS = 1 << 0,            // Its source gives inner sources, and they the values.
   RF_TRAIT_KEEPS_SOURCE_ORDER = 1 << 1,  // One inner source's values all precede the next one's.
-  RF_TRAIT_FILLS_SLOTS = 1 << 2,         // Under demand it keeps `max_open` inner sources open.
+  RF_TRAIT_FILLS_SLOTS = 1 << 2,         // Under demand it keeps `max_open` inner sources open,
+                                         // or if it has none, `max_buffered` pulls ahead.
   RF_TRAIT_MAPS = 1 << 3,                // It passes each value through rf_item_map.
   RF_TRAIT_CLOSES_SOURCES = 1 << 4,      // Close calls rf_source_close on all it was given.
   RF_TRAIT_DROPS_VALUES = 1 << 5,        // Every value ends in rf_item_drop, delivered or not.

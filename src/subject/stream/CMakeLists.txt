@@ -1,4 +1,4 @@
-rf_add_variants(riffle_stream_subjects SOURCES bridge.c operators.c tables.c
+rf_add_variants(riffle_stream_subjects SOURCES bridge.c operators.c pool_watch.c tables.c
                 USES riffle_stream riffle_check_stream)
 
 get_property(explored GLOBAL PROPERTY RIFFLE_STREAM_EXPLORED)

@@ -4,6 +4,7 @@
 
 #include "run/harness.h"
 #include "subject/stream/bridge.h"
+#include "subject/stream/pool_watch.h"
 #include "subject/stream/subjects.h"
 
 typedef struct stream {
@@ -11,9 +12,11 @@ typedef struct stream {
   rf_pool *pool;
   rf_future *signal;
   pthread_t signaller;
+  rf_pool_watch watch;
 } stream;
 
 typedef struct handle {
+  const stream *from;
   rf_future *future;
   rf_listener listener;
   rf_answer *answer;
@@ -22,7 +25,8 @@ typedef struct handle {
 
 static void *pull(void *opened) {
   handle *pulled = rf_bridge_allocate(sizeof *pulled);
-  while (!pulled->future) pulled->future = rf_generator_pull(((stream *)opened)->generator);
+  pulled->from = opened;
+  while (!pulled->future) pulled->future = rf_generator_pull(pulled->from->generator);
   return pulled;
 }
 
@@ -141,19 +145,38 @@ static void *open_readahead(rf_setup *setup) {
 }
 
 rf_subject rf_readahead_subject(void) {
-  return describe("readahead", open_readahead, 4, RF_TRAIT_READS_AHEAD | RF_TRAIT_FAILS_IN_ORDER);
+  return describe("readahead", open_readahead, 4,
+                  RF_TRAIT_READS_AHEAD | RF_TRAIT_FILLS_SLOTS | RF_TRAIT_FAILS_IN_ORDER);
 }
 
 static void *open_transfer(rf_setup *setup) {
   stream *self = begin(setup);
   setup->max_buffered = 0;
   rf_error *error = rf_pool_new(setup->limit, &self->pool);
+  if (!error && setup->limit == 1) rf_pool_watch_start(&self->watch, self->pool, &self->generator);
   return finish(self, error ? error : rf_transfer(&self->generator, self->pool));
 }
 
+static void on_completed_on_pool(void *argument, rf_future *future) {
+  rf_pool_watch_expect(&((handle *)argument)->from->watch, "A callback ran");
+  on_completed(argument, future);
+}
+
+// Only a listener that was in time is promised the pool.
+static void listen_on_pool(void *future, rf_answer *answer, void *argument) {
+  handle *pulled = future;
+  pulled->answer = answer;
+  pulled->argument = argument;
+  pulled->listener = (rf_listener){.notify = on_completed_on_pool, .argument = pulled};
+  if (!rf_future_try_listen(pulled->future, &pulled->listener))
+    on_completed(pulled, pulled->future);
+}
+
 rf_subject rf_transfer_subject(void) {
-  return describe("transfer", open_transfer, 3,
-                  RF_TRAIT_SURVIVES_NO_THREAD | RF_TRAIT_FAILS_IN_ORDER);
+  rf_subject subject =
+      describe("transfer", open_transfer, 3, RF_TRAIT_SURVIVES_NO_THREAD | RF_TRAIT_FAILS_IN_ORDER);
+  subject.listen = listen_on_pool;
+  return subject;
 }
 
 static void *open_cancel(rf_setup *setup) {
