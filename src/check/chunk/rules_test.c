@@ -262,6 +262,27 @@ Test(rules, an_empty_chunk_that_never_came_is_a_lost_error) {
   expect_broken("error-lost");
 }
 
+Test(rules, an_error_that_comes_only_after_the_end_is_lost) {
+  read_data("abcdefgh");
+  read_just(RF_READ_END);
+  read_just(RF_READ_END);
+  expect_clean();
+  read_error(503);
+  expect_broken("error-lost");
+}
+
+Test(rules, saying_closed_before_any_close_is_a_needless_failure) {
+  read_just(RF_READ_CLOSED);
+  expect_broken("needless-failure");
+}
+
+Test(rules, more_empty_reads_than_chunks_are_wrong_data) {
+  for (uint32_t i = 0; i < truth.chunk_count; i++) read_data("");
+  expect_clean();
+  read_data("");
+  expect_broken("data-wrong");
+}
+
 Test(rules, a_second_error_is_repeated) {
   use_up(0);
   read_error(503);
@@ -467,6 +488,16 @@ Test(rules, a_callback_may_come_during_close_but_not_after) {
   expect_broken("work-after-close");
 }
 
+Test(rules, a_read_that_races_close_may_give_a_chunk_but_a_later_one_may_not) {
+  rf_watch_read_begins(&watch);
+  disconnect();
+  close_now();
+  rf_watch_read_ends(&watch, RF_READ_CHUNK, &(rf_chunk_data){"abc", 3, 0}, &(rf_download_error){0});
+  expect_clean();
+  read_data("defg");
+  expect_broken("work-after-close");
+}
+
 Test(rules, an_open_connection_is_work_after_close) {
   close_now();
   expect_broken("work-after-close");
@@ -512,6 +543,15 @@ Test(rules, an_idle_connection_may_be_evicted_but_not_then_used) {
   expect_clean();
   fetch(1, 0);
   expect_broken("evicted-in-use");
+}
+
+Test(rules, a_connection_may_be_used_again_after_a_status_but_not_after_a_reset) {
+  fetch(0, 503);
+  fetch(1, 0);
+  expect_clean();
+  rf_sockets_end_request(&watch.sockets, 1, false);
+  fetch(0, 0);
+  expect_broken("assertion");
 }
 
 Test(rules, a_connection_that_stays_idle_must_be_evicted) {
