@@ -2,7 +2,7 @@
 
 #include "run/harness.h"
 
-enum { AN_HOUR_MS = 60 * 60 * 1000 };
+enum { MAX_THREADS = 3, AN_HOUR_MS = 60 * 60 * 1000 };
 
 static uint32_t drawn_or(uint32_t drawn, uint32_t usual) {
   return drawn ? drawn : usual;
@@ -20,7 +20,7 @@ static void use_defaults(rf_download_options *options) {
 
 static rf_download_options draw_options(uint32_t tick_ms, uint32_t traits, uint32_t size_scale) {
   static const uint32_t attempts[] = {2, 1, 3, 5};
-  rf_download_options options = {.threads = rf_draw_threads(3),
+  rf_download_options options = {.threads = rf_draw_threads(MAX_THREADS),
                                  .max_bytes = (uint64_t)512 << 20,
                                  .max_backoff_ms = RF_MAX_BACKOFF_TICKS * tick_ms,
                                  .max_retry_after_ms = RF_MAX_RETRY_AFTER_TICKS * tick_ms,
@@ -45,6 +45,14 @@ static void draw_consumer(rf_download_workload *w) {
   w->reads_after_terminal = rf_draw_rare(2, 2, "consumer.reads-after-terminal");
 }
 
+// A signal in place of a broadcast shows only when several threads wait for one thing.
+static void draw_crowd(rf_download_workload *w) {
+  rf_download_options *options = &w->options;
+  if (w->plan.chunk_count <= MAX_THREADS || !rf_draw_rare(2, 1, "crowded")) return;
+  if (options->threads < w->plan.chunk_count) options->threads = w->plan.chunk_count;
+  options->max_chunks = options->threads;
+}
+
 void rf_download_workload_draw(rf_download_workload *w, uint32_t traits, uint32_t size_scale,
                                bool with_lz4) {
   *w = (rf_download_workload){.tick_ms = rf_is_stress() ? 1 : 250};
@@ -64,4 +72,5 @@ void rf_download_workload_draw(rf_download_workload *w, uint32_t traits, uint32_
   if ((traits & RF_DOWNLOAD_RENEWS_EARLY) && rf_draw_rare(16, 1, "margin-outlasts-links")) {
     w->options.link_margin_ms = AN_HOUR_MS;
   }
+  draw_crowd(w);
 }
