@@ -102,7 +102,7 @@ typedef struct rf_generator rf_generator;
 
 // To write a source, make an rf_generator its first member and keep the two contracts below.
 // An operator never enters a source from two threads at once, and only readahead pulls one again
-// while a pull is pending.
+// while a pull is pending. It takes the result out of each future, so no two pulls may share one.
 typedef struct rf_generator_type {
   rf_future *(*pull)(rf_generator *generator);
   void (*close)(rf_generator *generator, void (*closed)(void *argument), void *argument);
@@ -138,7 +138,7 @@ rf_error *rf_sequenced_merge(rf_generator **stream, size_t limit);
 rf_error *rf_concat(rf_generator **stream);
 
 // Takes `value` and returns a reference to what replaces it, or NULL without memory. The future
-// may also fail, or end the stream.
+// may also fail, or end the stream. The map takes its result, so it must have no other reader.
 typedef rf_future *rf_map_function(void *context, rf_value value);
 // Calls are made one at a time, but their futures overlap. Keep `context` until close completes.
 rf_error *rf_map(rf_generator **stream, rf_map_function *function, void *context);
