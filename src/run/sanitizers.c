@@ -9,6 +9,7 @@ RF_SANITIZER_HOOK const char *__tsan_default_options(void);
 RF_SANITIZER_HOOK void __asan_on_error(void);
 RF_SANITIZER_HOOK void __ubsan_on_report(void);
 RF_SANITIZER_HOOK void __tsan_on_report(const void *report);
+RF_SANITIZER_HOOK void rf_ignore_comparison(void);
 
 // Leaks are checked run by run. A small quarantine still outlasts any one run.
 const char *__asan_default_options(void) {
@@ -25,6 +26,9 @@ const char *__tsan_default_options(void) {
   return "halt_on_error=1:suppress_equal_stacks=0:suppress_equal_addresses=0:atexit_sleep_ms=0:"
          "report_thread_leaks=0:report_signal_unsafe=0";
 }
+
+// A TSan target is linked with this in place of libFuzzer's hooks on string functions.
+void rf_ignore_comparison(void) {}
 
 // Nothing that the report does may add a step to the run that it ends.
 static void freeze_run(void) {

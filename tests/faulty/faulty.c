@@ -34,7 +34,16 @@ static bool interleaved(void) {
   return add(1) != before + 1;
 }
 
+static void compare_strings(void) {
+  static const char *volatile text = "one two";
+  static const char *volatile word = "two";
+  rf_assert(strstr(text, word) && strcasestr(text, word) && memmem(text, 7, word, 3));
+  rf_assert(strcmp(text, word) < 0 && strncmp(text, word, 3) < 0 && memcmp(text, word, 3) < 0);
+  rf_assert(strcasecmp(text, word) < 0 && strncasecmp(text, word, 3) < 0);
+}
+
 static void none(int id) {
+  compare_strings();
   errno = id;
   rf_event("sum is %d", add(1));
   rf_assert(errno == id);
