@@ -181,6 +181,7 @@ rf_download_error rf_download_workload_run(const rf_download_workload *workload,
                                            const rf_download_subject *subject,
                                            const rf_transport *transport, const rf_truth *truth) {
   consumer c = {.workload = workload, .subject = subject};
+  rf_mark_scaffolding(&c, sizeof c);
   rf_mutex_init(&c.lock);
   pthread_cond_init(&c.cue, NULL);
   rf_name_thread("consumer");

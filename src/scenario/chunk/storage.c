@@ -269,6 +269,7 @@ static void fake_interrupt(void *storage) {
 rf_transport rf_fake_storage_init(rf_fake_storage *s, const rf_download_workload *workload,
                                   const rf_truth *truth) {
   *s = (rf_fake_storage){.workload = workload, .truth = truth};
+  rf_mark_scaffolding(s, sizeof *s);
   rf_mutex_init(&s->lock);
   pthread_cond_init(&s->woken, NULL);
   return (rf_transport){.context = s,
