@@ -68,7 +68,8 @@ static void measure_gutter(printer *out) {
     if (!row->shown || is_verdict(row) || !timeline->scheduled) continue;
     out->step_width = larger(length_of("step"), snprintf(text, sizeof text, "%u", row->step));
     rf_format_time(row->time_ns, text, sizeof text);
-    if (row->time_ns > 0) out->time_width = larger(out->time_width, length_of(text));
+    int width = larger(length_of(text), length_of("time"));
+    if (row->time_ns > 0) out->time_width = larger(out->time_width, width);
   }
 }
 
