@@ -42,6 +42,43 @@ static bool try_without(rf_shrinker *shrinker, uint32_t from, uint32_t length) {
   return rf_shrinker_try(shrinker, candidate);
 }
 
+static bool is_switch(const rf_decision *decision) {
+  return decision->kind == RF_DECIDE_SWITCH || decision->kind == RF_DECIDE_PREEMPT;
+}
+
+static uint32_t last_point_of(const rf_case *found, uint16_t thread, uint32_t up_to) {
+  uint32_t point = 0;
+  for (uint32_t i = 0; i <= up_to; i++) {
+    if (found->decisions[i].thread == thread) point = found->decisions[i].point;
+  }
+  return point;
+}
+
+// A needless wakeup sends its thread once more round its waiting loop. Without it, the switch to
+// that thread goes where the thread went next, and the thread's later decisions come a lap sooner.
+static bool drop_wakeup(rf_shrinker *shrinker, uint32_t at) {
+  enum { LAP_POINTS = 2 };  // before a condition wait, and inside it
+  const rf_decision wakeup = shrinker->best->found.decisions[at];
+  if (wakeup.kind != RF_DECIDE_SPURIOUS && wakeup.kind != RF_DECIDE_TIMER) return false;
+  rf_case candidate = rf_shrinker_candidate(shrinker);
+  uint32_t lap_end = last_point_of(&candidate, wakeup.target, at) + LAP_POINTS;
+  rf_decision *way_in = NULL;
+  uint32_t kept = at;
+  for (uint32_t i = at + 1; i < candidate.decision_count; i++) {
+    rf_decision decision = candidate.decisions[i];
+    if (decision.thread == wakeup.target && decision.point <= lap_end) {
+      if (way_in != NULL && is_switch(&decision)) way_in->target = decision.target;
+      continue;
+    }
+    if (decision.thread == wakeup.target) decision.point -= LAP_POINTS;
+    if (decision.target == wakeup.target && is_switch(&decision))
+      way_in = &candidate.decisions[kept];
+    candidate.decisions[kept++] = decision;
+  }
+  candidate.decision_count = kept;
+  return rf_shrinker_try(shrinker, candidate);
+}
+
 // Sending the processor elsewhere can leave out a thread that plays no part.
 static bool retarget(rf_shrinker *shrinker, uint32_t at) {
   const rf_case *best = &shrinker->best->found;
@@ -72,6 +109,9 @@ void rf_shrink_schedule(rf_shrinker *shrinker) {
   move_fair_phase(shrinker);
   search_calmer(shrinker);
   rf_shrinker_cut(shrinker, count_decisions, try_without);
+  for (uint32_t at = 0; at < best->decision_count && rf_shrinker_may_go_on(shrinker);) {
+    if (!drop_wakeup(shrinker, at)) at++;
+  }
   for (uint32_t at = 0; at < best->decision_count && best->decision_count <= FEW_DECISIONS;) {
     if (!rf_shrinker_may_go_on(shrinker)) return;
     if (!retarget(shrinker, at) && !preempt_sooner(shrinker, at)) at++;

@@ -118,6 +118,25 @@ Test(shrink, only_the_preemption_that_matters_stays) {
   rf_case_free(&best);
 }
 
+// Thread 1 must be preempted at its 7th point, or two points later for each time that it was woken.
+static bool preempts_after_its_laps(const rf_case *schedule) {
+  uint32_t point = 7;
+  for (uint32_t i = 0; i < schedule->decision_count; i++) {
+    const rf_decision *decision = &schedule->decisions[i];
+    if (decision->kind == RF_DECIDE_SPURIOUS) point += 2;
+    if (decision->kind == RF_DECIDE_PREEMPT && decision->point == point) return true;
+  }
+  return false;
+}
+
+Test(shrink, a_needless_wakeup_goes_though_later_decisions_count_its_points) {
+  rf_case best =
+      shrunk("spurious 0:2 lock -> 1\nspurious 0:4 lock -> 1\npreempt 1:11 unlock -> 0\n",
+             preempts_after_its_laps, 10000);
+  cr_expect(best.decision_count == 1 && best.decisions[0].point == 7);
+  rf_case_free(&best);
+}
+
 static bool has_pair(const rf_case *parsed) {
   const uint8_t *first = memchr(parsed->input, 0xaa, parsed->input_size);
   return first != NULL && memchr(first, 0xbb, parsed->input_size - (first - parsed->input)) != NULL;
