@@ -42,10 +42,13 @@ static uint8_t encode_length(uint32_t steps) {
   return doublings >= 22 ? 22 * 8 - 1 : (uint8_t)(doublings * 8 + (steps >> doublings) % 8);
 }
 
-// Half of all runs have no early timer or spurious wakeup, and the rest from one to dozens.
+// Half of all runs have early timers or spurious wakeups, from one to dozens. One in eight has
+// stalled threads instead.
+enum { DISTURBANCE_CODES = 8, STALLS = 3 };
+
 static uint32_t decode_disturbance(uint8_t code, uint32_t length) {
-  static const uint32_t per_run[] = {0, 0, 0, 0, 1, 3, 8, 24};
-  uint32_t count = per_run[code % RF_COUNT(per_run)];
+  static const uint32_t per_run[DISTURBANCE_CODES] = {0, 0, 0, [STALLS] = 4, 1, 3, 8, 24};
+  uint32_t count = per_run[code % DISTURBANCE_CODES];
   return count == 0 ? 0 : 2 + length / count;
 }
 
@@ -86,6 +89,7 @@ rf_schedule_plan rf_input_schedule(const uint8_t *input, size_t size) {
                  .depth = bytes[DEPTH] % 8U,
                  .length = length,
                  .disturb_every = decode_disturbance(bytes[DISTURBANCE], length),
+                 .stalls = bytes[DISTURBANCE] % DISTURBANCE_CODES == STALLS,
                  .focus = decode_focus(bytes),
                  .fork_at = bytes[FORK],
                  .fork_seed = bytes[FORK_SEED]},

@@ -9,6 +9,7 @@
 #include "run/run.h"
 #include "run/testing.h"
 #include "run/trial.h"
+#include "sched/policy/search.h"
 
 TestSuite(scheduler, .timeout = 300);
 
@@ -255,6 +256,28 @@ Test(scheduler, lets_a_thread_spin_until_it_would_sleep_and_records_that) {
   rf_execute(&attempt);
   cr_assert_not_null(rf_record_find(&rf_share->record, "assertion"));
   rf_case_free(&recorded);
+}
+
+static void *work_then_wait_a_second(void *unused) {
+  for (int i = 0; i < 50; i++) add(0);
+  sleep(1);
+  rf_assert(add(0) != 0);
+  return unused;
+}
+
+// The other thread has to stand still through a hundred steps, and then through the sleep.
+static void trusts_a_long_head_start(void) {
+  run_threads(add_one, work_then_wait_a_second);
+}
+
+Test(scheduler, stalls_a_thread_while_time_passes_whatever_the_strategy) {
+  rf_share_privately();
+  for (uint64_t seed = 0; seed < 100 && rf_share->record.finding_count == 0; seed++) {
+    rf_search_plan plan = {.seed = seed, .disturb_every = 2, .stalls = true};
+    rf_execute(&(rf_attempt){
+        .test = trusts_a_long_head_start, .policy = rf_search_policy(&plan), .fair_from = 5000});
+  }
+  cr_assert_not_null(rf_record_find(&rf_share->record, "assertion"));
 }
 
 static void crowd(void) {

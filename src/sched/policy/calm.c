@@ -1,15 +1,22 @@
 #include "sched/policy/calm.h"
 
-#include "sched/strategy/strategy.h"
+#include "sched/policy/stall.h"
 
 static rf_calm_plan plan;
 static uint64_t plan_seed;
+
+typedef enum {
+  PLAIN,
+  BENCHING,  // a preempted thread waits until no other can run
+  STALLING,  // one thread does, and the other unfair decisions are timers that pass it by
+  STYLES,
+} style;
 
 static struct {
   rf_dice dice;
   uint32_t unfair_left;
   uint32_t due_at;
-  bool benches;      // a preempted thread waits until no other can run
+  style style;
   unsigned benched;  // or RF_NO_THREAD
 } calm;
 
@@ -26,6 +33,7 @@ static void plan_next(uint32_t step) {
 static void spend_one(void) {
   calm.unfair_left--;
   plan_next(rf_sched.config.log->steps);
+  if (calm.style == STALLING) calm.due_at = UINT32_MAX;
 }
 
 static bool is_due(void) {
@@ -35,12 +43,17 @@ static bool is_due(void) {
 static void begin(void) {
   calm.dice.state = rf_scramble(plan_seed);
   calm.unfair_left = plan.most_unfair == 0 ? 0 : 1 + rf_roll(&calm.dice, plan.most_unfair);
-  calm.benches = rf_roll(&calm.dice, 2) == 0;
+  calm.style = (style)rf_roll(&calm.dice, STYLES);
   calm.benched = RF_NO_THREAD;
   plan_next(1);
+  if (calm.style == STALLING && calm.unfair_left > 0) calm.due_at = rf_roll(&calm.dice, plan.steps);
 }
 
 static void disturb(rf_thread *self) {
+  if (calm.style == STALLING) {
+    if (calm.unfair_left > 0 && rf_pass_time_by(calm.benched, &calm.dice, self)) spend_one();
+    return;
+  }
   if (!is_due() || rf_roll(&calm.dice, 4) != 0) return;
   if (!rf_set_empty(&rf_sched.timed) && rf_roll(&calm.dice, 4) != 0) {
     rf_fire_timer(self, rf_random_member(&calm.dice, &rf_sched.timed));
@@ -57,9 +70,9 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
     rf_set_remove(&others, self->id);
     if (!is_due() || rf_set_empty(&others)) return self->id;
     spend_one();
-    if (calm.benches) calm.benched = self->id;
-  } else if (calm.benched != RF_NO_THREAD && rf_set_count(&others) > 1) {
-    rf_set_remove(&others, calm.benched);
+    if (calm.style != PLAIN) calm.benched = self->id;
+  } else {
+    others = rf_without_stalled(candidates, &calm.benched);
   }
   unsigned next = rf_random_member(&calm.dice, &others);
   if (next == calm.benched) calm.benched = RF_NO_THREAD;

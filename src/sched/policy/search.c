@@ -1,11 +1,13 @@
 #include "sched/policy/search.h"
 
-#include "sched/strategy/strategy.h"
+#include "sched/policy/stall.h"
 
 static rf_search_plan plan;
 static const rf_strategy *strategy;
 static rf_dice weather;
 static uint32_t disturb_at;
+static unsigned stalled;
+static uint32_t stall_timers;  // that may still pass it by
 
 static void plan_disturbance(uint32_t step) {
   disturb_at =
@@ -15,9 +17,16 @@ static void plan_disturbance(uint32_t step) {
 static void begin(void) {
   weather.state = rf_scramble(plan.seed);
   plan_disturbance(0);
+  stalled = RF_NO_THREAD;
   strategy = rf_strategies[plan.strategy];
   strategy->begin(&plan);
   rf_sched.quick_pick = strategy->pick_among_few;
+}
+
+static void stall(void) {
+  if (stalled != RF_NO_THREAD || rf_set_empty(&rf_sched.enabled)) return;
+  stalled = rf_random_member(&weather, &rf_sched.enabled);
+  stall_timers = 1U << rf_roll(&weather, 4);
 }
 
 static void strike(rf_thread *self) {
@@ -48,10 +57,17 @@ static void disturb(rf_thread *self) {
   uint32_t step = config->log->steps;
   if (step == plan.fork_at) fork_off();
   if (step >= disturb_at) {
-    strike(self);
+    if (plan.stalls) {
+      stall();
+    } else {
+      strike(self);
+    }
     plan_disturbance(step);
   }
-  if (config->trace || config->break_at != 0 || rf_set_extra_words != 0) return;
+  if (self->op == RF_OP_YIELD) stalled = RF_NO_THREAD;  // it may be spinning on that one
+  if (stall_timers > 0 && rf_pass_time_by(stalled, &weather, self)) stall_timers--;
+  if (stalled != RF_NO_THREAD || config->trace || config->break_at != 0 || rf_set_extra_words != 0)
+    return;
   // A quick step logs at most a wake and a switch, and does not check for room.
   uint32_t room = (RF_MAX_DECISIONS - config->log->decision_count) / 4;
   rf_sched.quick_until = lower(lower(disturb_at, config->fair_from), step + room);
@@ -59,7 +75,8 @@ static void disturb(rf_thread *self) {
 }
 
 static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
-  return strategy->pick(candidates, self);
+  rf_thread_set others = rf_without_stalled(candidates, &stalled);
+  return strategy->pick(&others, self);
 }
 
 static unsigned pick_waiter(const rf_thread_set *waiters, unsigned longest, rf_thread *self) {

@@ -24,6 +24,7 @@ typedef struct {
   uint32_t depth;          // how much a strategy should stir, from 0 to 7
   uint32_t length;         // a guess at the run's steps
   uint32_t disturb_every;  // mean steps between early timers or spurious wakeups; 0 for none
+  bool stalls;             // each of those stalls a thread instead
   rf_focus focus;
   uint32_t fork_at;  // from this step, unless 0, it is uniform random with a seed of its own
   uint32_t fork_seed;
