@@ -146,3 +146,12 @@ bool rf_attempts_never_came(const rf_attempts *a, rf_request_name *name) {
   }
   return never_came(a, RF_REQUEST_MANIFEST, 0, name);
 }
+
+bool rf_attempts_any_failed(const rf_attempts *a) {
+  for (uint32_t kind = 0; kind <= RF_REQUEST_CHUNK; kind++) {
+    for (uint32_t chunk = 0; chunk < RF_TRUTH_MAX_CHUNKS; chunk++) {
+      if (a->records[kind][chunk].failures > 0) return true;
+    }
+  }
+  return false;
+}

@@ -54,6 +54,8 @@ void rf_attempts_link_given(rf_attempts *attempts, uint32_t chunk);
 // Call it once the subject has the link, so that its own idea of the expiry is no later than ours.
 void rf_attempts_link_taken(rf_attempts *attempts, const rf_link *link, uint64_t now_us);
 
+bool rf_attempts_any_failed(const rf_attempts *attempts);
+
 // Whether something up to `last_chunk` has used up its attempts; with `error`, something that met
 // that very cause.
 bool rf_attempts_used_up(const rf_attempts *attempts, uint32_t last_chunk,

@@ -25,3 +25,12 @@ void rf_chunk_bounds_hold(rf_chunk_bounds *b, uint32_t chunk, uint32_t first_unr
     b->met_bytes |= bytes + b->truth->sizes_bytes[chunk + 1] > b->max_bytes;
   }
 }
+
+void rf_chunk_bounds_expect_full(const rf_chunk_bounds *b, uint32_t first_unread, uint32_t next) {
+  if (next == b->truth->chunk_count || next - first_unread >= b->max_chunks) return;
+  uint64_t bytes = 0;
+  for (uint32_t i = first_unread; i <= next; i++) bytes += b->truth->sizes_bytes[i];
+  if (next > first_unread && bytes > b->max_bytes) return;
+  rf_fail("slot-lost", "All was quiet, and chunk %u had not been started, though there was room.",
+          next);
+}

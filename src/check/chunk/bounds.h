@@ -1,5 +1,5 @@
-// `bound-exceeded`, for chunks and bytes. A chunk is held from its first request until it has been
-// read or released.
+// `bound-exceeded` and `slot-lost`, for chunks and bytes. A chunk is held from its first request
+// until it has been read or released.
 #ifndef RIFFLE_CHECK_CHUNK_BOUNDS_H
 #define RIFFLE_CHECK_CHUNK_BOUNDS_H
 
@@ -17,5 +17,10 @@ typedef struct rf_chunk_bounds {
 
 // `first_unread` leaves out what the consumer has, and what a read under way may have taken.
 void rf_chunk_bounds_hold(rf_chunk_bounds *bounds, uint32_t chunk, uint32_t first_unread);
+
+// Call it when a thread and a connection are free, and nothing can run or is in backoff. `next` is
+// the first chunk that has not been requested.
+void rf_chunk_bounds_expect_full(const rf_chunk_bounds *bounds, uint32_t first_unread,
+                                 uint32_t next);
 
 #endif

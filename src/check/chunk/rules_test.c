@@ -91,7 +91,8 @@ static void disconnect(void) {
 static void start(void) {
   rf_transport inner = {
       .connect = inner_connect, .disconnect = inner_disconnect, .request = inner_request};
-  rf_download_options options = {.attempts = 2,
+  rf_download_options options = {.threads = 2,
+                                 .attempts = 2,
                                  .max_chunks = 2,
                                  .max_bytes = 7,
                                  .max_connections = 2,
@@ -562,4 +563,23 @@ Test(rules, a_connection_that_stays_idle_must_be_evicted) {
   rf_sockets_mark_idle(&watch.sockets);
   rf_sockets_expect_evicted(&watch.sockets);
   expect_broken("assertion");
+}
+
+Test(rules, a_quiet_window_with_room_has_lost_a_slot) {
+  fetch(0, 0);
+  rf_watch_expect_full_window(&watch);
+  expect_broken("slot-lost");
+}
+
+Test(rules, a_window_that_is_full_has_lost_no_slot) {
+  fetch(0, 0);
+  fetch(1, 0);
+  rf_watch_expect_full_window(&watch);
+  expect_clean();
+}
+
+Test(rules, a_window_may_have_room_during_a_backoff) {
+  fetch(0, 503);
+  rf_watch_expect_full_window(&watch);
+  expect_clean();
 }

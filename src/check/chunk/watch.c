@@ -110,6 +110,21 @@ bool rf_watch_read_ends(rf_watch *w, rf_read read, const rf_chunk_data *data,
   return right;
 }
 
+// After any fault, or while links are on their way, a worker may rightly be waiting.
+void rf_watch_expect_full_window(const rf_watch *w) {
+  bool has_fault = rf_attempts_any_failed(&w->attempts) || w->delivery.starved ||
+                   rf_allocation_failed() || rf_thread_creation_failed();
+  uint32_t fetching = w->requests[RF_REQUEST_CHUNK];
+  bool is_busy = w->requests[RF_REQUEST_MANIFEST] + w->requests[RF_REQUEST_LINKS] > 0 ||
+                 fetching >= w->options.threads || fetching >= w->options.max_connections;
+  if (has_fault || is_busy || w->delivery.closing) return;
+  // An empty chunk leaves no sign of having been read, so it is taken to be in the window still.
+  uint32_t next = w->delivery.chunk;
+  const rf_attempt_record *chunks = w->attempts.records[RF_REQUEST_CHUNK];
+  while (next < w->delivery.truth->chunk_count && chunks[next].begun > 0) next++;
+  rf_chunk_bounds_expect_full(&w->bounds, w->delivery.chunk, next);
+}
+
 static rf_close_scene scene_of(const rf_watch *w) {
   rf_close_scene scene = {.reading = w->reading, .evictions = w->sockets.closed_idle};
   for (uint32_t i = 0; i < w->delivery.truth->chunk_count; i++) {

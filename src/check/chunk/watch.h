@@ -56,6 +56,9 @@ void rf_watch_read_begins(rf_watch *watch);
 bool rf_watch_read_ends(rf_watch *watch, rf_read read, const rf_chunk_data *data,
                         const rf_download_error *error);
 
+// Call it in an observer section between reads, when no other thread can run.
+void rf_watch_expect_full_window(const rf_watch *watch);
+
 // Pass what the first returns to the second.
 uint32_t rf_watch_close_begins(rf_watch *watch);
 void rf_watch_close_ends(rf_watch *watch, uint32_t ticket);

@@ -18,6 +18,7 @@ enum {
   RF_DOWNLOAD_FAILS_IN_ORDER = 1 << 5,       // every chunk before a failed one is delivered
   RF_DOWNLOAD_BACKS_OFF = 1 << 6,            // it pauses before each retry
   RF_DOWNLOAD_RENEWS_EARLY = 1 << 7,         // it renews a link that is within `link_margin_ms`
+  RF_DOWNLOAD_FILLS_WINDOW = 1 << 8,         // it fetches ahead, in order, up to every bound
 };
 
 // The four calls have the contracts of their rf_download_ namesakes. Start the table as zeros: new

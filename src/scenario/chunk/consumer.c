@@ -58,14 +58,14 @@ static void sleep_us(uint64_t us) {
   while (nanosleep(&left, &left) != 0) continue;
 }
 
-static void observe_sockets(consumer *c, bool before) {
-  if (!(c->subject->traits & RF_DOWNLOAD_EVICTS_IDLE) || !rf_wait_quiet()) return;
+static void observe_quiet(consumer *c, bool before_pause) {
+  bool evicts = c->subject->traits & RF_DOWNLOAD_EVICTS_IDLE;
+  bool fills = c->subject->traits & RF_DOWNLOAD_FILLS_WINDOW;
+  if (!(evicts || fills) || !rf_wait_quiet()) return;
   rf_observe_begin();
-  if (before) {
-    rf_sockets_mark_idle(&c->watch.sockets);
-  } else {
-    rf_sockets_expect_evicted(&c->watch.sockets);
-  }
+  if (fills) rf_watch_expect_full_window(&c->watch);
+  if (evicts && before_pause) rf_sockets_mark_idle(&c->watch.sockets);
+  if (evicts && !before_pause) rf_sockets_expect_evicted(&c->watch.sockets);
   rf_observe_end();
 }
 
@@ -78,9 +78,9 @@ static void pause_reading(consumer *c) {
     sleep_us(tick_us / 3);
     return;
   }
-  observe_sockets(c, true);
+  observe_quiet(c, true);
   sleep_us((uint64_t)c->workload->options.idle_ms * 2 * 1000);
-  observe_sockets(c, false);
+  observe_quiet(c, false);
 }
 
 // Whether there may be more to read.
