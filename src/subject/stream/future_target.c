@@ -140,6 +140,9 @@ static void listen(actor *self) {
   }
   bool removed = self->action == UNLISTEN && rf_future_unlisten(self->future, &self->listener);
   rf_observe_begin();
+  if (self->action == UNLISTEN && !removed && !rf_future_peek(self->future)) {
+    rf_fail("assertion", "Thread %u could not stop listening to a pending future.", self->number);
+  }
   self->listened = ++self->race->clock;
   self->calls_due = is_due && !removed;
   self->race->listened_late |= !is_due;

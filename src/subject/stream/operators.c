@@ -200,8 +200,10 @@ static void cancel_with_reason(void *opened) {
   rf_future_complete(((stream *)opened)->signal, rf_result_error(rf_error_new(ECANCELED, "told")));
 }
 
+static void (*send_signal)(void *opened);
+
 static void *run_signaller(void *opened) {
-  cancel(opened);
+  send_signal(opened);
   return NULL;
 }
 
@@ -219,6 +221,7 @@ static void join_and_destroy(void *opened) {
 rf_subject rf_cancel_subject(void) {
   rf_subject subject = rf_plain_cancel_subject();
   if (rf_draw_rare(2, 1, "signal.has-reason")) subject.cancel = cancel_with_reason;
+  send_signal = subject.cancel;
   if (rf_draw_rare(2, 1, "signal.races-close")) {
     subject.close = close_while_signalled;
     subject.destroy = join_and_destroy;
