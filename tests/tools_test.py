@@ -108,6 +108,7 @@ class MutateTest(ToolTest):
         run = self.mutate("rf_chunk_move drop-lock", survivor, expect=1)
         self.assertRegex(run.stdout, r"caught +src/chunk/state.c rf_chunk_move drop-lock")
         self.assertIn("caught 1 of 2", run.stdout)
+        self.assertRegex(run.stdout, r"survived .* \(second search\)")
         (self.dir / "harmless").write_text(f"src/chunk/window.c {survivor}\n  It may come late.\n")
         run = self.mutate(survivor, expect=0)
         self.assertIn("It may come late.", run.stdout)

@@ -38,14 +38,15 @@ DOWNLOADER = ("connections", "download", "links", "retry", "window", "worker")
 # The files that are mutated, and the targets that should notice. A merge is built on a stage.
 TARGETS_OF = {
     "src/stream/merge.c": MERGES,
-    "src/stream/stage.c": MERGES,
-    "src/stream/request.c": (*MERGES, "cancel"),
+    "src/stream/stage.c": (*MERGES, "cancel"),
+    "src/stream/request.c": (*MERGES, "cancel", "map"),
     "src/stream/future.c": ("future", "merge"),
     "src/chunk/state.c": ("chunk-state", "download"),
     **{f"src/chunk/{name}.c": ("download",) for name in DOWNLOADER},
 }
 # Each sanitizer, and its share of --runs. Most mutants fall at once, so short searches come first.
 SEARCHES = (("address", 0.04), ("thread", 0.02), ("address", 0.74), ("thread", 0.2))
+SECOND_SEARCH = 10  # times --runs, for a survivor that has no reason
 SPINNING_S = 1  # of processor time with no step; the unmutated code is held to it too
 HUNG_S = 600
 
@@ -139,14 +140,24 @@ class Trial:
 
 
 class Judge:
-    def __init__(self, options: argparse.Namespace) -> None:
+    def __init__(self, options: argparse.Namespace, harmless: dict[str, str]) -> None:
         self.rebuilder = Rebuilder(Build(options.build))
+        self.harmless = harmless
         self.options = options
 
-    def judge(self, file: str, text: str) -> Outcome:
+    def judge(self, file: str, text: str, effort: int = 1) -> Outcome:
         with tempfile.TemporaryDirectory(prefix="riffle-mutant-") as scratch:
             trial = Trial(self.rebuilder, file, text, Path(scratch))
-            return trial.judge(self.options.runs, self.options.seed)
+            return trial.judge(effort * self.options.runs, self.options.seed)
+
+    def judge_mutant(self, mutant: Mutant) -> Outcome:
+        outcome = self.judge(mutant.file, mutant.text)
+        if outcome[0] != "survived":
+            return outcome
+        if mutant.name in self.harmless:
+            return "harmless", self.harmless[mutant.name]
+        outcome = self.judge(mutant.file, mutant.text, SECOND_SEARCH)
+        return outcome[0], f"{outcome[1]} (second search)".lstrip()
 
     def check_unmutated(self, pool: ThreadPoolExecutor, mutants: list[Mutant]) -> None:
         """If the correct code failed, every mutant would seem to be caught."""
@@ -164,7 +175,7 @@ class Judge:
             self.check_unmutated(pool, mutants)
             while wanted > 0 and mutants:
                 batch, mutants = mutants[:wanted], mutants[wanted:]
-                judged = pool.map(lambda each: self.judge(each.file, each.text), batch)
+                judged = pool.map(self.judge_mutant, batch)
                 for mutant, outcome in zip(batch, judged, strict=True):
                     wanted -= outcome[0] != "uncompiled"
                     yield mutant, outcome
@@ -201,9 +212,7 @@ def main(options: argparse.Namespace) -> int:
         print("\n".join(mutant.name for mutant in mutants))
         return CLEAN
     counts: Counter[str] = Counter()
-    for mutant, (outcome, details) in Judge(options).outcomes(mutants, options.count):
-        if outcome == "survived" and mutant.name in harmless:
-            outcome, details = "harmless", harmless[mutant.name]
+    for mutant, (outcome, details) in Judge(options, harmless).outcomes(mutants, options.count):
         counts[outcome] += 1
         print(f"{outcome:<10} {mutant.name}  (line {mutant.line}) {details}".rstrip(), flush=True)
     return summarise(counts, len(mutants), options.seed)
