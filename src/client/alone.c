@@ -5,6 +5,7 @@
 
 #include "client/client.h"
 #include "client/scene.h"
+#include "drive/console.h"
 #include "serve/folder.h"
 
 enum { PLAIN_CHUNKS = 3, LINKS_A_PAGE_OF_FILES = 32, TICK_MS = 50 };
@@ -34,8 +35,8 @@ static void announce(const rf_server *server, const rf_scene *scene, bool json) 
   uint32_t faults = rf_scene_fault_count(scene);
   const rf_content *content = rf_server_content(server);
   fprintf(stderr, "serving %u %s chunk%s%s, with %u fault%s; Ctrl-C stops it\n",
-          content->chunk_count, content->format, content->chunk_count == 1 ? "" : "s",
-          scene->plan.lz4 ? " in LZ4" : "", faults, faults == 1 ? "" : "s");
+          content->chunk_count, content->format, rf_plural(content->chunk_count),
+          scene->plan.lz4 ? " in LZ4" : "", faults, rf_plural(faults));
   if (json) {
     printf("{\"url\":\"%s\",\"token\":\"%s\"}\n", rf_server_url(server), rf_server_token(server));
   } else {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/util.h"
+#include "drive/console.h"
 
 static const char *const judged_rules[] = {
     "data-truncated", "data-wrong", "error-lost",        "needless-failure", "retry-unbounded",
@@ -121,7 +122,7 @@ static json_t *show_limits(const rf_client_settings *settings) {
 void rf_coverage_summarise(rf_result *result, const rf_client_settings *settings) {
   rf_exit exit = rf_result_exit(result);
   rf_say(RF_CLIENT_TARGET ": %" PRIu64 " run%s in %.1f s: %s%s%s", result->runs,
-         result->runs == 1 ? "" : "s", result->seconds,
+         rf_plural(result->runs), result->seconds,
          rf_paint(exit == RF_EXIT_CLEAN   ? RF_GREEN
                   : exit == RF_EXIT_FOUND ? RF_RED
                                           : RF_YELLOW),

@@ -153,6 +153,6 @@ void rf_scene_describe(const rf_scene *scene, char *text, size_t size) {
   if (scene->close_after > 0) {
     snprintf(closing, sizeof closing, ", closed after %u", scene->close_after);
   }
-  snprintf(text, size, "%u chunk%s%s, %u fault%s%s", chunks, chunks == 1 ? "" : "s",
-           scene->plan.lz4 ? " in LZ4" : "", faults, faults == 1 ? "" : "s", closing);
+  snprintf(text, size, "%u chunk%s%s, %u fault%s%s", chunks, rf_plural(chunks),
+           scene->plan.lz4 ? " in LZ4" : "", faults, rf_plural(faults), closing);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "case/memory.h"
+#include "drive/console.h"
 #include "report/fields.h"
 
 const rf_column rf_target_columns[] = {
@@ -62,7 +63,7 @@ char *rf_finding_origin(const json_t *group) {
                      : rf_format("%s with seed %lld", rf_field_text(group, "command"),
                                  rf_field_count(group, "seed"));
   char *text = rf_format(
-      "Seen %lld time%s. This case is from %s%s%s.%s", hits, hits == 1 ? "" : "s", search,
+      "Seen %lld time%s. This case is from %s%s%s.%s", hits, rf_plural((uint64_t)hits), search,
       beside(subject, ", on "), subject,
       rf_field_flag(group, "exact") ? "" : " It holds no schedule, so a replay may pass.");
   free(search);
