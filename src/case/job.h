@@ -56,6 +56,7 @@ typedef struct {
   uint32_t break_at;  // see rf_sched_config
   uint32_t checkpoint_event;
   uint32_t fair_from;
+  rf_machine machine;  // a field that is 0 is taken from this machine
   rf_bounds bounds;
   rf_filter filter;
   uint32_t known_count;
@@ -104,6 +105,7 @@ typedef struct {
 typedef struct {
   uint64_t build;  // a hash of the build ids of every loaded module
   char subject[RF_MESSAGE_SIZE];
+  rf_machine machine;  // as the last run saw it
   uint32_t module_count;
   rf_module modules[RF_MAX_MODULES];
 } rf_identity;

@@ -20,6 +20,12 @@ typedef struct {
   uint32_t max;  // in a record; a case does not keep it
 } rf_named_draw;
 
+// What a whole program is shown of its machine. A case keeps it, so that it replays on any other.
+typedef struct {
+  uint32_t cores;
+  int64_t clock_s;  // the time of day as the run starts, from the epoch
+} rf_machine;
+
 // How far a run had come.
 typedef struct {
   uint32_t step;
