@@ -16,12 +16,13 @@
 typedef struct rf_thread rf_thread;
 
 // The model of a lock, condition or anything else that is waited on. It means something only while
-// it is held, counted or waited on, so the real object is never written and needs no set-up.
+// it is held, counted or waited on, so the real object needs no set-up.
 typedef struct rf_object {
   const void *address;
   struct rf_object *next;
   rf_thread *owner;
   uint32_t count;
+  uint32_t extra_holds;  // of a recursive mutex
   rf_thread_set waiters;
 } rf_object;
 
@@ -64,6 +65,7 @@ struct rf_thread {
   uint32_t idle_at_point;  // when it last yielded or began a timed wait
   uint32_t private_accesses;
   uint32_t clock_readings, clock_read_at_point;
+  uint64_t reading_ns;  // processor time spent reading clocks
   uintptr_t stack_top;
   size_t stack_bytes;         // below the top, that are surely its stack
   size_t stack_shared_bytes;  // below the top, that other threads have reached into
@@ -109,6 +111,7 @@ typedef struct {
   rf_thread_set spurious;  // in a wait that may end for no reason
   rf_thread_set quiet_waiters;
   uint64_t now_ns;
+  uint64_t reading_ns;        // that of all threads
   uint64_t next_deadline_ns;  // no timer is due before this
   uint32_t idle_jumps;
   uint32_t spins;  // yields and spent quanta since progress or a timer

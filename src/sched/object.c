@@ -37,6 +37,25 @@ rf_object *rf_object_add(const void *address) {
   return object;
 }
 
+// A mutex's count is of the condition waiters that will want it back, and they still do.
+static uint32_t count_relockers(const rf_object *lock) {
+  uint32_t count = 0;
+  RF_FOR_EACH_ID(id, &rf_sched.live) count += rf_sched.threads[id].relock == lock;
+  return count;
+}
+
+void rf_object_forget(const void *address) {
+  rf_object *lock = rf_object_find(address);
+  if (lock == NULL) return;
+  lock->owner = NULL;
+  lock->extra_holds = 0;
+  lock->count = count_relockers(lock);
+  RF_FOR_EACH_ID(id, &lock->waiters) {
+    uint8_t op = rf_sched.threads[id].op;
+    if (op == RF_OP_LOCK || op == RF_OP_BLOCK) rf_set_add(&rf_sched.enabled, id);
+  }
+}
+
 void rf_objects_reset(void) {
   while (filled_count > 0) {
     rf_object **bucket = &rf_object_buckets[filled[--filled_count]];

@@ -12,6 +12,8 @@ rf_object *rf_object_buckets[1 << RF_OBJECT_BUCKET_BITS];
 
 void rf_objects_reset(void);
 rf_object *rf_object_add(const void *address);
+// A new lock stands at `address`, so nobody holds it.
+void rf_object_forget(const void *address);
 
 static inline rf_object **rf_object_bucket(const void *address) {
   uint64_t hash = (uint64_t)(uintptr_t)address * 0x9e3779b97f4a7c15U;
@@ -33,6 +35,11 @@ static inline rf_object *rf_object_look_up(const void *address) {
 static inline rf_object *rf_object_find(const void *address) {
   rf_object *object = rf_object_look_up(address);
   return object == NULL || rf_object_is_idle(object) ? NULL : object;
+}
+
+static inline bool rf_object_is_awaited(const void *address) {
+  const rf_object *object = rf_object_look_up(address);
+  return object != NULL && !rf_set_empty(&object->waiters);
 }
 
 // The pointer stays good while the caller owns, counts or waits on the object.

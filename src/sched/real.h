@@ -9,6 +9,11 @@
 // Marks a replacement for a library function, which other shared objects must be able to see.
 #define RF_INTERPOSE __attribute__((visibility("default")))
 
+// Gives a replacement another of the names that the C library has for the same function.
+#define RF_ALIAS(name, other) \
+  RF_INTERPOSE                \
+      __attribute__((alias(#name))) extern __typeof__(name) rf_alias_##other __asm__(#other)
+
 typedef void (*rf_any_function)(void);
 rf_any_function rf_find_next(const char *name);
 

@@ -104,7 +104,7 @@ static void reset(const rf_sched_config *config) {
   rf_sched.enabled = rf_sched.live = rf_sched.timed = (rf_thread_set){0};
   rf_sched.spurious = rf_sched.quiet_waiters = (rf_thread_set){0};
   rf_sched.quick_until = rf_sched.idle_jumps = rf_sched.spins = 0;
-  rf_sched.now_ns = 0;
+  rf_sched.now_ns = rf_sched.reading_ns = 0;
   rf_sched.next_deadline_ns = RF_NEVER;
   rf_sched.end = RF_RUN_FINISHED;
   rf_log_clear(config->log);

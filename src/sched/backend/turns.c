@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "sched/core.h"
+#include "sched/model/attributes.h"
 #include "sched/real.h"
 #include "sched/sanitizer.h"
 
@@ -100,20 +101,16 @@ static int create(rf_thread *thread, const pthread_attr_t *attributes) {
   }
   pthread_attr_t joinable;
   pthread_attr_init(&joinable);
-  size_t stack_bytes = 0;
-  if (attributes != NULL && pthread_attr_getstacksize(attributes, &stack_bytes) == 0) {
-    enum { SCHEDULER_STACK_BYTES = 64 << 10 };
-    pthread_attr_setstacksize(&joinable, stack_bytes + SCHEDULER_STACK_BYTES);
-  }
+  // These calls allocate, and the subject's allocator may take locks.
+  if (rf_self != NULL) rf_self->shielded++;
+  if (attributes != NULL) rf_copy_attributes(&joinable, attributes);
   pthread_attr_getstacksize(&joinable, &taken->stack_bytes);
   taken->turn = 0;
   taken->destructor_rounds = 0;
   pthread_t native;
-  // It allocates, and the subject's allocator may take locks.
-  if (rf_self != NULL) rf_self->shielded++;
   int error = RF_REAL(pthread_create)(&native, &joinable, thread_main, thread);
-  if (rf_self != NULL) rf_self->shielded--;
   pthread_attr_destroy(&joinable);
+  if (rf_self != NULL) rf_self->shielded--;
   taken->needs_join = error == 0;
   if (error == 0) thread->handle = taken->native = native;
   return error;

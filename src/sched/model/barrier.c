@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "sched/free.h"
+#include "sched/model/layout.h"
 #include "sched/object.h"
 #include "sched/real.h"
 #include "sched/sanitizer.h"
@@ -9,9 +10,8 @@
 RF_DECLARE_REAL(pthread_barrier_wait);
 RF_DECLARE_REAL(pthread_barrier_destroy);
 
-// glibc keeps the number given to pthread_barrier_init in the third word.
 static unsigned parties_of(const pthread_barrier_t *barrier) {
-  return ((const unsigned *)barrier)[2];
+  return rf_word_of(barrier, rf_layout.parties_index);
 }
 
 RF_INTERPOSE int pthread_barrier_wait(pthread_barrier_t *barrier) {
@@ -37,7 +37,7 @@ RF_INTERPOSE int pthread_barrier_wait(pthread_barrier_t *barrier) {
 }
 
 RF_INTERPOSE int pthread_barrier_destroy(pthread_barrier_t *barrier) {
-  if (rf_self != NULL && rf_object_find(barrier) != NULL) {
+  if (rf_self != NULL && rf_object_is_awaited(barrier)) {
     rf_misuse(rf_self, "A barrier was destroyed while a thread waited at it.");
     return EBUSY;
   }

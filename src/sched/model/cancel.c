@@ -17,7 +17,7 @@ void rf_act_on_cancel(rf_thread *self) {
 
 // A condition waiter that was woken already is only waiting for its mutex.
 static bool is_in_cancellable_wait(const rf_thread *thread) {
-  if (thread->op == RF_OP_BLOCK) return thread->relock != NULL;
+  if (thread->op == RF_OP_BLOCK) return rf_set_has(&rf_sched.spurious, thread->id);
   return !rf_set_has(&rf_sched.enabled, thread->id) &&
          (thread->op == RF_OP_SLEEP || thread->op == RF_OP_SEM_WAIT || thread->op == RF_OP_JOIN ||
           thread->op == RF_OP_IO);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <sched.h>
 #include <sys/time.h>
+#include <sys/times.h>
 #include <unistd.h>
 
 #include "sched/core.h"
@@ -11,8 +12,10 @@
 #include "sched/real.h"
 
 RF_DECLARE_REAL(clock_gettime);
+RF_DECLARE_REAL(pthread_getcpuclockid);
 RF_DECLARE_REAL(gettimeofday);
 RF_DECLARE_REAL(time);
+RF_DECLARE_REAL(times);
 RF_DECLARE_REAL(timespec_get);
 RF_DECLARE_REAL(clock_nanosleep);
 RF_DECLARE_REAL(nanosleep);
@@ -25,19 +28,23 @@ enum {
   // Reading the clock takes this long, so that a loop that watches it ends.
   READING_NS = 1000,
   SPIN_READINGS = 1000,
+  POINT_NS = 100,  // of processor time, for the work that leads up to a point
 };
 static const time_t century_s = (time_t)100 * 365 * 24 * 3600;
+static time_t day_origin_s = 1700000000;
+
+void rf_set_time_of_day(int64_t start_s) {
+  day_origin_s = (time_t)start_s;
+}
 
 // What the clock shows as a run starts.
 static time_t origin_s(clockid_t clock) {
   switch (clock) {
     case CLOCK_REALTIME:
     case CLOCK_REALTIME_COARSE:
+    case CLOCK_REALTIME_ALARM:
     case CLOCK_TAI:
-      return 1700000000;
-    case CLOCK_PROCESS_CPUTIME_ID:
-    case CLOCK_THREAD_CPUTIME_ID:
-      return 0;
+      return day_origin_s;
     default:
       return 100000;
   }
@@ -66,17 +73,51 @@ static void count_reading(rf_thread *self, const void *site) {
   rf_step(self, RF_OP_YIELD, NULL, site);
 }
 
+static struct timespec time_after(time_t origin, uint64_t ns) {
+  return (struct timespec){origin + (time_t)(ns / SECOND_NS), (long)(ns % SECOND_NS)};
+}
+
+struct timespec rf_time_of_day(void) {
+  return time_after(day_origin_s, rf_sched.now_ns);
+}
+
+// The clocks of a given thread or process have negative numbers.
+static bool counts_processor_time(clockid_t clock) {
+  return clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
+}
+
+// NULL for a clock of the whole process.
+static const rf_thread *thread_timed_by(clockid_t clock) {
+  if (clock == CLOCK_THREAD_CPUTIME_ID) return rf_self;
+  if (clock >= 0 || rf_sched.backend != &rf_turns_backend) return NULL;
+  RF_FOR_EACH_ID(id, &rf_sched.live) {
+    clockid_t own = 0;
+    RF_REAL(pthread_getcpuclockid)(rf_sched.threads[id].handle, &own);
+    if (own == clock) return &rf_sched.threads[id];
+  }
+  return NULL;
+}
+
+static uint64_t processor_ns(const rf_thread *thread) {
+  if (thread != NULL) return thread->reading_ns + (uint64_t)thread->points * POINT_NS;
+  return rf_sched.reading_ns + (uint64_t)rf_sched.config.log->steps * POINT_NS;
+}
+
 static struct timespec read_clock(clockid_t clock, const void *site) {
   if (rf_self->quiet == 0 && rf_self->shielded == 0) {
     count_reading(rf_self, site);
     rf_advance_clock(rf_sched.now_ns + READING_NS);
+    rf_self->reading_ns += READING_NS;
+    rf_sched.reading_ns += READING_NS;
   }
-  return (struct timespec){.tv_sec = origin_s(clock) + (time_t)(rf_sched.now_ns / SECOND_NS),
-                           .tv_nsec = (long)(rf_sched.now_ns % SECOND_NS)};
+  if (counts_processor_time(clock)) return time_after(0, processor_ns(thread_timed_by(clock)));
+  return time_after(origin_s(clock), rf_sched.now_ns);
 }
 
 RF_INTERPOSE int clock_gettime(clockid_t clock, struct timespec *now) {
   if (rf_self == NULL && !rf_is_looking_up) return RF_REAL(clock_gettime)(clock, now);
+  bool may_be_unknown = rf_self != NULL && !rf_clock_can_time_waits(clock);
+  if (may_be_unknown && RF_REAL(clock_gettime)(clock, now) != 0) return -1;
   *now = rf_self != NULL ? read_clock(clock, RF_SITE) : (struct timespec){0};
   return 0;
 }
@@ -84,7 +125,9 @@ RF_INTERPOSE int clock_gettime(clockid_t clock, struct timespec *now) {
 RF_INTERPOSE int gettimeofday(struct timeval *restrict now, void *restrict zone) {
   if (rf_self == NULL) return RF_REAL(gettimeofday)(now, zone);
   struct timespec exact = read_clock(CLOCK_REALTIME, RF_SITE);
-  *now = (struct timeval){.tv_sec = exact.tv_sec, .tv_usec = exact.tv_nsec / 1000};
+  if (zone != NULL) RF_REAL(gettimeofday)(&(struct timeval){0}, zone);
+  struct timeval *volatile wanted = now;  // it may be NULL, whatever the header promises
+  if (wanted != NULL) *wanted = (struct timeval){exact.tv_sec, exact.tv_nsec / 1000};
   return 0;
 }
 
@@ -99,6 +142,14 @@ RF_INTERPOSE int timespec_get(struct timespec *now, int base) {
   if (rf_self == NULL || base != TIME_UTC) return RF_REAL(timespec_get)(now, base);
   *now = read_clock(CLOCK_REALTIME, RF_SITE);
   return base;
+}
+
+RF_INTERPOSE clock_t times(struct tms *spent) {
+  clock_t ticks = RF_REAL(times)(spent);
+  if (rf_self == NULL) return ticks;
+  long per_second = sysconf(_SC_CLK_TCK);
+  struct timespec now = read_clock(CLOCK_MONOTONIC, RF_SITE);
+  return now.tv_sec * per_second + now.tv_nsec / (SECOND_NS / per_second);
 }
 
 static int yield(const void *site) {
@@ -119,11 +170,23 @@ static int sleep_for(struct timespec duration, const void *site) {
   return sleep_until(rf_deadline_after(&duration), site);
 }
 
+// A real sleep until long ago says whether the clock can time one.
+static int check_sleep_clock(clockid_t clock) {
+  if (rf_clock_can_time_waits(clock)) return 0;
+  int error = RF_REAL(clock_nanosleep)(clock, TIMER_ABSTIME, &(struct timespec){0}, NULL);
+  if (error == 0 && counts_processor_time(clock)) {
+    rf_abandon(RF_RUN_UNMODELLED, "a sleep that is measured in processor time");
+  }
+  return error;
+}
+
 RF_INTERPOSE int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time,
                                  struct timespec *left) {
   if (rf_self == NULL) return RF_REAL(clock_nanosleep)(clock, flags, time, left);
+  int error = check_sleep_clock(clock);
+  if (error != 0) return error;
   if ((flags & TIMER_ABSTIME) == 0) return sleep_for(*time, RF_SITE);
-  return rf_time_is_valid(time) ? sleep_until(rf_deadline_at(clock, time), RF_SITE) : EINVAL;
+  return rf_duration_is_valid(time) ? sleep_until(rf_deadline_at(clock, time), RF_SITE) : EINVAL;
 }
 
 RF_INTERPOSE int nanosleep(const struct timespec *duration, struct timespec *left) {
@@ -148,3 +211,10 @@ RF_INTERPOSE unsigned sleep(unsigned seconds) {
 RF_INTERPOSE int sched_yield(void) {
   return rf_self == NULL ? RF_REAL(sched_yield)() : yield(RF_SITE);
 }
+
+RF_ALIAS(gettimeofday, __gettimeofday);
+RF_ALIAS(nanosleep, __nanosleep);
+RF_ALIAS(sched_yield, __sched_yield);
+
+// Programs that were linked before glibc 2.34 have this name for it.
+RF_ALIAS(sched_yield, pthread_yield);

@@ -18,6 +18,11 @@ static inline bool rf_clock_can_time_waits(clockid_t clock) {
   return clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC;
 }
 
+// What the time of day is as a run starts. Unless this is called, it is one fixed date.
+void rf_set_time_of_day(int64_t start_s);
+// The time of day in the run. Unlike a reading of the clock, this takes no time.
+struct timespec rf_time_of_day(void);
+
 // Both give RF_NEVER for a time more than a century away, which is how programs say "for ever".
 uint64_t rf_deadline_at(clockid_t clock, const struct timespec *time);
 uint64_t rf_deadline_after(const struct timespec *duration);

@@ -4,6 +4,8 @@
 #include "sched/free.h"
 #include "sched/model/cancel.h"
 #include "sched/model/clock.h"
+#include "sched/model/held.h"
+#include "sched/model/layout.h"
 #include "sched/model/mutex.h"
 #include "sched/real.h"
 
@@ -14,9 +16,28 @@ RF_DECLARE_REAL(pthread_cond_signal);
 RF_DECLARE_REAL(pthread_cond_broadcast);
 RF_DECLARE_REAL(pthread_cond_destroy);
 
-// glibc keeps pthread_condattr_setclock's choice in this bit.
 static clockid_t clock_of(const pthread_cond_t *cond) {
-  return (cond->__data.__wrefs & 2) != 0 ? CLOCK_MONOTONIC : CLOCK_REALTIME;
+  return rf_has_trait(cond, &rf_layout.monotonic) ? CLOCK_MONOTONIC : CLOCK_REALTIME;
+}
+
+static rf_wake_reason block(rf_thread *self, pthread_cond_t *cond, uint64_t deadline_ns,
+                            const void *site) {
+  rf_set_add(&rf_sched.spurious, self->id);
+  return rf_block(self, RF_OP_BLOCK, rf_object_get(cond), deadline_ns, site);
+}
+
+static rf_wake_reason block_unlocked(rf_thread *self, pthread_cond_t *cond, pthread_mutex_t *mutex,
+                                     uint64_t deadline_ns, const void *site) {
+  rf_object *lock = rf_object_get(mutex);
+  rf_announce_release(mutex, site);
+  lock->count++;  // keeps the model until rf_wake moves this thread to its queue
+  rf_lock_release(lock);
+  self->relock = lock;
+  rf_wake_reason reason = block(self, cond, deadline_ns, site);
+  rf_lock_take(self, lock);
+  rf_announce_acquire(mutex, site);
+  rf_mark_held(mutex, rf_layout.spare_mutex_byte);
+  return reason;
 }
 
 static int wait_until(rf_thread *self, pthread_cond_t *cond, pthread_mutex_t *mutex,
@@ -29,14 +50,10 @@ static int wait_until(rf_thread *self, pthread_cond_t *cond, pthread_mutex_t *mu
       rf_mutex_held(self, mutex, "A thread waited on a condition without holding its mutex.", site);
   if (lock == NULL) return EPERM;
 
-  rf_announce_release(mutex, site);
-  lock->count++;  // keeps the model until rf_wake moves this thread to its queue
-  rf_lock_release(lock);
-  self->relock = lock;
-  rf_set_add(&rf_sched.spurious, self->id);
-  rf_wake_reason reason = rf_block(self, RF_OP_BLOCK, rf_object_get(cond), deadline_ns, site);
-  rf_lock_take(self, lock);
-  rf_announce_acquire(mutex, site);
+  // The wait gives up one hold, so a recursive mutex that has more stays locked.
+  rf_wake_reason reason = lock->extra_holds > 0
+                              ? block(self, cond, deadline_ns, site)
+                              : block_unlocked(self, cond, mutex, deadline_ns, site);
   if (reason != RF_WOKEN) rf_cancellation_point(self);  // it must not swallow a signal
   return reason == RF_TIMED_OUT ? ETIMEDOUT : 0;
 }
@@ -87,7 +104,7 @@ RF_INTERPOSE int pthread_cond_broadcast(pthread_cond_t *cond) {
 }
 
 RF_INTERPOSE int pthread_cond_destroy(pthread_cond_t *cond) {
-  if (rf_self != NULL && rf_object_find(cond) != NULL) {
+  if (rf_self != NULL && rf_object_is_awaited(cond)) {
     rf_misuse(rf_self, "A condition variable was destroyed while a thread waited on it.");
     return EBUSY;
   }

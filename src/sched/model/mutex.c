@@ -5,6 +5,8 @@
 
 #include "sched/free.h"
 #include "sched/model/clock.h"
+#include "sched/model/held.h"
+#include "sched/model/layout.h"
 #include "sched/real.h"
 
 RF_DECLARE_REAL(pthread_mutex_lock);
@@ -14,17 +16,12 @@ RF_DECLARE_REAL(pthread_mutex_clocklock);
 RF_DECLARE_REAL(pthread_mutex_unlock);
 RF_DECLARE_REAL(pthread_mutex_destroy);
 
-// glibc keeps the type in the mutex, whether it was set statically or by attributes.
-static int type_of(const pthread_mutex_t *mutex) {
-  return mutex->__data.__kind & 3;
-}
-
-static bool is_destroyed(const pthread_mutex_t *mutex) {
-  return mutex->__data.__kind == -1;
+static bool is_recursive(const pthread_mutex_t *mutex) {
+  return rf_has_trait(mutex, &rf_layout.recursive);
 }
 
 static bool checks_owner(const pthread_mutex_t *mutex) {
-  return type_of(mutex) == PTHREAD_MUTEX_RECURSIVE || type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK;
+  return is_recursive(mutex) || rf_has_trait(mutex, &rf_layout.error_checking);
 }
 
 void rf_tell_of_acquire(const void *lock, const void *site) {
@@ -40,15 +37,16 @@ void rf_tell_of_release(const void *lock, const void *site) {
 
 RF_INLINE int acquired(rf_thread *self, pthread_mutex_t *mutex, const void *site) {
   rf_announce_acquire(mutex, site);
-  if (RF_UNLIKELY(is_destroyed(mutex))) rf_misuse(self, "A destroyed mutex was locked.");
+  rf_mark_held(mutex, rf_layout.spare_mutex_byte);
+  if (RF_UNLIKELY(rf_has_trait(mutex, &rf_layout.destroyed))) {
+    rf_misuse(self, "A destroyed mutex was locked.");
+  }
   return 0;
 }
 
-// A recursive mutex's extra holds are counted in the mutex itself, as glibc does, since the model's
-// own count keeps it alive for condition waiters.
 static int lock_again(pthread_mutex_t *mutex, int error) {
-  if (type_of(mutex) != PTHREAD_MUTEX_RECURSIVE) return error;
-  mutex->__data.__count++;
+  if (!is_recursive(mutex)) return error;
+  rf_object_get(mutex)->extra_holds++;
   return 0;
 }
 
@@ -60,6 +58,7 @@ static bool is_held_by(const rf_thread *self, const pthread_mutex_t *mutex) {
 RF_INLINE int lock(rf_thread *self, pthread_mutex_t *mutex, uint64_t deadline_ns,
                    const void *site) {
   if (RF_UNLIKELY(self->quiet != 0)) return 0;
+  rf_forget_if_new(mutex, rf_layout.spare_mutex_byte);
   if (RF_UNLIKELY(checks_owner(mutex)) && is_held_by(self, mutex)) {
     return lock_again(mutex, EDEADLK);
   }
@@ -101,6 +100,7 @@ RF_INTERPOSE int pthread_mutex_trylock(pthread_mutex_t *mutex) {
     return RF_REAL(pthread_mutex_trylock)(mutex);
   }
   if (self->quiet != 0) return 0;
+  rf_forget_if_new(mutex, rf_layout.spare_mutex_byte);
   if (rf_lock_try(self, mutex, RF_SITE)) return acquired(self, mutex, RF_SITE);
   return is_held_by(self, mutex) ? lock_again(mutex, EBUSY) : EBUSY;
 }
@@ -125,8 +125,8 @@ RF_INTERPOSE int pthread_mutex_unlock(pthread_mutex_t *mutex) {
   rf_object *model =
       rf_mutex_held(self, mutex, "A thread unlocked a mutex that it did not hold.", RF_SITE);
   if (model == NULL) return EPERM;
-  if (RF_UNLIKELY(type_of(mutex) == PTHREAD_MUTEX_RECURSIVE) && mutex->__data.__count > 0) {
-    mutex->__data.__count--;
+  if (RF_UNLIKELY(model->extra_holds > 0)) {
+    model->extra_holds--;
     return 0;
   }
   rf_announce_release(mutex, RF_SITE);
@@ -136,9 +136,15 @@ RF_INTERPOSE int pthread_mutex_unlock(pthread_mutex_t *mutex) {
 }
 
 RF_INTERPOSE int pthread_mutex_destroy(pthread_mutex_t *mutex) {
+  if (rf_self != NULL) rf_forget_if_new(mutex, rf_layout.spare_mutex_byte);
   if (rf_self != NULL && rf_object_find(mutex) != NULL) {
     rf_misuse(rf_self, "A mutex was destroyed while a thread held it or waited for it.");
     return EBUSY;
   }
   return RF_REAL(pthread_mutex_destroy)(mutex);
 }
+
+RF_ALIAS(pthread_mutex_lock, __pthread_mutex_lock);
+RF_ALIAS(pthread_mutex_trylock, __pthread_mutex_trylock);
+RF_ALIAS(pthread_mutex_unlock, __pthread_mutex_unlock);
+RF_ALIAS(pthread_mutex_destroy, __pthread_mutex_destroy);

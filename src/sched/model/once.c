@@ -97,6 +97,8 @@ RF_INTERPOSE int pthread_once(pthread_once_t *flag, void (*initialise)(void)) {
   return RF_REAL(pthread_once)(flag, initialise);
 }
 
+RF_ALIAS(pthread_once, __pthread_once);
+
 // The ABI fixes only the first byte, which compiled code reads to skip the call.
 typedef struct {
   uint8_t done;

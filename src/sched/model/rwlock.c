@@ -4,6 +4,8 @@
 #include "sched/free.h"
 #include "sched/model/clock.h"
 #include "sched/model/gate.h"
+#include "sched/model/held.h"
+#include "sched/model/layout.h"
 #include "sched/model/mutex.h"
 #include "sched/real.h"
 
@@ -25,7 +27,7 @@ static const void *readers_clock(const void *lock) {
 
 // glibc lets readers overtake a waiting writer, unless the lock is of this one kind.
 static bool readers_must_wait(const pthread_rwlock_t *lock, const rf_object *model) {
-  if (lock->__data.__flags != PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP) return false;
+  if (!rf_has_trait(lock, &rf_layout.prefers_writers)) return false;
   RF_FOR_EACH_ID(id, &model->waiters) {
     if (rf_sched.threads[id].op == RF_OP_WRITE_LOCK) return true;
   }
@@ -52,17 +54,23 @@ static rf_gate gate_of(rf_op op, pthread_rwlock_t *lock, const void *site) {
   return (rf_gate){op, lock, op == RF_OP_READ_LOCK ? pass_reader : pass_writer, site};
 }
 
+static int acquired(pthread_rwlock_t *lock, const void *site) {
+  rf_announce_acquire(lock, site);
+  rf_mark_held(lock, rf_layout.spare_rwlock_byte);
+  return 0;
+}
+
 static int acquire(rf_op op, pthread_rwlock_t *lock, uint64_t deadline_ns, const void *site) {
   rf_thread *self = rf_self;
   if (self->quiet != 0) return 0;
+  rf_forget_if_new(lock, rf_layout.spare_rwlock_byte);
   const rf_object *model = rf_object_find(lock);
   if (model != NULL && model->owner == self) return EDEADLK;
   if (!rf_gate_wait(self, gate_of(op, lock, site), deadline_ns)) {
     rf_gate_open(lock);  // readers may have been held back for this writer
     return ETIMEDOUT;
   }
-  rf_announce_acquire(lock, site);
-  return 0;
+  return acquired(lock, site);
 }
 
 static int acquire_by(rf_op op, pthread_rwlock_t *lock, clockid_t clock,
@@ -73,9 +81,8 @@ static int acquire_by(rf_op op, pthread_rwlock_t *lock, clockid_t clock,
 
 static int try_acquire(rf_op op, pthread_rwlock_t *lock, const void *site) {
   if (rf_self->quiet != 0) return 0;
-  if (!rf_gate_try(rf_self, gate_of(op, lock, site))) return EBUSY;
-  rf_announce_acquire(lock, site);
-  return 0;
+  rf_forget_if_new(lock, rf_layout.spare_rwlock_byte);
+  return rf_gate_try(rf_self, gate_of(op, lock, site)) ? acquired(lock, site) : EBUSY;
 }
 
 RF_INTERPOSE int pthread_rwlock_rdlock(pthread_rwlock_t *lock) {
@@ -150,9 +157,17 @@ RF_INTERPOSE int pthread_rwlock_unlock(pthread_rwlock_t *lock) {
 }
 
 RF_INTERPOSE int pthread_rwlock_destroy(pthread_rwlock_t *lock) {
+  if (rf_self != NULL) rf_forget_if_new(lock, rf_layout.spare_rwlock_byte);
   if (rf_self != NULL && rf_object_find(lock) != NULL) {
     rf_misuse(rf_self, "A read-write lock was destroyed while a thread held it or waited for it.");
     return EBUSY;
   }
   return RF_REAL(pthread_rwlock_destroy)(lock);
 }
+
+RF_ALIAS(pthread_rwlock_rdlock, __pthread_rwlock_rdlock);
+RF_ALIAS(pthread_rwlock_tryrdlock, __pthread_rwlock_tryrdlock);
+RF_ALIAS(pthread_rwlock_wrlock, __pthread_rwlock_wrlock);
+RF_ALIAS(pthread_rwlock_trywrlock, __pthread_rwlock_trywrlock);
+RF_ALIAS(pthread_rwlock_unlock, __pthread_rwlock_unlock);
+RF_ALIAS(pthread_rwlock_destroy, __pthread_rwlock_destroy);

@@ -6,6 +6,8 @@
 #include "sched/model/cancel.h"
 #include "sched/model/clock.h"
 #include "sched/model/gate.h"
+#include "sched/model/layout.h"
+#include "sched/model/process.h"
 #include "sched/real.h"
 #include "sched/sanitizer.h"
 
@@ -35,7 +37,17 @@ static bool take_unless_cancelled(rf_thread *self, void *semaphore) {
   return take(self, semaphore);
 }
 
+// Whether a child has posted yet is a matter of real time, so it is asked only once all else waits.
+static void defer_to_child(rf_thread *self, sem_t *semaphore, uint64_t deadline_ns,
+                           const void *site) {
+  if (!rf_has_trait(semaphore, &rf_layout.process_shared) || self->quiet != 0) return;
+  if (!rf_is_shared_with_child(semaphore)) return;
+  rf_cancellation_point(self);
+  rf_block(self, RF_OP_SEM_WAIT, rf_object_get(semaphore), deadline_ns, site);
+}
+
 static int wait_until(sem_t *semaphore, uint64_t deadline_ns, const void *site) {
+  defer_to_child(rf_self, semaphore, deadline_ns, site);
   rf_gate gate = {RF_OP_SEM_WAIT, semaphore, take_unless_cancelled, site};
   return rf_gate_wait(rf_self, gate, deadline_ns) ? 0 : fail(ETIMEDOUT);
 }
@@ -89,7 +101,7 @@ RF_INTERPOSE int sem_post(sem_t *semaphore) {
 }
 
 RF_INTERPOSE int sem_destroy(sem_t *semaphore) {
-  if (rf_self != NULL && rf_object_find(semaphore) != NULL) {
+  if (rf_self != NULL && rf_object_is_awaited(semaphore)) {
     rf_misuse(rf_self, "A semaphore was destroyed while a thread waited on it.");
     return fail(EBUSY);
   }

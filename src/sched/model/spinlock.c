@@ -5,12 +5,18 @@
 #include "sched/model/mutex.h"
 #include "sched/real.h"
 
+RF_DECLARE_REAL(pthread_spin_init);
 RF_DECLARE_REAL(pthread_spin_lock);
 RF_DECLARE_REAL(pthread_spin_trylock);
 RF_DECLARE_REAL(pthread_spin_unlock);
 
 static const void *address_of(const pthread_spinlock_t *lock) {
   return (const void *)lock;
+}
+
+RF_INTERPOSE int pthread_spin_init(pthread_spinlock_t *lock, int shared) {
+  if (rf_self != NULL) rf_object_forget(address_of(lock));
+  return RF_REAL(pthread_spin_init)(lock, shared);
 }
 
 RF_INTERPOSE int pthread_spin_lock(pthread_spinlock_t *lock) {

@@ -24,3 +24,7 @@ RF_INTERPOSE void funlockfile(FILE *stream) {
   RF_REAL(funlockfile)(stream);
   if (rf_self != NULL && rf_self->shielded > 0) rf_self->shielded--;
 }
+
+RF_ALIAS(flockfile, _IO_flockfile);
+RF_ALIAS(ftrylockfile, _IO_ftrylockfile);
+RF_ALIAS(funlockfile, _IO_funlockfile);

@@ -1,10 +1,14 @@
 // Creating, joining, detaching and naming threads.
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #include "sched/free.h"
+#include "sched/model/attributes.h"
 #include "sched/model/cancel.h"
 #include "sched/model/clock.h"
+#include "sched/model/process.h"
 #include "sched/object.h"
 #include "sched/observe.h"
 #include "sched/real.h"
@@ -17,6 +21,11 @@ RF_DECLARE_REAL(pthread_tryjoin_np);
 RF_DECLARE_REAL(pthread_detach);
 RF_DECLARE_REAL(pthread_exit);
 RF_DECLARE_REAL(pthread_setname_np);
+RF_DECLARE_REAL(pthread_getname_np);
+
+enum { NAME_BYTES = 16 };  // the kernel's limit
+
+rf_process_hooks rf_process;
 
 static bool on_fibers(void) {
   return rf_self != NULL && rf_sched.backend != &rf_turns_backend;
@@ -31,6 +40,13 @@ rf_thread *rf_find_thread(pthread_t handle) {
   return NULL;
 }
 
+static int check_attributes(const pthread_attr_t *attributes) {
+  if (on_fibers() && attributes != NULL && rf_attributes_need_a_thread(attributes)) {
+    rf_abandon(RF_RUN_NEEDS_THREADS, "a thread with its own stack, signal mask or policy");
+  }
+  return rf_process.check_attributes != NULL ? rf_process.check_attributes(attributes) : 0;
+}
+
 RF_INTERPOSE int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
                                 void *(*main)(void *), void *argument) {
   const char *name = rf_take_creation_name();
@@ -40,7 +56,10 @@ RF_INTERPOSE int pthread_create(pthread_t *handle, const pthread_attr_t *attribu
   }
   rf_thread *self = rf_self;
   if (self == NULL) return RF_REAL(pthread_create)(handle, attributes, main, argument);
+  int error = check_attributes(attributes);
+  if (error != 0) return error;
   rf_thread *thread = rf_thread_create(main, argument, attributes);
+  if (rf_process.note_thread != NULL) rf_process.note_thread(thread, attributes);
   if (name != NULL) rf_thread_name(thread, name);
   int state = PTHREAD_CREATE_JOINABLE;
   if (attributes != NULL) pthread_attr_getdetachstate(attributes, &state);
@@ -50,10 +69,17 @@ RF_INTERPOSE int pthread_create(pthread_t *handle, const pthread_attr_t *attribu
   return 0;
 }
 
+// A cancellation that is due ends one of the two joins.
+static bool would_join_each_other(const rf_thread *self, const rf_thread *thread) {
+  if (self->cancelled && !self->defers_cancel) return false;
+  return thread->waits_on != NULL && thread->waits_on->address == self;
+}
+
 static int check_joinable(const rf_thread *self, const rf_thread *thread) {
   if (thread == NULL) return ESRCH;
-  if (thread == self) return EDEADLK;
-  return thread->detached || rf_object_find(thread) != NULL ? EINVAL : 0;
+  if (thread->detached) return EINVAL;
+  if (thread == self || would_join_each_other(self, thread)) return EDEADLK;
+  return rf_object_is_awaited(thread) ? EINVAL : 0;
 }
 
 static int collect(rf_thread *thread, void **result) {
@@ -107,7 +133,7 @@ RF_INTERPOSE int pthread_tryjoin_np(pthread_t handle, void **result) {
   if (rf_self == NULL) return RF_REAL(pthread_tryjoin_np)(handle, result);
   rf_thread *thread = rf_find_thread(handle);
   int error = check_joinable(rf_self, thread);
-  if (error != 0) return error;
+  if (error != 0) return thread == NULL || thread->finished ? error : EBUSY;
   rf_probe(rf_self, RF_OP_JOIN, thread, RF_SITE);
   return thread->finished ? collect(thread, result) : EBUSY;
 }
@@ -144,6 +170,8 @@ RF_INTERPOSE int pthread_setspecific(pthread_key_t key, const void *value) {
   if (on_fibers()) rf_abandon(RF_RUN_NEEDS_THREADS, "pthread_setspecific");
   return RF_REAL(pthread_setspecific)(key, value);
 }
+
+RF_ALIAS(pthread_setspecific, __pthread_setspecific);
 #endif
 
 RF_INTERPOSE int pthread_setname_np(pthread_t handle, const char *name) {
@@ -151,9 +179,23 @@ RF_INTERPOSE int pthread_setname_np(pthread_t handle, const char *name) {
     if (rf_free_self != NULL && handle == pthread_self()) rf_free_name(name);
     return RF_REAL(pthread_setname_np)(handle, name);
   }
-  if (strlen(name) > 15) return ERANGE;
+  if (strlen(name) >= NAME_BYTES) return ERANGE;
   rf_thread *thread = rf_find_thread(handle);
   if (thread == NULL) return ESRCH;
   rf_thread_name(thread, name);
+  return 0;
+}
+
+// Only in a whole program is the kernel told of names. Elsewhere a thread that has none goes by its
+// process's.
+RF_INTERPOSE int pthread_getname_np(pthread_t handle, char *name, size_t size) {
+  const rf_thread *thread = rf_self != NULL ? rf_find_thread(handle) : NULL;
+  if (thread == NULL || rf_sched.config.fresh_process) {
+    return RF_REAL(pthread_getname_np)(handle, name, size);
+  }
+  if (size < NAME_BYTES) return ERANGE;
+  const char *given = rf_sched.config.log->thread_names[thread->id];
+  if (given[0] == '\0') return prctl(PR_GET_NAME, name);
+  snprintf(name, NAME_BYTES, "%s", given);
   return 0;
 }

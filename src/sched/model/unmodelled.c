@@ -12,3 +12,6 @@ RF_REFUSE_IF(signal != 0 && (thread != rf_self->handle || rf_sched.backend != &r
              pthread_kill, (pthread_t thread, int signal), (thread, signal));
 RF_REFUSE_IF(robustness == PTHREAD_MUTEX_ROBUST, pthread_mutexattr_setrobust,
              (pthread_mutexattr_t * attributes, int robustness), (attributes, robustness));
+
+RF_ALIAS(sigsuspend, __sigsuspend);
+RF_ALIAS(pthread_mutexattr_setrobust, pthread_mutexattr_setrobust_np);

@@ -1,0 +1,20 @@
+// Telling a held lock from a new one in its place. A program may set a lock up again, or free it,
+// while it is held, and a static initialiser does that with no call. So taking a lock leaves a mark
+// in its memory, which either way of setting it up wipes.
+#ifndef RIFFLE_SCHED_MODEL_HELD_H
+#define RIFFLE_SCHED_MODEL_HELD_H
+
+#include "sched/object.h"
+
+enum { RF_HELD_MARK = 0xa5 };
+
+static inline void rf_mark_held(void *lock, uint32_t spare_byte) {
+  ((uint8_t *)lock)[spare_byte] = RF_HELD_MARK;
+}
+
+// Before the model of a lock is consulted.
+static inline void rf_forget_if_new(const void *lock, uint32_t spare_byte) {
+  if (RF_UNLIKELY(((const uint8_t *)lock)[spare_byte] != RF_HELD_MARK)) rf_object_forget(lock);
+}
+
+#endif

@@ -1,0 +1,23 @@
+// What the runtime of a whole program adds to the modelled calls. A target leaves these NULL.
+#ifndef RIFFLE_SCHED_MODEL_PROCESS_H
+#define RIFFLE_SCHED_MODEL_PROCESS_H
+
+#include "sched/core.h"
+
+typedef struct {
+  // An error for pthread_create to give, or 0. `attributes` may be NULL in both.
+  int (*check_attributes)(const pthread_attr_t *attributes);
+  void (*note_thread)(const rf_thread *created, const pthread_attr_t *attributes);
+  // Whether a child that is running, or one that has not been waited for, shares `address`.
+  bool (*is_shared_with_child)(const void *address);
+  // Answers a call made through `syscall` that has a modelled function. False if it has none.
+  bool (*answer_system_call)(long number, const long *words, long *result);
+} rf_process_hooks;
+
+extern __attribute__((visibility("hidden"))) rf_process_hooks rf_process;
+
+static inline bool rf_is_shared_with_child(const void *address) {
+  return rf_process.is_shared_with_child != NULL && rf_process.is_shared_with_child(address);
+}
+
+#endif
