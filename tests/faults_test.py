@@ -11,6 +11,12 @@ from support import BUILD, RIFFLE, RiffleTest, fixture
 FAULTY = fixture("faulty")
 
 
+def first_child(parent):
+    while not (children := Path(f"/proc/{parent}/task/{parent}/children").read_text().split()):
+        time.sleep(0.05)
+    return int(children[0])
+
+
 class FaultsTest(RiffleTest):
     def search(self, fault, *flags, command="fuzz", runs=2000, **options):
         words = [command, FAULTY, "--runs", runs, "--seed", 1, "--json", *flags]
@@ -84,11 +90,9 @@ class FaultsTest(RiffleTest):
         with subprocess.Popen(
             words, cwd=self.dir, env={"FAULT": "none"}, stdout=subprocess.PIPE
         ) as riffle:
-            children = Path(f"/proc/{riffle.pid}/task/{riffle.pid}/children")
-            while not (workers := children.read_text().split()):
-                time.sleep(0.05)
+            worker = first_child(first_child(riffle.pid))  # below its guard
             time.sleep(0.5)
-            os.kill(int(workers[0]), signal.SIGSTOP)
+            os.kill(worker, signal.SIGSTOP)
             time.sleep(4)  # longer than a worker may sleep under the scheduler
             self.assertIsNone(riffle.poll())
             riffle.send_signal(signal.SIGKILL)

@@ -15,6 +15,17 @@ HOSTILE = (
     '</pre><script>alert(1)</script> ]]> & "q" ```` \n```\n# h [x](http://y) | \x1b[2J\0\uffff'
 )
 
+# A part of what Jenkins's junit-10.xsd accepts: required attributes, others, and children.
+JUNIT = {
+    "testsuites": ("", "name time tests failures errors", "testsuite"),
+    "testsuite": ("name tests failures errors", "time skipped", "properties testcase system-out"),
+    "properties": ("", "", "property"),
+    "property": ("name value", "", ""),
+    "testcase": ("name", "classname time", "skipped error failure system-out"),
+    "system-out": ("", "", ""),
+    **dict.fromkeys(("skipped", "error", "failure"), ("", "type message", "")),
+}
+
 
 class Page(HTMLParser):
     def __init__(self, text):
@@ -38,11 +49,22 @@ class ReportTest(RiffleTest):
         report = self.riffle("report", *words, "--json", expect=expect).result
         self.assertEqual(report, json.loads(self.written("report.json")))
         self.assertEqual(report["verdict"], {0: "green", 1: "red", 3: "incomplete"}[expect])
-        suite = ElementTree.fromstring(self.written("junit.xml")).find("testsuite")
+        root = ElementTree.fromstring(self.written("junit.xml"))
+        self.assert_jenkins_accepts(root)
+        suite = root.find("testsuite")
         for key, tag in [("tests", "testcase"), ("failures", "failure"), ("errors", "error")]:
             self.assertEqual(int(suite.get(key)), len(list(suite.iter(tag))))
         self.assertEqual(suite.get("failures") == suite.get("errors") == "0", expect == 0)
         return report
+
+    def assert_jenkins_accepts(self, element):
+        required, optional, children = (set(words.split()) for words in JUNIT[element.tag])
+        self.assertLessEqual(required, set(element.attrib), element.tag)
+        self.assertLessEqual(set(element.attrib), required | optional, element.tag)
+        self.assertRegex(element.get("time", "0"), r"^\d+(\.\d{1,3})?$")
+        for child in element:
+            self.assertIn(child.tag, children)
+            self.assert_jenkins_accepts(child)
 
     def written(self, name):
         return (self.dir / "out/report" / name).read_text()

@@ -1,6 +1,6 @@
 if(TARGET riffle_serve)
   rf_add_library(riffle_client LINK riffle_serve_folder riffle_drive m SOURCES
-    alone.c coverage.c crew.c guard.c judge.c listen.c open.c patience.c processes.c replay.c
+    alone.c coverage.c crew.c guard.c judge.c listen.c open.c patience.c replay.c
     scene.c search.c settings.c show.c shrink.c tour.c visit.c)
   return()
 endif()

@@ -7,13 +7,12 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/processes.h"
+#include "drive/processes.h"
 
-enum { SOCKET = 3, SWEEP_PAUSE_MS = 2, MAX_SWEEPS = 2500 };
+enum { SOCKET = 3 };
 
 typedef struct {
   int output[2];
@@ -32,19 +31,12 @@ static int hear(int descriptor, int otherwise) {
   return size == sizeof number ? number : otherwise;
 }
 
-static void close_from(int first) {
-#ifdef SYS_close_range
-  if (syscall(SYS_close_range, first, ~0U, 0) == 0) return;
-#endif
-  for (int descriptor = getdtablesize(); descriptor >= first; descriptor--) close(descriptor);
-}
-
 // A copy of a server's socket would keep that connection open, so only four descriptors stay.
 static void arrange_descriptors(const channels *ends) {
   int kept[] = {open("/dev/null", O_RDONLY), ends->output[1], ends->errors[1], ends->socket[1]};
   for (int i = 0; i <= SOCKET; i++) kept[i] = fcntl(kept[i], F_DUPFD, SOCKET + 1);
   for (int i = 0; i <= SOCKET; i++) dup2(kept[i], i);
-  close_from(SOCKET + 1);
+  rf_close_from(SOCKET + 1);
   fcntl(SOCKET, F_SETFD, FD_CLOEXEC);
 }
 
@@ -70,16 +62,6 @@ static pid_t launch(char *const *command, char *const *environment) {
   return cause == 0 ? id : -cause;
 }
 
-// Reaps orphans, but leaves the command a zombie, so that its group's id stays ours.
-static bool has_ended(pid_t command) {
-  for (;;) {
-    siginfo_t ended = {0};
-    waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT);
-    if (ended.si_pid == 0 || ended.si_pid == command) return ended.si_pid != 0;
-    waitpid(ended.si_pid, NULL, 0);
-  }
-}
-
 // Until the command ends, riffle hangs up, or someone asks the guard to go.
 static void wait_for_end(pid_t command) {
   sigset_t heard;
@@ -88,28 +70,12 @@ static void wait_for_end(pid_t command) {
   sigaddset(&heard, SIGTERM);
   struct pollfd sources[] = {{.fd = SOCKET, .events = POLLIN},
                              {.fd = signalfd(-1, &heard, 0), .events = POLLIN}};
-  while (!has_ended(command)) {
+  while (!rf_child_has_ended(command)) {
     struct signalfd_siginfo signal;
     if (poll(sources, 2, -1) < 0) continue;
     if (sources[0].revents != 0) return;
     if (read(sources[1].fd, &signal, sizeof signal) < 0 || signal.ssi_signo != SIGCHLD) return;
   }
-}
-
-// Each child that dies leaves its own to the guard. It gives up on one that it may not kill.
-static int sweep(pid_t command) {
-  int command_status = -1;
-  for (int sweeps = 0; sweeps < MAX_SWEEPS;) {
-    int status = 0;
-    pid_t ended = waitpid(-1, &status, WNOHANG);
-    if (ended < 0) break;
-    if (ended == command) command_status = status;
-    if (ended > 0) continue;
-    rf_kill_own_children();
-    poll(NULL, 0, SWEEP_PAUSE_MS);
-    sweeps++;
-  }
-  return command_status;
 }
 
 // In a group and under a name of its own, so that what is aimed at riffle does not hit it too.
@@ -129,7 +95,7 @@ __attribute__((noreturn)) static void stand_guard(const channels *ends, char *co
     wait_for_end(id);
     kill(-id, SIGKILL);
   }
-  tell_riffle(sweep(id));
+  tell_riffle(rf_end_descendants(id));
   _exit(0);
 }
 

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "client/processes.h"
 #include "drive/console.h"
+#include "drive/processes.h"
 
 // A JVM may compute for many seconds before its first request.
 enum { SAMPLES = 20, START_UP_FACTOR = 10 };

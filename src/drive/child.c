@@ -52,7 +52,8 @@ static void start(rf_child *child, const rf_launch *launch) {
           "make a file for a worker's output");
   child->shared->program = (rf_program_state){.is_program = launch->target->program != NULL};
   child->progress_at_start = child->shared->tally.progress;
-  child->pid = rf_spawn_worker(launch, sockets[1], child->memory, child->output_file);
+  child->pid =
+      rf_spawn_worker(launch, sockets[1], child->memory, child->output_file, &child->worker);
   require(child->pid > 0, "start a worker");
   close(sockets[1]);
 }
@@ -80,10 +81,9 @@ static char *read_output(int file) {
   return text;
 }
 
-// A process that is already exiting keeps its own status. Its group holds any symbolizer.
+// A process that is already exiting keeps its own status.
 static int reap(rf_child *child) {
-  kill(-child->pid, SIGKILL);
-  kill(child->pid, SIGKILL);
+  kill(child->pid, SIGTERM);
   int status = 0;
   struct rusage usage = {0};
   while (wait4(child->pid, &status, 0, &usage) < 0 && errno == EINTR) continue;
@@ -134,7 +134,7 @@ static bool watch(rf_child *child) {
       lseek(child->output_file, 0, SEEK_END) > MAX_OUTPUT_BYTES) {
     require(ftruncate(child->output_file, 0) == 0, "drop a worker's old output");
   }
-  pid_t running = shared->program.pid != 0 ? shared->program.pid : child->pid;
+  pid_t running = shared->program.pid != 0 ? shared->program.pid : child->worker;
   rf_watchdog_tick(&child->watchdog, running,
                    shared->tally.progress << 32 ^ shared->record.log.steps);
   if (!rf_is_stalled(&shared->record, &child->watchdog)) return false;

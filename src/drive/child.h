@@ -18,7 +18,8 @@ typedef struct {
 
 typedef struct {
   rf_shared *shared;  // it outlasts each process, and so does the tally in it
-  pid_t pid;          // 0 while there is no process
+  pid_t pid;          // of the worker's guard; 0 while there is no process
+  pid_t worker;
   bool busy;
   long peak_kb;  // the most memory that any of its ended processes held
   char *output;  // the end of what the last process printed, once it has ended; or NULL

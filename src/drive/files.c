@@ -45,8 +45,11 @@ bool rf_make_folders(const char *path) {
   return made;
 }
 
-static bool write_whole(const char *path, const void *bytes, size_t size) {
-  FILE *file = fopen(path, "we");
+// A draft that a killed process left would keep its old mode, so the file is always a new one.
+static bool write_whole(const char *path, mode_t mode, const void *bytes, size_t size) {
+  unlink(path);
+  int created = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  FILE *file = created >= 0 ? fdopen(created, "w") : NULL;
   if (file == NULL) return false;
   bool written = fwrite(bytes, 1, size, file) == size;
   return fclose(file) == 0 && written;
@@ -79,16 +82,29 @@ static char *take_free_name(const char *draft, const char *stem, const char *ext
   }
 }
 
-char *rf_save_new_file(const char *stem, const char *extension, const void *bytes, size_t size) {
+static char *save(const char *stem, const char *extension, mode_t mode, const void *bytes,
+                  size_t size) {
   const char *slash = strrchr(stem, '/');
   int folder_length = slash != NULL ? (int)(slash - stem) + 1 : 0;
   char *draft = rf_format("%.*s.draft-%d", folder_length, stem, getpid());
-  char *path =
-      write_whole(draft, bytes, size) ? take_free_name(draft, stem, extension, bytes, size) : NULL;
+  char *path = write_whole(draft, mode, bytes, size)
+                   ? take_free_name(draft, stem, extension, bytes, size)
+                   : NULL;
   int error = errno;
   unlink(draft);
   free(draft);
   errno = error;
+  return path;
+}
+
+char *rf_save_new_file(const char *stem, const char *extension, const void *bytes, size_t size) {
+  return save(stem, extension, 0666, bytes, size);
+}
+
+char *rf_save_private_file(const char *stem, const char *extension, const void *bytes,
+                           size_t size) {
+  char *path = save(stem, extension, 0600, bytes, size);
+  if (path != NULL) chmod(path, 0600);  // it may be an earlier file with the same bytes
   return path;
 }
 

@@ -14,6 +14,8 @@ bool rf_make_folders(const char *path);
 // Saves the bytes whole, or not at all, as STEM.EXTENSION; or if a different file has that name, as
 // STEM-2.EXTENSION and so on. Gives the path, for the caller to free, or NULL.
 char *rf_save_new_file(const char *stem, const char *extension, const void *bytes, size_t size);
+// The same for the user's own data, which only its owner may read.
+char *rf_save_private_file(const char *stem, const char *extension, const void *bytes, size_t size);
 
 // The names in a folder, sorted, less those that start with a dot; or NULL. Both are ended by NULL.
 char **rf_list_folder(const char *path);

@@ -12,6 +12,8 @@
 #include "case/memory.h"
 #include "drive/debug.h"
 #include "drive/files.h"
+#include "drive/sanitizer_options.h"
+#include "drive/worker_guard.h"
 
 const char *rf_symbolizer(void) {
   static const char *const names[] = {"llvm-symbolizer-19", "llvm-symbolizer", "llvm-symbolizer-21",
@@ -25,29 +27,6 @@ const char *rf_symbolizer(void) {
   found = NULL;
   for (size_t i = 0; i < RF_COUNT(names) && found == NULL; i++) found = rf_find_program(names[i]);
   return found;
-}
-
-// The user's own options come first: these must win, or a finding could go unseen.
-static void add_options(const char *variable, const char *own, const rf_launch *launch) {
-  const char *users = getenv(variable);
-  const char *symbolizer = launch->symbolize ? rf_symbolizer() : NULL;
-  char *where = symbolizer != NULL ? rf_format(":external_symbolizer_path='%s'", symbolizer) : NULL;
-  char *options =
-      rf_format("%s:%s:log_path=stderr:color=never:print_summary=1:symbolize=%d%s",
-                users != NULL ? users : "", own, launch->symbolize, where != NULL ? where : "");
-  setenv(variable, options, 1);
-  free(options);
-  free(where);
-}
-
-static void set_environment(const rf_launch *launch) {
-  setenv(RF_WORKER_VARIABLE, "1", 1);
-  add_options("ASAN_OPTIONS",
-              launch->symbolize ? "detect_leaks=1" : "detect_leaks=1:malloc_context_size=2",
-              launch);
-  add_options("LSAN_OPTIONS", "detect_leaks=1", launch);
-  add_options("TSAN_OPTIONS", "halt_on_error=1:report_bugs=1", launch);
-  add_options("UBSAN_OPTIONS", "halt_on_error=1", launch);
 }
 
 static char **command_line(const rf_launch *launch) {
@@ -77,13 +56,13 @@ static const char *become_worker(const rf_launch *launch) {
   return words[0];
 }
 
-pid_t rf_spawn_worker(const rf_launch *launch, int socket, int memory, int output) {
-  pid_t pid = fork();
+pid_t rf_spawn_worker(const rf_launch *launch, int socket, int memory, int output, pid_t *worker) {
+  // A debugger needs the terminal, and ends what it started by itself.
+  pid_t pid = launch->gdb != NULL ? *worker = fork() : rf_fork_guarded(worker);
   if (pid != 0) return pid;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   setrlimit(RLIMIT_CORE, &(struct rlimit){0});
   if (launch->gdb == NULL) {
-    setpgid(0, 0);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
   }
@@ -92,7 +71,8 @@ pid_t rf_spawn_worker(const rf_launch *launch, int socket, int memory, int outpu
   memory = fcntl(memory, F_DUPFD_CLOEXEC, RF_WORKER_MEMORY + 1);
   dup2(socket, RF_WORKER_SOCKET);
   dup2(memory, RF_WORKER_MEMORY);
-  set_environment(launch);
+  setenv(RF_WORKER_VARIABLE, "1", 1);
+  rf_set_sanitizer_options(launch);
   const char *path = become_worker(launch);
   fprintf(stderr, "cannot run %s: %s\n", path, strerror(errno));
   _exit(127);

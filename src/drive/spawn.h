@@ -3,9 +3,9 @@
 
 #include "drive/child.h"
 
-// Starts a worker in a process group of its own, so that Ctrl-C reaches only the supervisor. It
-// dies with the supervisor. Gives -1 on failure.
-pid_t rf_spawn_worker(const rf_launch *launch, int socket, int memory, int output);
+// Starts a worker in a process group of its own, so that Ctrl-C reaches only the supervisor. Gives
+// the process to wait for, which SIGTERM ends with the worker and all that it started; or -1.
+pid_t rf_spawn_worker(const rf_launch *launch, int socket, int memory, int output, pid_t *worker);
 
 // llvm-symbolizer's path, or NULL.
 const char *rf_symbolizer(void);

@@ -46,6 +46,24 @@ static void set_field(rf_target *target, const char *key, const char *value) {
   }
 }
 
+static char *trim(char *text) {
+  text += strspn(text, " \t");
+  for (char *end = text + strlen(text); end > text && strchr(" \t", end[-1]) != NULL;)
+    *--end = '\0';
+  return text;
+}
+
+// An editor may have added a byte-order mark, carriage returns or blanks.
+static void read_fields(rf_target *target, char *text) {
+  static const char mark[] = "\xef\xbb\xbf";
+  if (strncmp(text, mark, strlen(mark)) == 0) text += strlen(mark);
+  for (char *line; (line = strsep(&text, "\r\n")) != NULL;) {
+    char *value = trim(line);
+    const char *key = strsep(&value, " \t");
+    set_field(target, key, value != NULL ? trim(value) : "");
+  }
+}
+
 static rf_target *load(const char *folder) {
   char *path = rf_format("%s/target.txt", folder);
   size_t size = 0;
@@ -53,10 +71,7 @@ static rf_target *load(const char *folder) {
   free(path);
   if (text == NULL) return NULL;
   rf_target *target = rf_allocate(1, sizeof *target);
-  for (char *rest = text, *value; (value = strsep(&rest, "\n")) != NULL;) {
-    const char *key = strsep(&value, " ");
-    set_field(target, key, value != NULL ? value : "");
-  }
+  read_fields(target, text);
   free(text);
   target->folder = rf_format("%s", folder);
   return target;

@@ -52,7 +52,7 @@ static void put_first(const char *variable, const char *options) {
 void rf_become_program(const rf_whole_program *program) {
   open_input(program);
   preload(program->runtime);
-  put_first("ASAN_OPTIONS", "verify_asan_link_order=0:leak_check_at_exit=0");
+  put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
   put_first("TSAN_OPTIONS", "atexit_sleep_ms=0:report_thread_leaks=0");
   // The same addresses in every worker, where that is allowed, for programs that hash or sort them.
   personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
@@ -66,7 +66,7 @@ static char *save_input(const rf_whole_program *program, const char *link, const
   char *stem = rf_format("%s/stdin", dirname(folder));
   size_t skipped = (size_t)program->input_offset;
   char *saved = bytes != NULL && size > skipped
-                    ? rf_save_new_file(stem, "txt", bytes + skipped, size - skipped)
+                    ? rf_save_private_file(stem, "txt", bytes + skipped, size - skipped)
                     : NULL;
   free(stem);
   free(folder);

@@ -2,6 +2,7 @@
 // whole.
 #include <stdlib.h>
 
+#include "case/memory.h"
 #include "report/fields.h"
 #include "report/markup.h"
 #include "report/report.h"
@@ -69,21 +70,22 @@ static void write_properties(const json_t *report, FILE *file) {
   fputs("    </properties>\n", file);
 }
 
-static void open_counted(const char *tag, const json_t *report, FILE *file) {
+// Jenkins's schema allows `skipped` on a suite, and not on the root.
+static void open_suites(const json_t *report, FILE *file) {
   size_t findings = rf_field_length(report, "findings");
   size_t tests = 1 + findings;
   size_t known = 0;
   RF_EACH(target, report, "targets") tests += has_own_test(target);
   RF_EACH(group, report, "findings") known += rf_field_flag(group, "known");
-  fprintf(file,
-          "%s name=\"riffle\" tests=\"%zu\" failures=\"%zu\" errors=\"%d\" skipped=\"%zu\">\n", tag,
-          tests, findings - known, !rf_field_flag(report, "complete"), known);
+  char *counts = rf_format("name=\"riffle\" tests=\"%zu\" failures=\"%zu\" errors=\"%d\"", tests,
+                           findings - known, !rf_field_flag(report, "complete"));
+  fprintf(file, "<testsuites %s>\n  <testsuite %s skipped=\"%zu\">\n", counts, counts, known);
+  free(counts);
 }
 
 void rf_write_junit(const json_t *report, FILE *file) {
   fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", file);
-  open_counted("<testsuites", report, file);
-  open_counted("  <testsuite", report, file);
+  open_suites(report, file);
   write_properties(report, file);
   write_completeness(report, file);
   RF_EACH(group, report, "findings") write_finding(group, file);

@@ -1,11 +1,14 @@
-#include "client/processes.h"
+#include "drive/processes.h"
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 // Fields of a stat file, numbered as in proc(5).
@@ -70,9 +73,43 @@ rf_group_activity rf_read_group_activity(pid_t group) {
   return activity;
 }
 
-void rf_kill_own_children(void) {
+// An id cannot be reused before its parent reaps it.
+static void kill_own_children(void) {
   task process;
   for (DIR *folder = opendir("/proc"); next_task(folder, &process);) {
     if (process.fields[FIELD_PARENT] == getpid()) kill(process.id, SIGKILL);
   }
+}
+
+bool rf_child_has_ended(pid_t child) {
+  for (;;) {
+    siginfo_t ended = {0};
+    waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT);
+    if (ended.si_pid == 0 || ended.si_pid == child) return ended.si_pid != 0;
+    waitpid(ended.si_pid, NULL, 0);
+  }
+}
+
+// Each child that dies leaves its own to this process. It gives up on one that it may not kill.
+int rf_end_descendants(pid_t child) {
+  enum { SWEEP_PAUSE_MS = 2, MAX_SWEEPS = 2500 };
+  int child_status = -1;
+  for (int sweeps = 0; sweeps < MAX_SWEEPS;) {
+    int status = 0;
+    pid_t ended = waitpid(-1, &status, WNOHANG);
+    if (ended < 0) break;
+    if (ended == child) child_status = status;
+    if (ended > 0) continue;
+    kill_own_children();
+    poll(NULL, 0, SWEEP_PAUSE_MS);
+    sweeps++;
+  }
+  return child_status;
+}
+
+void rf_close_from(int first) {
+#ifdef SYS_close_range
+  if (syscall(SYS_close_range, first, ~0U, 0) == 0) return;
+#endif
+  for (int descriptor = getdtablesize(); descriptor >= first; descriptor--) close(descriptor);
 }

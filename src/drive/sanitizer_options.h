@@ -1,0 +1,11 @@
+// The options that a worker's sanitizers run under.
+#ifndef RIFFLE_DRIVE_SANITIZER_OPTIONS_H
+#define RIFFLE_DRIVE_SANITIZER_OPTIONS_H
+
+#include "drive/child.h"
+
+// In a new worker: sets each sanitizer's variable, so that every report ends the process and is
+// seen, whatever options were inherited or compiled in. Suppressions still apply.
+void rf_set_sanitizer_options(const rf_launch *launch);
+
+#endif

@@ -1,0 +1,82 @@
+#include "drive/worker_guard.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "drive/processes.h"
+
+static void die_with(pid_t parent, int signal) {
+  prctl(PR_SET_PDEATHSIG, signal);
+  if (getppid() != parent) _exit(1);
+}
+
+static void wait_for_end(pid_t worker) {
+  sigset_t heard;
+  sigemptyset(&heard);
+  sigaddset(&heard, SIGCHLD);
+  sigaddset(&heard, SIGTERM);
+  while (!rf_child_has_ended(worker) && sigwaitinfo(&heard, NULL) != SIGTERM) continue;
+}
+
+__attribute__((noreturn)) static void end_with_status(int status) {
+  if (WIFEXITED(status)) _exit(WEXITSTATUS(status));
+  int fatal = WIFSIGNALED(status) ? WTERMSIG(status) : SIGKILL;
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, fatal);
+  prctl(PR_SET_DUMPABLE, 0);
+  signal(fatal, SIG_DFL);
+  sigprocmask(SIG_UNBLOCK, &only, NULL);
+  raise(fatal);
+  _exit(1);
+}
+
+// In a group and under a name of its own, so that what is aimed at riffle does not hit it too. It
+// returns only in the worker.
+static void stand_guard(pid_t supervisor, int channel) {
+  sigset_t all;
+  sigset_t usual;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, &usual);
+  signal(SIGCHLD, SIG_DFL);
+  setpgid(0, 0);
+  prctl(PR_SET_NAME, "worker-guard");
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  die_with(supervisor, SIGTERM);
+  pid_t guard = getpid();
+  pid_t worker = fork();
+  if (worker < 0) _exit(1);
+  if (worker == 0) {
+    setpgid(0, 0);
+    die_with(guard, SIGKILL);
+    sigprocmask(SIG_SETMASK, &usual, NULL);
+    return;
+  }
+  bool is_heard = write(channel, &worker, sizeof worker) == sizeof worker;
+  rf_close_from(0);  // a copy of a socket would hide that its other holder has gone
+  if (is_heard) wait_for_end(worker);
+  kill(-worker, SIGKILL);
+  kill(worker, SIGKILL);
+  waitid(P_PID, (id_t)worker, &(siginfo_t){0}, WEXITED | WNOWAIT);
+  end_with_status(rf_end_descendants(worker));
+}
+
+pid_t rf_fork_guarded(pid_t *worker) {
+  int channel[2];
+  if (pipe2(channel, O_CLOEXEC) != 0) return -1;
+  pid_t supervisor = getpid();
+  pid_t guard = fork();
+  if (guard == 0) stand_guard(supervisor, channel[1]);
+  close(channel[1]);
+  if (guard > 0 && TEMP_FAILURE_RETRY(read(channel[0], worker, sizeof *worker)) != sizeof *worker) {
+    waitpid(guard, NULL, 0);
+    errno = EAGAIN;
+    guard = -1;
+  }
+  close(channel[0]);
+  return guard;
+}

@@ -1,0 +1,12 @@
+// A process between the supervisor and a worker. It inherits every orphan below it, and kills them
+// all when the worker ends, when it gets SIGTERM, or when the supervisor dies in any way.
+#ifndef RIFFLE_DRIVE_WORKER_GUARD_H
+#define RIFFLE_DRIVE_WORKER_GUARD_H
+
+#include <sys/types.h>
+
+// Like fork: 0 in the worker, and -1 on failure. The caller gets the guard's id, and the worker's
+// in `*worker`. The guard ends last, with the worker's wait status.
+pid_t rf_fork_guarded(pid_t *worker);
+
+#endif
