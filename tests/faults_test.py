@@ -108,9 +108,8 @@ class FaultsTest(RiffleTest):
             self.assertIn("not deterministic", run.result["unjudged"])
 
     def test_what_fibers_cannot_do_moves_to_real_threads(self):
-        for fault in ("thread-local", "pthread-exit"):
-            run = self.search(fault, "--sanitizer", "none", runs=300, expect=0)
-            self.assertIn("carrying on with real threads", run.text)
+        run = self.search("pthread-exit", "--sanitizer", "none", runs=300, expect=0)
+        self.assertIn("carrying on with real threads", run.text)
 
     def test_a_run_that_executed_nothing_exits_3(self):
         self.assertIn("nothing ran", self.search("none", runs=0, expect=3).text)

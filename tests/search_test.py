@@ -37,13 +37,24 @@ class ExploreTest(RiffleTest):
         self.assertEqual(run.result["draws"]["sources"]["high"], 1)
         self.assertEqual(run.result["draws"]["consumer.closes-at"]["high"], 0)
         self.assertIn("unlock", run.result["points"])
-        self.assertIn("every schedule of up to 1 preemption,", run.stderr)
+        self.assertIn("every schedule of up to 1 preemption.", run.stderr)
 
-    def test_it_says_when_the_budget_ran_out(self):
-        run = self.explore("merge", "--runs", 5000, expect=0)
+    def test_one_that_is_not_exhausted_exits_3_and_its_report_is_incomplete(self):
+        run = self.explore("merge", "--runs", 5000, expect=3)
         self.assertFalse(run.result["exhausted"])
         self.assertEqual(run.result["exhausted_preemptions"], 0)
-        self.assertIn("the budget ran out", run.stderr)
+        self.assertIn("NOT exhausted: the budget ran out", run.stderr)
+        report = self.riffle("report", "out", "--json", expect=3).result
+        self.assertIn("not exhausted", report["problems"][0])
+
+    def test_a_folder_from_before_that_rule_keeps_its_verdict(self):
+        self.riffle("report", ROOT / "tests/explored/results-v1", expect=0)
+
+    def test_every_build_is_explored(self):
+        words = ["explore", fixture("faulty"), "--no-shrink", "--json"]
+        self.assertEqual(self.riffle(*words, env={"FAULT": "race"}, expect=1).rules, ["data-race"])
+        clean = self.riffle(*words, env={"FAULT": "none"}, expect=0).result
+        self.assertEqual(clean["sanitizers"], ["address", "thread"])
 
     def test_a_bug_shows_only_once_the_bound_allows_its_preemption(self):
         self.explore("merge-lost-error", "--preemptions", 0, expect=0)
@@ -62,17 +73,59 @@ class ExploreTest(RiffleTest):
         for target in (t["target"] for t in listed() if t["fuzz"] and t["stress"]):
             with self.subTest(target):
                 run = self.explore(target, "--runs", 300, "--no-shrink")
-                self.assertIn(run.code, (0, 1) if target.startswith("arrow") else (0,), run.text)
+                if not target.startswith("arrow"):
+                    self.assertEqual(run.code, 0 if run.result["exhausted"] else 3, run.text)
+                self.assertRegex(run.result.get("unjudged", ""), "^$|the budget ran out")
                 self.assertGreater(run.result["scenarios"], 0)
 
     def test_a_whole_program_can_be_explored(self):
         words = ["explore", "--preemptions", 0, "--runs", 50, "--json", "--", REORDER]
-        self.assertIn("write", self.riffle(*words, input="", expect=0).result["points"])
+        self.assertIn("write", self.riffle(*words, input="", expect=3).result["points"])
 
     def test_a_misspelt_draw_is_refused(self):
         run = self.explore("merge", "--preemptions", 0, "--draw", "sorces=1", expect=2)
         self.assertIn("sorces", run.stderr)
         self.assertIn("2..1", self.explore("merge", "--draw", "sources=2..1", expect=2).stderr)
+
+
+class ExploreProgramTest(RiffleTest):
+    INSTRUMENTED = ("shares-O0", "shares-O2")
+
+    def explore(self, program, way, preemptions=1, **options):
+        words = ["explore", "--preemptions", preemptions, "--runs", 5000, "--no-shrink", "--json"]
+        return self.riffle(*words, "--", fixture(f"programs/{program}"), way, input="", **options)
+
+    def assert_found(self, program, way):
+        with self.subTest(program=program, way=way):
+            run = self.explore(program, way, expect=1)
+            self.assertEqual(run.rules, ["assertion"])
+            self.command("sh", "-c", run.result["findings"][0]["replay"], input="", expect=1)
+
+    def test_a_stack_that_another_thread_can_reach_is_shared(self):
+        for program in self.INSTRUMENTED:
+            for way in ("local", "member", "workers-local", "local-written-by-libc"):
+                self.assert_found(program, way)
+
+    def test_sampling_finds_a_race_on_a_stack_too(self):
+        words = ["run", "--runs", 3000, "--seed", 1, "--json", "--", fixture("programs/shares-O2")]
+        self.assertEqual(self.riffle(*words, "member", input="", expect=1).rules, ["assertion"])
+
+    def test_a_spin_on_a_stack_is_exhausted(self):
+        for program in self.INSTRUMENTED:
+            for way in ("correct-spin-on-local", "correct-spin-on-atomic"):
+                self.explore(program, way, expect=0)
+
+    def test_no_order_is_dropped_for_memory_that_is_not_seen(self):
+        for program in ("shares", *self.INSTRUMENTED):
+            self.assert_found(program, "libc-between-locks")
+
+    def test_a_long_set_up_does_not_hide_what_follows(self):
+        self.assert_found("shares", "after-long-set-up")
+
+    def test_a_run_too_long_to_branch_is_not_exhausted(self):
+        run = self.explore("shares", "correct-but-long", preemptions=0, expect=3)
+        self.assertIn("too long to branch", run.result["unjudged"])
+        self.assertIsNone(run.result["exhausted_preemptions"])
 
 
 class BenchTest(RiffleTest):

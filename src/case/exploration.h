@@ -7,8 +7,6 @@
 enum {
   RF_MAX_RANGES = 32,
   RF_MAX_EXPLORED_DRAWS = 128,
-  // A run is fair from this step on, which ends any loop that the search could unroll for ever.
-  RF_EXPLORED_STEPS = 20000,
 };
 
 typedef struct {
@@ -18,7 +16,7 @@ typedef struct {
 
 typedef struct {
   uint32_t preemptions;
-  bool no_reduction;
+  bool reduce;  // the user vouches that the points show all that threads share
   uint32_t share,
       shares;  // this worker takes the scenarios whose number is `share` modulo `shares`
   uint32_t range_count;
@@ -35,7 +33,7 @@ typedef struct {
   uint32_t workers;      // whose totals these are
   uint32_t bounds_done;  // every bound below this is exhausted
   uint64_t scenarios;
-  uint64_t long_runs;    // that reached RF_EXPLORED_STEPS
+  uint64_t long_runs;    // that turned fair, and so were not branched to their end
   uint64_t ops;          // a bit for each rf_op that was a point
   uint32_t ranges_used;  // a bit for each that matched a draw
   uint32_t draw_count;

@@ -96,8 +96,9 @@ typedef struct {
 } rf_module;
 
 typedef struct {
-  bool has_run;       // the tree's present path
-  uint64_t scenario;  // its number
+  bool has_run;          // the tree's present path
+  uint64_t scenario;     // its number
+  uint32_t open_stacks;  // in every run since the search last began
   rf_tree tree;
 } rf_exploration;
 

@@ -34,7 +34,13 @@ static bool set_draw(rf_options *options, const char *value) {
 
 static bool set_no_reduction(rf_options *options, const char *value) {
   (void)value;
-  return options->bounds.no_reduction = true;
+  options->bounds.reduce = false;
+  return true;
+}
+
+static bool set_reduce(rf_options *options, const char *value) {
+  (void)value;
+  return options->bounds.reduce = true;
 }
 
 static void add_default_ranges(rf_bounds *bounds, const rf_target *target) {
@@ -57,7 +63,7 @@ static rf_exit explore(const rf_target *target, rf_options *options) {
   options->bounds.preemptions = (uint32_t)preemptions;
   add_default_ranges(&options->bounds, target);
   unsigned suitable = rf_sanitizers_that_show(&options->filter, target->sanitizers);
-  if (options->sanitizers == 0) options->sanitizers = 1U << rf_first_sanitizer(suitable);
+  if (options->sanitizers == 0) options->sanitizers = suitable;
   if (options->time_s < 0 && options->runs == RF_NO_RUN_LIMIT) options->time_s = DEFAULT_TIME_S;
   rf_catch_interrupts();
   rf_result *result = rf_allocate(1, sizeof *result);
@@ -93,7 +99,9 @@ static const rf_option preemptions_option = {"preemptions", "N", "the bound, up 
 static const rf_option size_option = {"size", "N", "try every draw from 0 to N", set_size};
 static const rf_option draw_option = {"draw", "NAME=[LOW..]HIGH",
                                       "try this draw so; '*' matches any text", set_draw};
-static const rf_option no_reduction_option = {"no-reduction", NULL, "run equivalent orders too",
+static const rf_option reduce_option = {
+    "reduce", NULL, "skip equivalent orders, if threads share data only under locks", set_reduce};
+static const rf_option no_reduction_option = {"no-reduction", NULL, "skip none (the default)",
                                               set_no_reduction};
 
 const rf_command rf_explore_command = {
@@ -103,10 +111,11 @@ const rf_command rf_explore_command = {
     .details =
         "Tries every scenario up to a size, each with every schedule up to a number of\n"
         "preemptions, and says what it exhausted. Most built-in targets have a small set of\n"
-        "draws to vary; for any other, each goes up to 2. By default it uses one sanitizer,\n"
-        "and stops after 10 minutes. It draws nothing at random, and reads no corpus.",
+        "draws to vary; for any other, each goes up to 2. It explores each of the target's\n"
+        "builds, and stops after 10 minutes; unless it has exhausted them all, it exits 3.\n"
+        "It draws nothing at random, and reads no corpus.",
     .options = (const rf_option *const[]){&preemptions_option, &size_option, &draw_option,
-                                          &no_reduction_option, RF_SHARED_OPTIONS,
+                                          &reduce_option, &no_reduction_option, RF_SHARED_OPTIONS,
                                           &rf_backend_option, NULL},
     .tests_program = true,
     .run = run};

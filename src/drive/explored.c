@@ -38,7 +38,8 @@ void rf_bounds_add_all(rf_bounds *bounds, const char *text) {
 }
 
 bool rf_is_exhausted(const rf_result *result, const rf_bounds *bounds) {
-  return result->explored.bounds_done > bounds->preemptions && result->explored.long_runs == 0;
+  return result->explored.bounds_done > bounds->preemptions && result->explored.long_runs == 0 &&
+         result->unjudged[0] == '\0';
 }
 
 // A heading and a list, wrapped under it.
@@ -101,60 +102,74 @@ static json_t *describe_points(const rf_explored *explored) {
   return points;
 }
 
-static void print_verdict(const rf_result *result, const rf_bounds *bounds) {
-  const rf_explored *explored = &result->explored;
-  if (explored->bounds_done <= bounds->preemptions) {
-    rf_say("\n%s: NOT exhausted: %s among the schedules with %u preemption%s.\n", result->target,
-           result->unjudged[0] != '\0' ? "it could not go on"
-           : result->interrupted       ? "it was interrupted"
-           : result->finding_count > 0 ? "it stopped, with a finding,"
-                                       : "the budget ran out",
-           explored->bounds_done, rf_plural(explored->bounds_done));
-  } else {
-    rf_say("\n");
-  }
-  if (explored->bounds_done == 0) return;
-  rf_say("%s: exhausted %" PRIu64 " scenario%s with every schedule of up to %u preemption%s",
-         result->target, explored->scenarios, explored->scenarios == 1 ? "" : "s, each",
-         explored->bounds_done - 1, rf_plural(explored->bounds_done - 1));
-  if (!bounds->no_reduction) rf_say(", less equivalent orders");
-  if (explored->long_runs > 0) {
-    rf_say(", but only in their first %d steps, which %" PRIu64 " run%s went beyond",
-           RF_EXPLORED_STEPS, explored->long_runs, rf_plural(explored->long_runs));
-  }
-  rf_say(".\n");
+// The number of bounds, from 0 up, that every build has finished with every run branched to its
+// end.
+static uint32_t count_exhausted_bounds(const rf_explored *explored, const rf_options *options) {
+  uint32_t workers = options->jobs * (uint32_t)__builtin_popcount(options->sanitizers);
+  return explored->workers == workers && explored->long_runs == 0 ? explored->bounds_done : 0;
 }
 
-static void print_limits(const rf_bounds *bounds, bool on_fibers) {
-  if (!bounds->no_reduction) {
-    rf_say(
-        "  skipped     orders that differ only in steps with no lock, condition, thread, event or "
-        "clock in\n"
-        "              common. Code after an unlock counts as using that lock; other atomics and "
-        "accesses\n"
-        "              count only if they are points. --no-reduction skips none\n");
+static char *describe_shortfall(const rf_result *result, const rf_options *options) {
+  const rf_explored *explored = &result->explored;
+  if (explored->long_runs > 0) {
+    return rf_format("%" PRIu64 " run%s too long to branch to the end: make the workload smaller",
+                     explored->long_runs, explored->long_runs == 1 ? " was" : "s were");
   }
-  if (on_fibers) {
-    rf_say(
-        "  threads     fibers, which share thread-local variables; --backend threads has real "
-        "ones\n");
+  const char *cause = result->unjudged[0] != '\0' ? "it could not go on"
+                      : result->interrupted       ? "it was interrupted"
+                      : result->finding_count > 0 && !options->keep_going
+                          ? "it stopped at a finding"
+                          : "the budget ran out";
+  return rf_format("%s", cause);
+}
+
+// To stop at a finding is a whole answer. Any other shortfall leaves the result unjudged.
+static void report_shortfall(rf_result *result, const rf_options *options) {
+  char *shortfall = describe_shortfall(result, options);
+  rf_say("%s: NOT exhausted: %s.\n", result->target, shortfall);
+  if (result->unjudged[0] == '\0' && (result->finding_count == 0 || options->keep_going)) {
+    snprintf(result->unjudged, sizeof result->unjudged, "not exhausted: %s", shortfall);
   }
+  free(shortfall);
+}
+
+static void print_exhausted(const rf_result *result, const rf_bounds *bounds) {
+  const rf_explored *explored = &result->explored;
+  rf_say("%s: exhausted %" PRIu64 " scenario%s with every schedule of up to %u preemption%s%s.\n",
+         result->target, explored->scenarios, explored->scenarios == 1 ? "" : "s, each",
+         explored->bounds_done - 1, rf_plural(explored->bounds_done - 1),
+         bounds->reduce ? ", less those that --reduce takes to be equivalent" : "");
+}
+
+static json_t *describe_builds(unsigned sanitizers) {
+  json_t *names = json_array();
+  list_printer list = {.heading = "sanitizers"};
+  for (rf_sanitizer each = 0; each < RF_SANITIZER_COUNT; each++) {
+    if ((sanitizers >> each & 1) == 0) continue;
+    json_array_append_new(names, json_string(rf_sanitizer_name(each)));
+    print_item(&list, rf_sanitizer_name(each));
+  }
+  if ((sanitizers >> RF_THREAD & 1) == 0) print_item(&list, "so data races were not looked for");
+  end_list(&list);
+  return names;
 }
 
 void rf_describe_exploration(rf_result *result, const rf_options *options) {
   const rf_bounds *bounds = &options->bounds;
-  const rf_explored *explored = &result->explored;
-  print_verdict(result, bounds);
-  rf_json_set(&result->more, "exhausted", json_boolean(rf_is_exhausted(result, bounds)));
+  rf_explored *explored = &result->explored;
+  explored->bounds_done = count_exhausted_bounds(explored, options);
+  bool is_exhausted = rf_is_exhausted(result, bounds);
+  rf_say("\n");
+  if (!is_exhausted) report_shortfall(result, options);
+  if (explored->bounds_done > 0) print_exhausted(result, bounds);
+  rf_json_set(&result->more, "exhausted", json_boolean(is_exhausted));
   rf_json_set(&result->more, "exhausted_preemptions",
               explored->bounds_done > 0 ? json_integer(explored->bounds_done - 1) : json_null());
   rf_json_set(&result->more, "scenarios", json_integer((json_int_t)explored->scenarios));
   rf_json_set(&result->more, "draws", describe_draws(explored));
   rf_json_set(&result->more, "points", describe_points(explored));
+  rf_json_set(&result->more, "sanitizers", describe_builds(options->sanitizers));
+  rf_json_set(&result->more, "reduction", json_boolean(bounds->reduce));
   rf_say("  %-12san early timer or a spurious wakeup counts as one; which waiter wakes is free\n",
          "preemptions");
-  rf_json_set(&result->more, "reduction", json_boolean(!bounds->no_reduction));
-  bool on_fibers = RF_HAVE_FIBERS && json_object_get(result->more, "backend") == NULL &&
-                   !(options->has_backend && options->backend == RF_BACKEND_THREADS);
-  print_limits(bounds, on_fibers);
 }

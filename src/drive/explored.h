@@ -11,7 +11,7 @@ bool rf_bounds_add(rf_bounds *bounds, const char *text);
 void rf_bounds_add_all(rf_bounds *bounds, const char *text);
 
 bool rf_is_exhausted(const rf_result *result, const rf_bounds *bounds);
-// Prints it, and adds it to the result's JSON.
+// Prints it, and adds it to the result's JSON. One that fell short leaves the result unjudged.
 void rf_describe_exploration(rf_result *result, const rf_options *options);
 
 #endif

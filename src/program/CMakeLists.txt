@@ -43,9 +43,11 @@ endforeach()
 # GNU ld also wraps the calls that a shared library leaves open, and rejects a hidden name for them.
 set_target_properties(riffle-preempt-thread PROPERTIES C_VISIBILITY_PRESET protected)
 
-# Response files: the compiler's flags, and the linker's for a real TSan.
+# Response files: the compiler's flags, and the linker's for a real TSan. With capture tracking, LLVM
+# leaves out the accesses to a local's members even when its address has escaped.
 file(CONFIGURE OUTPUT ${folder}/preempt.flags CONTENT
-     "-Xclang -fsanitize=thread -Xclang -mllvm -Xclang -tsan-instrument-read-before-write\n")
+     "-Xclang -fsanitize=thread -Xclang -mllvm -Xclang -tsan-instrument-read-before-write
+-Xclang -mllvm -Xclang -capture-tracking-max-uses-to-explore=0\n")
 set(hooks read1 write1 vptr_read vptr_update memcpy memmove memset)
 foreach(bytes 2 4 8 16)
   list(APPEND hooks read${bytes} write${bytes} unaligned_read${bytes} unaligned_write${bytes})

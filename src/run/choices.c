@@ -15,12 +15,14 @@ static uint8_t *exact_input;
 static bool reads_bytes;
 static bool has_drawn_spins;
 static uint32_t spins;
+static bool has_drawn_stacks;
+static uint32_t open_stacks;
 
 void rf_choices_begin(const rf_choices *given) {
   choices = *given;
   next_byte = RF_INPUT_HEADER_BYTES;
   next_given = spins = 0;
-  has_drawn_spins = false;
+  has_drawn_spins = has_drawn_stacks = false;
 }
 
 void rf_choices_end(void) {
@@ -166,6 +168,13 @@ void rf_draw_spins(void) {
 uint32_t rf_yields_to_ignore(void) {
   if (!has_drawn_spins && choices.choose == NULL) rf_draw_spins();
   return spins;
+}
+
+// Rare, since most of the points that it adds are at variables that no other thread can reach.
+uint32_t rf_open_stacks(void) {
+  if (!has_drawn_stacks) open_stacks = rf_draw_rare(3, (1U << RF_STACK_BITS) - 1, RF_STACKS_DRAW);
+  has_drawn_stacks = true;
+  return open_stacks;
 }
 
 const uint8_t *rf_input(size_t *size) {

@@ -107,6 +107,7 @@ rf_record_state rf_run_scheduled(const rf_attempt *attempt) {
                                   .trace = attempt->trace,
                                   .fresh_process = rf_run_in_fresh_process != NULL,
                                   .yields_to_ignore = rf_yields_to_ignore,
+                                  .open_stacks = rf_open_stacks,
                                   .on_abandon = end_process,
                                   .on_misuse = rf_report_misuse,
                                   .on_stuck = rf_report_stuck};

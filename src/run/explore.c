@@ -1,6 +1,7 @@
 #include "run/explore.h"
 
 #include <ctype.h>
+#include <string.h>
 
 #include "base/random.h"
 #include "run/harness.h"
@@ -49,6 +50,7 @@ static uint32_t choose_draw(const rf_named_draw *draw) {
     uint64_t key;
     uint32_t low, high;
   } ranges[1024];
+  if (strcmp(draw->name, RF_STACKS_DRAW) == 0) return rf_share->exploration.open_stacks;
   uint64_t key = rf_scramble(rf_hash_text(draw->max + 1ULL, draw->name));
   __typeof__(*ranges) *known = &ranges[key % 1024];
   if (known->key != key) {
@@ -74,6 +76,19 @@ static bool advance(rf_exploration *state, const rf_bounds *bounds, rf_explored 
   return state->tree.bound <= bounds->preemptions;
 }
 
+// Once a stack is known to be shared, its owner's accesses are points, and the runs so far had too
+// few.
+static void begin_again_if_reached(rf_exploration *state, rf_explored *explored) {
+  uint32_t reached = state->tree.reached_stacks;
+  if (reached == state->open_stacks) return;
+  bool reduce = state->tree.reduce;
+  memset(state, 0, reduce ? sizeof *state : offsetof(rf_exploration, tree.path));
+  state->tree.reduce = reduce;
+  state->open_stacks = state->tree.reached_stacks = reached;
+  explored->bounds_done = 0;
+  explored->long_runs = 0;
+}
+
 static void note_run(const rf_exploration *state, rf_explored *explored) {
   const rf_sched_log *log = &rf_share->record.log;
   if (state->tree.misfit) {
@@ -88,7 +103,8 @@ void rf_explore(void (*test)(void)) {
   const rf_bounds *bounds = &rf_share->job.bounds;
   rf_exploration *state = &rf_share->exploration;
   rf_explored *explored = &rf_share->tally.explored;
-  state->tree.reduce = !bounds->no_reduction;
+  state->tree.reduce = bounds->reduce;
+  begin_again_if_reached(state, explored);
   do {
     if (state->has_run && !advance(state, bounds, explored)) {
       rf_settle_leaks();
@@ -103,6 +119,7 @@ void rf_explore(void (*test)(void)) {
                                 .fair_from = RF_EXPLORED_STEPS};
     rf_trial(&attempt);
     note_run(state, explored);
+    begin_again_if_reached(state, explored);
     if (rf_share->record.state == RF_RECORD_NEEDS_THREADS) state->has_run = false;
   } while (rf_job_goes_on());
 }

@@ -2,11 +2,14 @@
 #include "run/explore.h"
 
 #include <criterion/criterion.h>
+#include <semaphore.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/random.h"
 #include "run/run.h"
 #include "run/testing.h"
+#include "sched/model/access.h"
 
 TestSuite(explore, .timeout = 300);
 
@@ -27,7 +30,7 @@ static totals explore_once(void (*test)(void), uint32_t preemptions, bool reduce
   memset(seen, 0, sizeof seen);
   rf_share->job.run_limit = UINT64_MAX;
   rf_share->job.bounds = (rf_bounds){.preemptions = preemptions,
-                                     .no_reduction = !reduce,
+                                     .reduce = reduce,
                                      .shares = 1,
                                      .range_count = 2,
                                      .ranges = {{"pinned", 1, 1}, {"size.*", 0, 2}}};
@@ -175,4 +178,118 @@ Test(explore, tries_each_draw_over_its_range_and_holds_the_rest_at_zero) {
   assert_outcomes(draw_sizes, 0, 4);
   cr_assert(seen[1000] && seen[1010] && seen[1011] && seen[1012]);
   cr_assert_eq(rf_share->tally.explored.scenarios, 4);
+}
+
+// ---- Random programs, in which all that threads share is a point or is under a lock.
+
+enum { LOCKED, TRIED, READ, WRITE, POST, TAKE, SIGNAL, WAIT, LOOK, CHANGE, YIELD, ACTIONS };
+enum { PROGRAMS = 90, MOST_THREADS = 3, MOST_ACTIONS = 3 };
+
+static struct {
+  uintptr_t thread_count;
+  unsigned length;
+  uint8_t actions[MOST_THREADS][MOST_ACTIONS], objects[MOST_THREADS][MOST_ACTIONS];
+} program;
+
+static struct {
+  uint64_t words[2], guarded[2], read_mostly, observed[MOST_THREADS];
+  sem_t semaphore;
+} world;
+static pthread_rwlock_t rwlock = PTHREAD_RWLOCK_INITIALIZER;
+
+static uint64_t mix_in(uint64_t *word, uintptr_t id) {
+  return *word = rf_hash_number(*word, id + 1);
+}
+
+static uint64_t act_under_mutex(unsigned action, unsigned object, uintptr_t id) {
+  if (action == WAIT) object = 0;
+  if (action != TRIED) pthread_mutex_lock(&locks[object]);
+  if (action == TRIED && pthread_mutex_trylock(&locks[object]) != 0) return 0;
+  struct timespec soon = {.tv_sec = action == WAIT ? time(NULL) + 2 : 0};
+  int error = action == WAIT ? pthread_cond_timedwait(&cond, &locks[0], &soon) : 0;
+  uint64_t result = mix_in(&world.guarded[object], id) + (uint64_t)error;
+  pthread_mutex_unlock(&locks[object]);
+  return result;
+}
+
+static uint64_t act_under_rwlock(bool changes, uintptr_t id) {
+  (changes ? pthread_rwlock_wrlock : pthread_rwlock_rdlock)(&rwlock);
+  uint64_t result = changes ? mix_in(&world.read_mostly, id) : world.read_mostly;
+  pthread_rwlock_unlock(&rwlock);
+  return result;
+}
+
+static uint64_t act(unsigned action, unsigned object, uintptr_t id) {
+  uint64_t *word = &world.words[object];
+  switch (action) {
+    case READ:
+      rf_before_access(RF_ACCESS_LOAD, word, NULL);
+      return *word;
+    case WRITE:
+      rf_before_access(RF_ACCESS_STORE, word, NULL);
+      return mix_in(word, id);
+    case POST:
+      return (uint64_t)sem_post(&world.semaphore);
+    case TAKE:
+      return (uint64_t)sem_trywait(&world.semaphore);
+    case SIGNAL:
+      return (uint64_t)pthread_cond_signal(&cond);
+    case LOOK:
+    case CHANGE:
+      return act_under_rwlock(action == CHANGE, id);
+    case YIELD:
+      return (uint64_t)sched_yield();
+    default:
+      return act_under_mutex(action, object, id);
+  }
+}
+
+static void *follow_program(void *argument) {
+  uintptr_t id = (uintptr_t)argument;
+  for (unsigned i = 0; i < program.length; i++) {
+    uint64_t result = act(program.actions[id][i], program.objects[id][i], id);
+    world.observed[id] = rf_hash_number(world.observed[id], result);
+  }
+  return NULL;
+}
+
+static void run_program(void) {
+  memset(&world, 0, sizeof world);
+  sem_init(&world.semaphore, 0, 0);
+  run_threads(follow_program, program.thread_count);
+  uint64_t outcome = 0;
+  for (unsigned id = 0; id < MOST_THREADS; id++)
+    outcome = rf_hash_number(outcome, world.observed[id]);
+  seen[rf_scramble(outcome) % sizeof seen] = true;
+}
+
+// A few neighbouring kinds of action at a time, so that they meet.
+static void draw_program(rf_random *dice) {
+  program.thread_count = 2 + rf_random_next(dice) % 2;
+  program.length = program.thread_count == 2 ? 3 : 2;
+  uint64_t first = rf_random_next(dice) % ACTIONS;
+  uint64_t kinds = 2 + rf_random_next(dice) % 6;
+  for (unsigned id = 0; id < MOST_THREADS; id++) {
+    for (unsigned i = 0; i < MOST_ACTIONS; i++) {
+      program.actions[id][i] = (uint8_t)((first + rf_random_next(dice) % kinds) % ACTIONS);
+      program.objects[id][i] = rf_random_next(dice) % 2;
+    }
+  }
+}
+
+Test(explore, the_reduction_keeps_every_outcome_of_random_programs) {
+  static bool unreduced[sizeof seen];
+  totals full = {0};
+  uint64_t reduced_runs = 0;
+  for (uint64_t seed = 1; seed <= PROGRAMS; seed++) {
+    draw_program(&(rf_random){seed});
+    uint32_t preemptions = seed % 3;
+    totals one = explore_once(run_program, preemptions, false);
+    full = (totals){full.outcomes + one.outcomes, full.runs + one.runs};
+    memcpy(unreduced, seen, sizeof seen);
+    reduced_runs += explore_once(run_program, preemptions, true).runs;
+    cr_assert_arr_eq(seen, unreduced, sizeof seen, "seed %lu", seed);
+  }
+  cr_assert_gt(full.outcomes, 4 * PROGRAMS);
+  cr_assert_lt(reduced_runs, full.runs);
 }

@@ -60,6 +60,8 @@ void rf_choices_end(void);
 // See `yields_to_ignore` in sched/sched.h. A run may draw it before any thread yields.
 void rf_draw_spins(void);
 uint32_t rf_yields_to_ignore(void);
+#define RF_STACKS_DRAW "scheduler.stacks"
+uint32_t rf_open_stacks(void);
 size_t rf_choices_bytes_wanted(void);
 // Whether the test has ever asked for its input as plain bytes.
 bool rf_test_reads_bytes(void);

@@ -35,6 +35,8 @@ typedef struct {
   uint32_t reads, stretch, laps;
 } rf_spin;
 
+enum { RF_STACK_WORD_BITS = 256 };
+
 struct rf_thread {
   uint16_t id;
   uint8_t op;           // what it will do, or has just done, at its current point
@@ -69,6 +71,7 @@ struct rf_thread {
   uintptr_t stack_top;
   size_t stack_bytes;         // below the top, that are surely its stack
   size_t stack_shared_bytes;  // below the top, that other threads have reached into
+  uint64_t stack_words_reached[RF_STACK_WORD_BITS / 64];  // by them, modulo that many
 };
 
 // A pick among the first 64 threads, a bit for each.
@@ -184,6 +187,11 @@ static inline void rf_end_spin(rf_thread *self) {
   self->spin.address = NULL;
   self->spin.stretch = 0;
 }
+
+// ---- model/access.c
+
+// The live thread on whose stack `address` lies, or NULL.
+rf_thread *rf_stack_owner(const void *address);
 
 // ---- stuck.c
 

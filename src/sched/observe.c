@@ -5,12 +5,13 @@
 #include "sched/real.h"
 #include "sched/sanitizer.h"
 
+// Their names start with rf_, by which backend/fiber_locals.c knows them from the subject's.
 #define RF_THREAD_LOCAL __attribute__((tls_model("initial-exec"))) _Thread_local
 
 // Off the scheduler, sections exclude each other with a lock that TSan cannot see.
 enum { UNLOCKED, LOCKED, CONTENDED };
 static uint32_t section_lock;
-static RF_THREAD_LOCAL uint32_t section_depth;
+static RF_THREAD_LOCAL uint32_t rf_section_depth;
 
 static void lock_sections(void) {
   for (unsigned tries = 0; tries < 100; tries++) {
@@ -37,7 +38,7 @@ void rf_quiet_begin(void) {
     if (rf_self->quiet++ == 0) rf_tsan_blind_begin();
     return;
   }
-  if (section_depth++ != 0) return;
+  if (rf_section_depth++ != 0) return;
   if (rf_free_self != NULL) rf_free_self->quiet++;
   rf_tsan_blind_begin();
   lock_sections();
@@ -48,7 +49,7 @@ void rf_quiet_end(void) {
     if (--rf_self->quiet == 0) rf_tsan_blind_end();
     return;
   }
-  if (--section_depth != 0) return;
+  if (--rf_section_depth != 0) return;
   unlock_sections();
   rf_tsan_blind_end();
   if (rf_free_self != NULL) rf_free_self->quiet--;
@@ -84,14 +85,14 @@ bool rf_fault_strikes(rf_fault *fault) {
 }
 
 // No scheduling point comes between setting and reading this, so fibers may share it.
-static RF_THREAD_LOCAL const char *creation_name;
+static RF_THREAD_LOCAL const char *rf_creation_name;
 
 void rf_own_next_creation(const char *name) {
-  creation_name = name;
+  rf_creation_name = name;
 }
 
 const char *rf_take_creation_name(void) {
-  const char *name = creation_name;
-  creation_name = NULL;
+  const char *name = rf_creation_name;
+  rf_creation_name = NULL;
   return name;
 }

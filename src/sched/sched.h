@@ -25,6 +25,11 @@ typedef enum {
 // Makes the choices until the fair phase. See sched/policy/.
 typedef struct rf_policy rf_policy;
 
+enum { RF_STACK_BITS = 8 };
+static inline uint32_t rf_stack_bit(unsigned thread) {
+  return 1U << thread % RF_STACK_BITS;
+}
+
 enum { RF_DEFAULT_PATIENCE = 50000 };
 
 typedef struct {
@@ -41,6 +46,9 @@ typedef struct {
   // How many of each thread's first yields and spinning reads are no points at all. Were all
   // heeded, a thread that spins before it sleeps could seldom get as far as sleeping.
   uint32_t (*yields_to_ignore)(void);
+  // The threads, by rf_stack_bit, for which every access to their own stack is a point. For the
+  // rest, only those near a variable that another thread has already touched are.
+  uint32_t (*open_stacks)(void);
   // In a fresh process, an abandoned run has no caller to go back to. This must end the process.
   void (*on_abandon)(rf_run_end end);
   // Receives `lock-misuse`, after which the run goes on.

@@ -19,7 +19,6 @@ static pthread_mutex_t second = PTHREAD_MUTEX_INITIALIZER;
 static int count;
 static uint32_t rare;
 static int *volatile block;
-static _Thread_local int own_count;
 
 static int add(int amount) {
   pthread_mutex_lock(&first);
@@ -117,13 +116,6 @@ static void locks_file(int id) {
   if (id == 0) flock(open(".", O_RDONLY), LOCK_EX);
 }
 
-// Correct on real threads; on fibers the two share one counter.
-static void thread_local_count(int id) {
-  own_count = id;
-  add(1);
-  rf_assert(own_count == id);
-}
-
 static void exits_thread(int id) {
   add(id);
   pthread_exit(NULL);
@@ -200,7 +192,6 @@ void rf_test(void) {
                 {"two-rules", two_rules},
                 {"sigwait", waits_for_signal},
                 {"flock", locks_file},
-                {"thread-local", thread_local_count},
                 {"pthread-exit", exits_thread},
                 {"remembers", remembers_runs},
                 {"fails-once", fails_once_a_process},

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <sys/mman.h>
 
+#include "sched/backend/fiber_locals.h"
 #include "sched/backend/fiber_switch.h"
 #include "sched/core.h"
 #include "sched/sanitizer.h"
@@ -68,6 +69,8 @@ static void fiber_main(void *argument) {
                                     from_host ? &host.stack_bytes : NULL);
   }
   for (rf_thread *thread = &rf_sched.threads[self - fibers];;) {
+    const char *local_state = rf_thread_local_state();
+    if (local_state != NULL) rf_abandon(RF_RUN_NEEDS_THREADS, local_state);
     *host_errno = 0;
     *host_exceptions = (exception_state){0};
     rf_tsan_acquire(&self->started);
@@ -120,6 +123,7 @@ static void leave(rf_thread *from) {
 static void adopt_host(void) {
   static exception_state no_cxx_runtime;
   is_sanitized = rf_has_tsan() || rf_has_asan();
+  rf_thread_local_state();  // its first call reads files, which must not be part of a run
   host_errno = &errno;
   host_exceptions = __cxa_get_globals != NULL ? __cxa_get_globals() : &no_cxx_runtime;
   if (!rf_has_tsan()) return;

@@ -9,11 +9,13 @@ typedef enum { DISTURBANCE, PICK, WAITER } choice_kind;
 static rf_tree *tree;
 static uint32_t position;
 static uint32_t budget;
+static uint32_t contended_steps;
 static unsigned woken;  // by a disturbance at this step
 static bool must_run_woken;
+static bool could_go_on;  // at this step, before any time passed
 
 static void begin(void) {
-  position = 0;
+  position = contended_steps = 0;
   budget = tree->bound;
   rf_history_begin();
 }
@@ -67,9 +69,22 @@ static rf_thread_set spurious_candidates(void) {
   return wakeable;
 }
 
+void rf_explore_note_pointer(const rf_thread *holder, const void *address) {
+  if (!rf_sched.config.log->sees_memory) return;
+  const rf_thread *owner = rf_stack_owner(address);
+  if (owner != NULL && owner != holder) tree->reached_stacks |= rf_stack_bit(owner->id);
+}
+
+static void note_argument(const rf_thread *created) {
+  rf_explore_note_pointer(created, created->argument);
+}
+
 static void disturb(rf_thread *self) {
   if (tree->reduce && !(tree->cut && position == tree->length)) rf_history_end_step(self);
   tree->ops |= 1ULL << self->op;
+  could_go_on = rf_set_has(&rf_sched.enabled, self->id);
+  rf_explore_note_pointer(self, self->address);
+  if (self->op == RF_OP_CREATE) note_argument(self->address);
   woken = RF_NO_THREAD;
   if (budget == 0) return;
   rf_thread_set wakeable = spurious_candidates();
@@ -111,8 +126,18 @@ static unsigned choose_next(const rf_thread_set *candidates, rf_thread *self) {
   return next;
 }
 
+// A thread that runs alone, as in a long set-up, has no schedules and so uses up no steps.
+static void limit_run(const rf_thread_set *candidates, const rf_thread *self) {
+  bool waits = self->op == RF_OP_YIELD || !could_go_on;
+  contended_steps += rf_set_count(candidates) > 1 || (waits && rf_set_count(&rf_sched.live) > 1);
+  if (contended_steps >= RF_CONTENDED_STEPS || position >= RF_MAX_CHOICES - RF_MAX_THREADS) {
+    rf_sched.config.fair_from = rf_sched.config.log->steps + 1;
+  }
+}
+
 static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
   unsigned next = choose_next(candidates, self);
+  limit_run(candidates, self);
   rf_history_begin_step(&rf_sched.threads[next]);
   return next;
 }
@@ -128,6 +153,10 @@ const rf_policy *rf_explore_policy(rf_tree *explored) {
       .begin = begin, .disturb = disturb, .pick = pick, .pick_waiter = pick_waiter};
   tree = explored;
   return &policy;
+}
+
+bool rf_is_exploring(void) {
+  return rf_sched.config.policy->pick == pick;
 }
 
 const rf_choice *rf_tree_advance(rf_tree *advanced) {
