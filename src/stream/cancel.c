@@ -33,7 +33,7 @@ static void destroy(rf_stage *stage) {
 rf_error *rf_cancel(rf_generator **stream, rf_future *signal) {
   static const rf_stage_type type = {rf_window_take, rf_window_start, release_signal_and_source,
                                      destroy};
-  if (!signal) return rf_error_new(EINVAL, "cancel needs a signal");
+  if (!*stream || !signal) return rf_error_new(EINVAL, "cancel needs a stream and a signal");
   cancel *self = rf_window_new(stream, sizeof *self, &type);
   if (!self) return rf_error_no_memory();
   self->signal = rf_future_acquire(signal);

@@ -1,8 +1,9 @@
 // The collecting consumer. It has one pull in flight, so one thread at a time owns it: no lock.
-#include <riffle/stream.h>
+#include <errno.h>
 #include <stdlib.h>
 
 #include "stream/error.h"
+#include "stream/future.h"
 
 typedef struct collector {
   rf_values values;  // First, because the collector itself becomes the result.
@@ -27,7 +28,7 @@ static void on_closed(void *argument) {
   rf_future *all = self->all;
   rf_error *error = self->error;
   if (error) drop_values(self);
-  rf_future_complete(all, error ? rf_result_error(error) : rf_result_value(self, drop_values));
+  rf_future_finish(all, error ? rf_result_error(error) : rf_result_value(self, drop_values));
   rf_future_release(all);
 }
 
@@ -74,6 +75,8 @@ static void on_result(void *argument, rf_future *future) {
 }
 
 rf_error *rf_collect(rf_generator *stream, rf_future **all) {
+  *all = NULL;
+  if (!stream) return rf_error_new(EINVAL, "collect needs a stream");
   collector *self = malloc(sizeof *self);
   *all = self ? rf_future_new() : NULL;
   if (!*all) {
@@ -82,7 +85,7 @@ rf_error *rf_collect(rf_generator *stream, rf_future **all) {
   }
   *self = (collector){.stream = stream,
                       .listener = {.notify = on_result, .argument = self},
-                      .all = rf_future_acquire(*all)};
+                      .all = rf_future_reserve(*all)};
   read_while_ready(self);
   return NULL;
 }

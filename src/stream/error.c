@@ -30,6 +30,18 @@ rf_error *rf_error_cancelled(void) {
   return &error;
 }
 
+rf_error *rf_error_missing(void) {
+  static rf_error error = {
+      .is_static = true, .code = EINVAL, .message = "a failure was reported with a NULL error"};
+  return &error;
+}
+
+rf_error *rf_error_taken(void) {
+  static rf_error error = {
+      .is_static = true, .code = EINVAL, .message = "the future's result has already been taken"};
+  return &error;
+}
+
 // The message lies in the same block: "text", or "text: the cause's message".
 __attribute__((format(printf, 3, 0))) static rf_error *create(int code, rf_error *cause,
                                                               const char *format, va_list values) {
@@ -58,6 +70,7 @@ rf_error *rf_error_new(int code, const char *format, ...) {
 }
 
 rf_error *rf_error_wrap(rf_error *cause, const char *format, ...) {
+  if (!cause) cause = rf_error_missing();
   va_list values;
   va_start(values, format);
   rf_error *error = create(cause->code, cause, format, values);

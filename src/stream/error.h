@@ -7,5 +7,7 @@
 rf_error *rf_error_no_memory(void);
 rf_error *rf_error_closed(void);
 rf_error *rf_error_cancelled(void);
+rf_error *rf_error_missing(void);
+rf_error *rf_error_taken(void);
 
 #endif

@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+#include "stream/error.h"
+#include "stream/misuse.h"
+#include "stream/result.h"
+
 rf_future *rf_future_new(void) {
   rf_future *future = malloc(sizeof *future);
   if (!future) return NULL;
@@ -18,7 +22,7 @@ rf_future *rf_future_ready(rf_result result) {
     rf_result_drop(result);
     return NULL;
   }
-  future->result = result;
+  future->result = rf_result_checked(result);
   atomic_store_explicit(&future->finished, true, memory_order_relaxed);
   return future;
 }
@@ -26,6 +30,11 @@ rf_future *rf_future_ready(rf_result result) {
 rf_future *rf_future_acquire(rf_future *future) {
   atomic_fetch_add_explicit(&future->references, 1, memory_order_relaxed);
   return future;
+}
+
+rf_future *rf_future_reserve(rf_future *future) {
+  future->reserved = true;
+  return rf_future_acquire(future);
 }
 
 void rf_future_release(rf_future *future) {
@@ -45,34 +54,69 @@ const rf_result *rf_future_peek(const rf_future *future) {
   return is_finished(future) ? &future->result : NULL;
 }
 
+// Listening again rewrites a listener's link, which would silently cut off those behind it.
+static void check_listeners_locked(const rf_future *future) RF_REQUIRES(future->lock) {
+  rf_require(!future->listeners == (future->listener_count == 0),
+             "a listener was added again, or changed, before it had run");
+}
+
+static void take_listener_locked(rf_future *future) RF_REQUIRES(future->lock) {
+  future->due = future->listeners;
+  if (future->due) {
+    future->listeners = future->due->next;
+    future->listener_count--;
+  }
+  check_listeners_locked(future);
+  future->more_are_due = future->listeners != NULL;
+}
+
 bool rf_future_settle(rf_future *future, rf_result result) {
   rf_lock(&future->lock);
   bool pending = !is_finished(future);
   if (pending) {
     future->result = result;
     atomic_store_explicit(&future->finished, true, memory_order_release);
+    take_listener_locked(future);
     if (future->has_sleepers) pthread_cond_broadcast(&future->wake);
   }
   rf_unlock(&future->lock);
   return pending;
 }
 
+// Listeners are taken one at a time, so that each may still remove those behind it.
+static void notify_several(rf_future *future) {
+  rf_future_acquire(future);
+  while (future->due) {
+    future->due->notify(future->due->argument, future);
+    rf_lock(&future->lock);
+    take_listener_locked(future);
+    rf_unlock(&future->lock);
+  }
+  rf_future_release(future);
+}
+
 void rf_future_notify(rf_future *future) {
-  rf_listener *listener = future->listeners;
-  while (listener) {
-    rf_listener *next = listener->next;  // The callback may free or reuse its listener.
-    listener->notify(listener->argument, future);
-    listener = next;
+  if (future->more_are_due) {
+    notify_several(future);
+  } else if (future->due) {
+    future->due->notify(future->due->argument, future);
   }
 }
 
-bool rf_future_complete(rf_future *future, rf_result result) {
+bool rf_future_finish(rf_future *future, rf_result result) {
   if (!rf_future_settle(future, result)) {
     rf_result_drop(result);
     return false;
   }
   rf_future_notify(future);
   return true;
+}
+
+bool rf_future_complete(rf_future *future, rf_result result) {
+  rf_require(!future->reserved || is_finished(future),
+             "rf_future_complete was given a future from a pull or from rf_collect, which only "
+             "its stream may complete; to stop a stream, close or cancel it");
+  return rf_future_finish(future, rf_result_checked(result));
 }
 
 const rf_result *rf_future_wait(rf_future *future) {
@@ -88,7 +132,7 @@ const rf_result *rf_future_wait(rf_future *future) {
 
 rf_result rf_future_take(rf_future *future) {
   rf_result result = *rf_future_wait(future);
-  future->result = rf_result_end();
+  if (result.kind != RF_RESULT_END) future->result = rf_result_error(rf_error_taken());
   return result;
 }
 
@@ -97,9 +141,11 @@ bool rf_future_try_listen(rf_future *future, rf_listener *listener) {
   rf_lock(&future->lock);
   bool pending = !is_finished(future);
   if (pending) {
+    rf_require(future->last_listener != &listener->next, "a listener was added twice");
     listener->next = NULL;
     *future->last_listener = listener;
     future->last_listener = &listener->next;
+    future->listener_count++;
   }
   rf_unlock(&future->lock);
   return pending;
@@ -116,12 +162,13 @@ static bool remove_listener_locked(rf_future *future, const rf_listener *listene
   if (!*place) return false;
   *place = listener->next;
   if (!*place) future->last_listener = place;
+  future->listener_count--;
   return true;
 }
 
 bool rf_future_unlisten(rf_future *future, rf_listener *listener) {
   rf_lock(&future->lock);
-  bool removed = !is_finished(future) && remove_listener_locked(future, listener);
+  bool removed = remove_listener_locked(future, listener);
   rf_unlock(&future->lock);
   return removed;
 }

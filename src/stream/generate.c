@@ -1,5 +1,6 @@
 // A source of ready values. It is a stage, so that it too takes pulls from any thread and its
 // close waits for the generators among its values.
+#include <errno.h>
 #include <stdint.h>
 
 #include "stream/error.h"
@@ -40,6 +41,7 @@ static void free_nothing(rf_stage *stage) {
 
 rf_error *rf_generate(const rf_value *values, size_t count, rf_generator **stream) {
   static const rf_stage_type type = {take_value, start_nothing, discard_the_rest, free_nothing};
+  if (!values && count > 0) return rf_error_new(EINVAL, "generate needs its values");
   if (count > (SIZE_MAX - sizeof(generate)) / sizeof *values) return rf_error_no_memory();
   generate *self = rf_stage_new(sizeof *self + count * sizeof *values, &type);
   if (!self) return rf_error_no_memory();

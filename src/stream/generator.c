@@ -1,5 +1,7 @@
 #include "stream/generator.h"
 
+#include <errno.h>
+
 #include "base/lock.h"
 
 rf_future *rf_generator_pull(rf_generator *generator) {
@@ -28,6 +30,10 @@ static void open_latch(void *argument) {
   rf_unlock(&closed->lock);
 }
 
+bool rf_close_is_awaited(void (*closed)(void *argument)) {
+  return closed == open_latch;
+}
+
 void rf_generator_close_and_wait(rf_generator *generator) {
   latch closed = {.lock = RF_MUTEX_INIT, .wake = PTHREAD_COND_INITIALIZER};
   rf_generator_close(generator, open_latch, &closed);
@@ -43,6 +49,7 @@ static void drop_generator(void *generator) {
 }
 
 rf_result rf_result_generator(rf_generator *generator) {
+  if (!generator) return rf_result_error(rf_error_new(EINVAL, "a stream of streams got NULL"));
   return rf_result_value(generator, drop_generator);
 }
 

@@ -156,6 +156,7 @@ static void free_slots(rf_stage *stage) {
 
 static rf_error *new_merge(rf_generator **stream, size_t limit, bool sequenced) {
   static const rf_stage_type type = {take_value, start_work, release_sources, free_slots};
+  if (!*stream) return rf_error_new(EINVAL, "merge needs a stream");
   if (limit == 0) return rf_error_new(EINVAL, "merge needs a limit of at least 1");
   merge *self = rf_stage_new(sizeof *self, &type);
   if (!self) return rf_error_no_memory();

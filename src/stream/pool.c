@@ -6,6 +6,7 @@
 
 #include "base/lock.h"
 #include "stream/error.h"
+#include "stream/misuse.h"
 
 typedef struct worker {
   rf_pool *pool;
@@ -18,6 +19,7 @@ struct rf_pool {
   struct {
     rf_task *oldest;
     rf_task **last;
+    size_t queued;
     size_t running;
     size_t sleeping;
     bool stopping;
@@ -34,6 +36,9 @@ static bool is_finished_locked(const rf_pool *pool) RF_REQUIRES(pool->lock) {
 static void run_oldest_locked(rf_pool *pool) RF_REQUIRES(pool->lock) {
   rf_task *task = pool->locked.oldest;
   pool->locked.oldest = task->next;
+  // Submitting again rewrites a task's link, which would silently cut off those behind it.
+  rf_require(!task->next == (--pool->locked.queued == 0),
+             "a task was submitted again, or changed, before it had run");
   if (!task->next) pool->locked.last = &pool->locked.oldest;
   pool->locked.running++;
   rf_unlock(&pool->lock);
@@ -107,6 +112,7 @@ void rf_pool_submit(rf_pool *pool, rf_task *task) {
   rf_lock(&pool->lock);
   *pool->locked.last = task;
   pool->locked.last = &task->next;
+  pool->locked.queued++;
   // Under the lock, because the task's effect may be that someone destroys the pool.
   if (pool->locked.sleeping > 0) pthread_cond_signal(&pool->wake);
   rf_unlock(&pool->lock);
@@ -114,6 +120,10 @@ void rf_pool_submit(rf_pool *pool, rf_task *task) {
 
 void rf_pool_destroy(rf_pool *pool) {
   if (!pool) return;
+  for (size_t i = 0; i < pool->started; i++) {
+    rf_require(!pthread_equal(pool->workers[i].thread, pthread_self()),
+               "rf_pool_destroy was called from one of the pool's own tasks");
+  }
   rf_lock(&pool->lock);
   pool->locked.stopping = true;
   pthread_cond_broadcast(&pool->wake);

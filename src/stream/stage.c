@@ -5,6 +5,8 @@
 
 #include "stream/error.h"
 #include "stream/future.h"
+#include "stream/generator.h"
+#include "stream/misuse.h"
 
 void rf_stage_stop_locked(rf_stage *stage, rf_error *error) {
   if (stage->stopped) {
@@ -27,7 +29,7 @@ static void settle_locked(rf_stage *stage) RF_REQUIRES(stage->lock) {
   rf_result result;
   while (stage->waiting.oldest && take_result_locked(stage, &result)) {
     rf_future *future = RF_OWNER(rf_queue_pop(&stage->waiting), rf_future, link);
-    if (!rf_future_settle(future, result)) abort();  // Only the stage may complete its futures.
+    rf_future_settle(future, result);
     rf_queue_push(&stage->settled, &future->link);
   }
 }
@@ -64,8 +66,10 @@ static void finish_close(rf_stage *stage) {
 }
 
 static void drive_and_unlock(rf_stage *stage) RF_RELEASES(stage->lock) {
+  stage->has_driver = true;
+  stage->driver = pthread_self();
   while (step_locked(stage)) settle_locked(stage);
-  stage->driving = false;
+  stage->driving = stage->has_driver = false;
   bool is_over = stage->closed && stage->requests == 0 && stage->cleanups == 0;
   rf_unlock(&stage->lock);
   if (is_over) finish_close(stage);
@@ -96,7 +100,7 @@ static rf_future *pull_stage(rf_generator *generator) {
   rf_stage *stage = (rf_stage *)generator;
   rf_future *future = rf_future_new();
   if (!future) return NULL;
-  rf_future_acquire(future);  // The stage's own, until the callbacks have run.
+  rf_future_reserve(future);  // The stage keeps it until the callbacks have run.
   rf_lock(&stage->lock);
   stage->started = true;
   rf_queue_push(&stage->waiting, &future->link);
@@ -107,6 +111,11 @@ static rf_future *pull_stage(rf_generator *generator) {
 static void close_stage(rf_generator *generator, void (*closed)(void *argument), void *argument) {
   rf_stage *stage = (rf_stage *)generator;
   rf_lock(&stage->lock);
+  bool is_driver = stage->has_driver && pthread_equal(stage->driver, pthread_self());
+  rf_require(!stage->closed, "a stream was closed twice");
+  rf_require(!is_driver || !rf_close_is_awaited(closed),
+             "rf_generator_close_and_wait was called from the stream's own callback, and would "
+             "wait for itself; call rf_generator_close there");
   stage->closed = closed;
   stage->closed_argument = argument;
   rf_stage_stop_locked(stage, rf_error_closed());

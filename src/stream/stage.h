@@ -44,6 +44,8 @@ struct rf_stage {
   size_t cleanups;   // Unfinished closes and drops. Close waits for these too.
   bool started;
   bool driving;
+  bool has_driver;  // `driving` is set earlier, while a pool has yet to start it.
+  pthread_t driver;
   bool stopped;     // No more values will be delivered.
   rf_error *error;  // Why, until a pull takes it.
   bool released;

@@ -125,7 +125,7 @@ static rf_window *new_plain_window(rf_generator **stream) {
 }
 
 rf_error *rf_map(rf_generator **stream, rf_map_function *function, void *context) {
-  if (!function) return rf_error_new(EINVAL, "map needs a function");
+  if (!*stream || !function) return rf_error_new(EINVAL, "map needs a stream and a function");
   rf_window *self = new_plain_window(stream);
   if (!self) return rf_error_no_memory();
   self->function = function;
@@ -134,6 +134,7 @@ rf_error *rf_map(rf_generator **stream, rf_map_function *function, void *context
 }
 
 rf_error *rf_readahead(rf_generator **stream, size_t limit) {
+  if (!*stream) return rf_error_new(EINVAL, "readahead needs a stream");
   if (limit == 0) return rf_error_new(EINVAL, "readahead needs a limit of at least 1");
   rf_window *self = new_plain_window(stream);
   if (!self) return rf_error_no_memory();
@@ -142,7 +143,7 @@ rf_error *rf_readahead(rf_generator **stream, size_t limit) {
 }
 
 rf_error *rf_transfer(rf_generator **stream, rf_pool *pool) {
-  if (!pool) return rf_error_new(EINVAL, "transfer needs a pool");
+  if (!*stream || !pool) return rf_error_new(EINVAL, "transfer needs a stream and a pool");
   rf_window *self = new_plain_window(stream);
   if (!self) return rf_error_no_memory();
   self->stage.pool = pool;

@@ -1,5 +1,8 @@
 // Futures, a thread pool and asynchronous generators on plain pthreads. Link riffle_stream; it
 // needs nothing of the tester. Every function may be called from any thread.
+//
+// Misuse never passes for success. It fails the call or the stream with EINVAL, or where there is
+// nothing to fail, names the mistake on standard error and aborts.
 #ifndef RIFFLE_STREAM_H
 #define RIFFLE_STREAM_H
 
@@ -43,7 +46,7 @@ typedef struct rf_result {
 
 rf_result rf_result_value(void *data, void (*drop)(void *data));
 rf_result rf_result_end(void);
-rf_result rf_result_error(rf_error *error);
+rf_result rf_result_error(rf_error *error);  // NULL becomes an EINVAL error.
 void rf_result_drop(rf_result result);
 
 // ---- Futures: counted, and completed once. Hold a reference for the length of each call.
@@ -63,19 +66,21 @@ rf_future *rf_future_acquire(rf_future *future);
 void rf_future_release(rf_future *future);  // The last one drops the result. NULL is fine.
 
 // Finishes the future, then runs its listeners on this thread, oldest first. If it was finished
-// already, drops `result` and returns false.
+// already, drops `result` and returns false. Not for a future from a pull or from rf_collect.
 bool rf_future_complete(rf_future *future, rf_result result);
 // The result, still owned by the future, or NULL while it is pending. It takes no lock.
 const rf_result *rf_future_peek(const rf_future *future);
 const rf_result *rf_future_wait(rf_future *future);
-// Waits, then moves the result out and leaves the end in its place. For a future's only reader.
+// Waits, then moves the result out. For a future's only reader: a value or an error leaves an
+// EINVAL error in its place.
 rf_result rf_future_take(rf_future *future);
 
 // On a finished future this runs the listener at once, perhaps ahead of older ones.
 void rf_future_listen(rf_future *future, rf_listener *listener);
 // On a finished future this returns false instead, so that the caller can loop and not recurse.
 bool rf_future_try_listen(rf_future *future, rf_listener *listener);
-// True if the listener will never run. False if it has run or is about to.
+// True if the listener will never run. False if it has run or is about to. A listener may remove
+// those behind it.
 bool rf_future_unlisten(rf_future *future, rf_listener *listener);
 
 // ---- The thread pool
