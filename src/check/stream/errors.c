@@ -10,10 +10,9 @@ void rf_note_failure(rf_ledger *ledger, const char *who, int code, uint32_t posi
     (void)snprintf(ledger->first_failed, sizeof ledger->first_failed, "%s", who);
     ledger->ending_judged = false;
   }
-  if (ledger->failure_count < RF_MAX_FAILURES) {
-    ledger->failures[ledger->failure_count].code = code;
-    ledger->failures[ledger->failure_count++].position = position;
-  }
+  if (ledger->failure_count == RF_MAX_FAILURES) rf_give_up("too many failures in one run to judge");
+  ledger->failures[ledger->failure_count].code = code;
+  ledger->failures[ledger->failure_count++].position = position;
   rf_judge_ending(ledger);
 }
 

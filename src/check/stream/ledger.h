@@ -26,6 +26,8 @@ typedef struct rf_pull_record {
 
 #define RF_NOT_YET UINT32_MAX
 
+struct rf_value_record;
+
 // One source of the operator. The caller zeroes it and fills in the first four members.
 typedef struct rf_inlet {
   const char *name;  // NULL for "source `number`".
@@ -33,7 +35,8 @@ typedef struct rf_inlet {
   bool is_inner;
   bool allows_overlap;
 
-  uint32_t position;  // Of an inner source, in the outer one.
+  uint32_t position;                 // Of an inner source, in the outer one.
+  struct rf_value_record *furthest;  // Of its delivered values.
   uint32_t pulls;
   uint32_t pending;
   uint32_t entered;
@@ -50,8 +53,9 @@ typedef struct rf_value_record {
   bool received;
   bool dropped;
   const rf_pull_record *delivered_by;
-  const rf_inlet *input;
+  rf_inlet *input;
   uint32_t position;
+  struct rf_value_record *before;  // The delivered value that was due last before it.
 } rf_value_record;
 
 enum { RF_MAX_FAILURES = 32, RF_NAME_SIZE = 48 };
@@ -82,6 +86,8 @@ typedef struct rf_ledger {
   rf_pull_record *newest_pending;
   const rf_pull_record *first_end;    // By when its pull returned.
   const rf_pull_record *first_error;  // By when its pull began.
+  const rf_pull_record *first_final;  // After which no value may come. By when its pull returned.
+  rf_value_record *furthest;          // Delivered value, if the sources' order is kept.
   bool ending_judged;
   bool cancelled;
   bool cancelled_in_time;  // So early that it cannot have raced the end.

@@ -13,7 +13,8 @@ static void judge_completion(rf_ledger *ledger, const rf_pull_record *pull) {
   rf_judge_order(ledger, pull);
 }
 
-static void note_end(rf_ledger *ledger, const rf_pull_record *pull) {
+static void note_terminal(rf_ledger *ledger, const rf_pull_record *pull) {
+  rf_note_final(ledger, pull);
   if (!pull->finished || pull->item.kind != RF_ITEM_END) return;
   if (!ledger->first_end || pull->returned < ledger->first_end->returned) ledger->first_end = pull;
 }
@@ -41,7 +42,7 @@ static rf_pull_record *take_finished(rf_ledger *ledger) {
 void rf_look_at_futures(rf_ledger *ledger) {
   for (rf_pull_record *pull = take_finished(ledger); pull; pull = pull->older_pending) {
     judge_completion(ledger, pull);
-    note_end(ledger, pull);
+    note_terminal(ledger, pull);
   }
   rf_judge_ending(ledger);
 }
@@ -72,7 +73,7 @@ void rf_ledger_pull_returns(rf_ledger *ledger, rf_pull_record *pull, void *futur
   pull->returned = ++ledger->clock;
   pull->future = future;
   ledger->calls--;
-  note_end(ledger, pull);
+  note_terminal(ledger, pull);
   rf_look_at_futures(ledger);
   rf_observe_end();
 }

@@ -46,9 +46,10 @@ void rf_judge_ending(rf_ledger *ledger);
 void rf_judge_values_before_error(rf_ledger *ledger);  // Once every future is finished.
 
 // values.c
-void rf_note_value(rf_ledger *ledger, const rf_inlet *input, uint32_t position, int id);
+void rf_note_value(rf_ledger *ledger, rf_inlet *input, uint32_t position, int id);
 uint32_t rf_position_of_value(const rf_ledger *ledger, int id);
 void rf_judge_value(rf_ledger *ledger, const rf_pull_record *pull);
+void rf_note_final(rf_ledger *ledger, const rf_pull_record *pull);
 void rf_judge_order(rf_ledger *ledger, const rf_pull_record *pull);
 void rf_judge_missing_values(rf_ledger *ledger);
 

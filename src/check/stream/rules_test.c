@@ -1,6 +1,7 @@
 // Each stream rule where it fires, beside the near misses where it must not.
 #include <criterion/criterion.h>
 #include <riffle/subject.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "check/stream/script_test.h"
@@ -198,4 +199,35 @@ Test(stream_rules, a_stream_that_fills_its_slots_stays_ahead_once_it_is_pulled) 
 Test(stream_rules, ready_answers_take_constant_stack) {
   BREAKS("stack-grows", 0, 0, "recurse 0");
   PASSES(0, 0, "loop 0");
+}
+
+// `before`, then 40 sound values from source 2, then `after`.
+static const char *far_apart(const char *before, const char *after) {
+  static char script[4096];
+  int at = snprintf(script, sizeof script, "%s", before);
+  for (int i = 0; i < 40; i++) {
+    at += snprintf(script + at, sizeof script - (size_t)at, ", pull, gives 2 %d, value %d %d",
+                   i + 3, i + 2, i + 3);
+  }
+  snprintf(script + at, sizeof script - (size_t)at, ", %s", after);
+  return script;
+}
+
+static bool breaks(const char *rule, const char *script) {
+  return strstr(rf_play(0, 42, script), rule) != NULL;
+}
+
+Test(stream_rules, disorder_shows_however_many_values_of_other_sources_lie_between) {
+  const char *rule = "value-misordered";
+  cr_expect(breaks(rule, far_apart("pull, gives 1 1, gives 1 2, value 1 2", "pull, value 42 1")));
+  cr_expect(breaks(rule, far_apart("pull, gives 1 1, gives 1 2", "pull, value 42 1, value 1 2")));
+  cr_expect_not(
+      breaks(rule, far_apart("pull, gives 1 1, gives 1 2", "pull, value 42 2, value 1 1")));
+}
+
+Test(stream_rules, a_value_may_not_follow_a_terminal_however_many_pulls_lie_between) {
+  char script[1024] = "gives 0 1, pull, end 1", *end = script + strlen(script);
+  for (int i = 0; i < 40; i++) end = stpcpy(end, ", pull");
+  stpcpy(end, ", value 41 1");
+  cr_expect(breaks("value-after-terminal", script));
 }

@@ -7,7 +7,7 @@
 #include "check/stream/ledger.h"
 #include "run/testing.h"
 
-enum { MOST = 8 };
+enum { MOST = 64 };
 
 typedef struct fake_future {
   bool finished;
@@ -15,7 +15,7 @@ typedef struct fake_future {
 } fake_future;
 
 static struct stage {
-  char script[512];
+  char script[8192];
   rf_ledger ledger;
   rf_value_record values[MOST];
   rf_pull_record pulls[MOST];

@@ -2,9 +2,6 @@
 #include "check/stream/rules.h"
 #include "run/harness.h"
 
-// Each pull is compared with this many on either side. Any disorder shows between near ones too.
-enum { NEIGHBOURS = 16 };
-
 // NULL unless the operator has been given that value.
 static rf_value_record *find_value(const rf_ledger *ledger, int id) {
   int64_t index = (int64_t)id - ledger->id_base - 1;
@@ -12,7 +9,7 @@ static rf_value_record *find_value(const rf_ledger *ledger, int id) {
   return ledger->values[index].received ? &ledger->values[index] : NULL;
 }
 
-void rf_note_value(rf_ledger *ledger, const rf_inlet *input, uint32_t position, int id) {
+void rf_note_value(rf_ledger *ledger, rf_inlet *input, uint32_t position, int id) {
   int64_t index = (int64_t)id - ledger->id_base - 1;
   if (index < 0 || index >= ledger->value_count) return;  // The operator before is at fault.
   ledger->values[index] = (rf_value_record){.received = true, .input = input, .position = position};
@@ -56,28 +53,50 @@ static void judge_values(rf_ledger *ledger, const rf_pull_record *earlier,
            later->item.id - ledger->id_base);
 }
 
+static bool is_final(const rf_ledger *ledger, rf_item item) {
+  bool continues = ledger->traits & RF_TRAIT_CONTINUES_AFTER_ERROR;
+  return item.kind == RF_ITEM_END || (item.kind == RF_ITEM_ERROR && !continues);
+}
+
+void rf_note_final(rf_ledger *ledger, const rf_pull_record *pull) {
+  if (!pull->finished || !is_final(ledger, pull->item)) return;
+  const rf_pull_record *first = ledger->first_final;
+  if (!first || pull->returned < first->returned) ledger->first_final = pull;
+}
+
 static void judge_pair(rf_ledger *ledger, const rf_pull_record *earlier,
                        const rf_pull_record *later) {
   if (!earlier->finished || !later->finished || !rf_is_earlier(earlier, later)) return;
   if (later->item.kind != RF_ITEM_VALUE) return;
   if (earlier->item.kind == RF_ITEM_VALUE) {
     judge_values(ledger, earlier, later);
-  } else if (earlier->item.kind == RF_ITEM_END ||
-             !(ledger->traits & RF_TRAIT_CONTINUES_AFTER_ERROR)) {
+  } else if (is_final(ledger, earlier->item)) {
     rf_break(ledger, "value-after-terminal", "pull #%u got %s, but the later #%u got value %d",
              earlier->number, rf_terminal_words(earlier->item), later->number,
              later->item.id - ledger->id_base);
   }
 }
 
-void rf_judge_order(rf_ledger *ledger, const rf_pull_record *pull) {
-  const rf_pull_record *other = pull->older;
-  for (int i = 0; other && i < NEIGHBOURS; i++, other = other->older) {
-    judge_pair(ledger, other, pull);
+// Delivered values are listed in their due order, the furthest first. Only one that this value has
+// to pass on the way to its place can have come too soon, and in a sound run those are few.
+static void judge_older_values(rf_ledger *ledger, const rf_pull_record *pull) {
+  rf_value_record *value = find_value(ledger, pull->item.id);
+  if (pull->item.kind != RF_ITEM_VALUE || !value || value->delivered_by != pull) return;
+  bool has_one_order = ledger->traits & RF_TRAIT_KEEPS_SOURCE_ORDER;
+  rf_value_record **place = has_one_order ? &ledger->furthest : &value->input->furthest;
+  for (; *place && must_precede(ledger, value, *place); place = &(*place)->before) {
+    judge_pair(ledger, (*place)->delivered_by, pull);
   }
-  other = pull->newer;
-  for (int i = 0; other && i < NEIGHBOURS; i++, other = other->newer) {
-    judge_pair(ledger, pull, other);
+  value->before = *place;
+  *place = value;
+}
+
+// Every pair of pulls is covered, however far apart, without a walk over all the older ones.
+void rf_judge_order(rf_ledger *ledger, const rf_pull_record *pull) {
+  judge_older_values(ledger, pull);
+  if (ledger->first_final) judge_pair(ledger, ledger->first_final, pull);
+  for (const rf_pull_record *newer = pull->newer; newer; newer = newer->newer) {
+    judge_pair(ledger, pull, newer);
   }
 }
 
