@@ -69,6 +69,16 @@ class SoundClients(ClientTest):
         case = self.case({"chunk.0.fault": STALL}, {"stall-ms": 1200, "timeout-ms": 400})
         self.replay(case, DRIVER, expect=0)
 
+    def test_obeying_a_long_retry_after_is_a_hang_only_for_a_client_that_caps_it(self):
+        patient = (FETCH, "--backoff-ms", "10", "--retry-after-ms", "86400000")
+        draws = {"chunk.0.fault": THROTTLED, "chunk.0.retry-after": 4}
+        for options, code in (({"may-wait-a-day": 1}, 0), ({}, 1)):
+            case = self.case(draws, {"timeout-ms": 200, "repeats": 1, **options})
+            self.replay(case, *patient, expect=code)
+        for options, value in (("", 1), ("--caps-retry-after", 0)):
+            (found,) = self.search(options, DRIVER, "leaks-token", expect=1).result["findings"]
+            self.assertIn(f"may-wait-a-day {value}", (self.dir / found["case"]).read_text())
+
     def test_a_slow_start_is_no_hang(self):
         self.search("--runs 1 --timeout 300ms", DRIVER, "starts-slowly", expect=0)
 
@@ -113,6 +123,11 @@ class FlawedClients(ClientTest):
         run = self.search("--runs 80", DRIVER, "shares-budget", expect=1)
         self.assertEqual(run.rules, ["needless-failure"])
 
+    def test_knowing_only_decoded_sizes_is_needless_failure_unless_that_is_all_it_needs(self):
+        draws = self.caught("expects-decoded-sizes", "needless-failure")
+        self.assertEqual(set(draws), {"lz4", "wire-sizes"})
+        self.search("--decoded-sizes", DRIVER, "expects-decoded-sizes", expect=0)
+
     def test_never_giving_up_is_retry_unbounded(self):
         self.assertEqual(self.caught("never-gives-up", "retry-unbounded")["chunk.0.hits"], FOR_EVER)
 
@@ -155,6 +170,10 @@ class FlawedClients(ClientTest):
         run = self.search("--fail-on at", *command, expect=1)
         self.assertNotIn("\033", run.text)
         self.replay(run.result["findings"][0]["case"], *command, expect=1)
+
+    def test_a_match_at_the_end_of_a_long_line_counts(self):
+        command = ("sh", "-c", f"printf '%0100000d late\\n' 1 >&2; exec {DRIVER}")
+        self.assertEqual(self.search("--fail-on late$", *command, expect=1).rules, ["assertion"])
 
     def test_secrets_stay_out_of_what_riffle_prints(self):
         case = self.case({"chunk.0.fault": SHORT_BODY, "link-headers": 1}, {"fail-on": "/state/"})
@@ -227,6 +246,19 @@ class Unjudged(ClientTest):
             ("--close-early", [DRIVER, "closes-silently"], "riffle: closed"),
         ):
             self.assertIn(words, self.search(options, *command, expect=3).result["unjudged"])
+
+    def test_a_search_cut_off_by_a_signal_is_not_green(self):
+        os.mkfifo(self.dir / "second")
+        script = f"mkdir first && exec {DRIVER}; echo >second; exec sleep 600"
+        words = [RIFFLE, "client", "--json", "--jobs", "1", "--", "sh", "-c", script]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "cwd": self.dir}
+        for number, code in ((signal.SIGTERM, 3), (signal.SIGHUP, -signal.SIGHUP)):
+            with subprocess.Popen(words, **pipes) as riffle:
+                (self.dir / "second").read_text()
+                riffle.send_signal(number)
+                self.assertEqual(b"SIGTERM" in riffle.stdout.read(), code == 3)
+            self.assertEqual(riffle.returncode, code)
+            (self.dir / "first").rmdir()
 
     def test_bad_usage_names_the_cause(self):
         for options, words in (

@@ -6,14 +6,16 @@ import json
 import os
 import pty
 import shutil
+import signal
 import ssl
 import struct
 import subprocess
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
-from support import BUILD, RiffleTest
+from support import BUILD, ROOT, RiffleTest
 
 FETCH = BUILD / "bin" / "riffle-fetch"
 STATEMENT = "/api/2.0/sql/statements/s1"
@@ -21,6 +23,14 @@ TOKEN = "token-hush"
 CHUNKS = [b"first\n" * 100, b"", b"third\n" * 50000]
 WHOLE = b"".join(CHUNKS).decode()
 A_DAY_MS = 86_400_000
+# What `byte_count` counts with LZ4: whether it is the size on the wire in the manifest, and in links.
+SHAPES = DECODED, WIRE_IN_LINKS, WIRE = (False, False), (False, True), (True, True)
+
+# Written by pyarrow: its schema, then a dictionary and batches of 3 and 4 rows, then the end marker.
+ARROW = (ROOT / "tests" / "driver" / "seven-rows.arrows").read_bytes()
+ARROW_END = bytes.fromhex("ffffffff00000000")
+SCHEMA = ARROW[: 8 + struct.unpack_from("<I", ARROW, 4)[0]]
+BATCHES = ARROW[len(SCHEMA) : -len(ARROW_END)]
 
 
 def lz4_frame(data):
@@ -28,6 +38,13 @@ def lz4_frame(data):
     blocks = [data[at : at + 65536] for at in range(0, len(data), 65536)]
     stored = b"".join(struct.pack("<I", len(block) | 1 << 31) + block for block in blocks)
     return bytes.fromhex("04224d18604082") + stored + bytes(4)
+
+
+def lz4_run(byte, blocks):
+    """A frame that decodes to `blocks` times 64 KiB of one byte, from a 240th of that."""
+    whole, rest = divmod(65536 - 1 - 5 - 4 - 15, 255)
+    block = b"\x1f" + byte + b"\x01\x00" + b"\xff" * whole + bytes([rest]) + b"\x50" + byte * 5
+    return lz4_frame(b"")[:7] + (struct.pack("<I", len(block)) + block) * blocks + bytes(4)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -56,7 +73,7 @@ class Handler(BaseHTTPRequestHandler):
         elif path.startswith(STATEMENT):
             self.send(json.dumps(server.page(int(index))).encode())
         else:
-            self.send(server.encode(CHUNKS[int(index)]))
+            self.send(server.encode(server.chunks[int(index)]))
 
 
 class Server(ThreadingHTTPServer):
@@ -67,6 +84,7 @@ class Server(ThreadingHTTPServer):
     def __init__(self, script, lz4, tls):
         super().__init__(("127.0.0.1", 0), Handler)
         self.script, self.lz4, self.requests = script, lz4, []
+        self.chunks, self.shape, self.manifest, self.row_count = CHUNKS, DECODED, {}, None
         self.base = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
@@ -77,10 +95,13 @@ class Server(ThreadingHTTPServer):
     def encode(self, data):
         return lz4_frame(data[:7]) + lz4_frame(data[7:]) if self.lz4 else data
 
+    def size(self, index, on_wire):
+        return len(self.encode(self.chunks[index]) if on_wire else self.chunks[index])
+
     def page(self, index):
         link = {
             "chunk_index": index,
-            "byte_count": len(CHUNKS[index]),
+            "byte_count": self.size(index, self.shape[1]),
             "external_link": f"{self.base}/store/{index}?signature=hush",
             "expiration": "2999-01-01T00:00:00.000Z",
             "http_headers": {"x-key": "hush"},
@@ -88,15 +109,20 @@ class Server(ThreadingHTTPServer):
         return {"external_links": [link]}
 
     def statement(self):
+        chunks = [
+            {"chunk_index": i, "byte_count": self.size(i, self.shape[0]), "row_count": self.row_count}
+            for i in range(len(self.chunks))
+        ]
         manifest = {
-            "total_chunk_count": len(CHUNKS),
-            "chunks": [{"chunk_index": i, "byte_count": len(c)} for i, c in enumerate(CHUNKS)],
+            "total_chunk_count": len(chunks),
+            "chunks": chunks,
             "result_compression": "LZ4_FRAME" if self.lz4 else None,
+            **self.manifest,
         }
         return {
             "status": {"state": "SUCCEEDED"},
             "manifest": manifest,
-            "result": self.page(0),
+            "result": self.page(0) if chunks else {},
         }
 
     def times(self, path):
@@ -105,6 +131,20 @@ class Server(ThreadingHTTPServer):
 
 def status(code, **headers):
     return lambda handler: handler.send(b"<Error>hush</Error>", code, **headers)
+
+
+def reply(body):
+    return lambda handler: handler.send(body if isinstance(body, bytes) else json.dumps(body).encode())
+
+
+def with_no_length(body):
+    def answer(handler):
+        handler.send_response(200)
+        handler.end_headers()
+        handler.wfile.write(body)
+        handler.close_connection = True
+
+    return answer
 
 
 def short_by_127(handler):
@@ -125,8 +165,9 @@ class FetchTest(RiffleTest):
         super().setUp()
         self.need(FETCH.exists(), "riffle-fetch")
 
-    def serve(self, script=None, lz4=False, tls=None):
+    def serve(self, script=None, lz4=False, tls=None, **result):
         self.server = Server(script or {}, lz4, tls)
+        vars(self.server).update(result)
         threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
         self.addCleanup(self.server.server_close)
         self.addCleanup(self.server.shutdown)
@@ -138,6 +179,15 @@ class FetchTest(RiffleTest):
         self.assertNotIn("hush", run.stderr)
         return run
 
+    def fetch_bytes(self, *words, expect=0):
+        env = {**os.environ, **self.env}
+        words = [FETCH, "--backoff-ms=1", *words]
+        done = subprocess.run(words, capture_output=True, env=env, check=False, timeout=120)
+        self.assertEqual(done.returncode, expect, done.stderr)
+        return done.stdout
+
+
+class Transfers(FetchTest):
     def test_chunks_come_in_order_and_the_token_goes_to_the_api_alone(self):
         for lz4 in (False, True):
             self.serve(lz4=lz4)
@@ -259,6 +309,9 @@ class FetchTest(RiffleTest):
         for words, env, cause in [
             ([], {"RIFFLE_URL": ""}, "set RIFFLE_URL"),
             (["example/hush"], {}, "must start with https://"),
+            (["ftp://127.0.0.1/hush"], {}, "must start with https://"),
+            (["http://127.0.0.1:port/hush"], {}, "well formed"),
+            (["http://127.0.0.1/hush hush"], {}, "well formed"),
             (["--threads=0"], {}, "--threads takes a number from 1"),
             (["--cacert=missing.pem"], {}, "certificates cannot be read"),
             ([], {"RIFFLE_TOKEN": "hush\n"}, "token holds a space or a line break"),
@@ -266,3 +319,167 @@ class FetchTest(RiffleTest):
         ]:
             self.assertIn(cause, self.fetch(*words, expect=2, **env).stderr)
         self.assertEqual(self.server.requests, [])
+
+    def test_a_page_keeps_the_statements_query_and_loses_its_fragment(self):
+        asked = []
+
+        def note(handler):
+            asked.append(handler.path)
+            reply(self.server.page(1))(handler)
+
+        self.serve({f"{STATEMENT}/result/chunks/1": [note]})
+        self.server.script[STATEMENT + "/"] = [reply(self.server.statement())]
+        self.assertEqual(self.fetch(self.env["RIFFLE_URL"] + "/?o=a%2Fb#c?d").stdout, WHOLE)
+        self.assertEqual(asked, [f"{STATEMENT}/result/chunks/1?o=a%2Fb"])
+
+    def test_loopback_bypasses_a_proxy_however_the_url_is_written(self):
+        self.serve()
+        proxy = self.server
+        self.serve()
+        for host in ("user:word@127.0.0.1", "LOCALHOST", "127.1"):
+            url = self.env["RIFFLE_URL"].replace("127.0.0.1", host)
+            self.fetch(url, http_proxy=proxy.base, no_proxy="", NO_PROXY="")
+        self.assertEqual(proxy.requests, [])
+
+
+class Sizes(FetchTest):
+    def test_each_shape_gives_the_whole_result_with_or_without_a_content_length(self):
+        for shape in SHAPES:
+            self.serve(lz4=True, shape=shape)
+            self.server.script["/store/2"] = [with_no_length(self.server.encode(CHUNKS[2]))]
+            self.assertEqual(self.fetch("--attempts=1").stdout, WHOLE, shape)
+
+    def test_no_shape_hides_a_short_or_long_body(self):
+        first, second = lz4_frame(CHUNKS[0][:7]), lz4_frame(CHUNKS[0][7:])
+        bodies = (b"", first, second, (first + second)[:-1], first + second + lz4_frame(b"x"))
+        for shape in SHAPES:
+            self.serve(lz4=True, shape=shape)
+            for answer in (send(body) for body in bodies for send in (reply, with_no_length)):
+                self.server.script["/store/0"] = [answer]
+                run = self.fetch("--attempts=1", expect=1)
+                self.assertIn("chunk 0 failed on attempt 1: the body", run.stderr)
+
+    def test_when_the_sizes_differ_both_must_hold(self):
+        same_on_the_wire = lz4_frame(CHUNKS[0] + b"x" * 15)
+        for body in (same_on_the_wire, lz4_frame(CHUNKS[0])):
+            self.serve({"/store/0": [reply(body)]}, lz4=True, shape=WIRE_IN_LINKS)
+            self.assertIn("declare", self.fetch("--attempts=1", expect=1).stderr)
+
+    def test_a_cut_that_matches_the_other_meaning_of_the_size_shows_in_the_rows(self):
+        rows = b"1234\n" * 7
+        for form, whole, cut in (
+            ("ARROW_STREAM", ARROW, SCHEMA + ARROW_END),
+            ("CSV", rows * 9, rows[:-5]),
+            ("JSON_ARRAY", json.dumps([['"]]' * 9]] * 7).encode(), b'[["a"],["b"]'),
+        ):
+            self.serve(lz4=True, chunks=[whole], manifest={"format": form}, row_count=7)
+            # A skippable frame brings the cut body to just the declared length.
+            padding = len(whole) - len(lz4_frame(cut)) - 8
+            body = lz4_frame(cut) + struct.pack("<II", 0x184D2A50, padding) + bytes(padding)
+            self.server.script["/store/0"] = [reply(body)]
+            self.assertEqual(self.fetch_bytes(), whole)
+            self.assertEqual(len(self.server.times("/store/0")), 2, form)
+
+    def test_memory_stays_bounded_when_only_the_wire_size_is_declared(self):
+        chunk_mib, count = 32, 16
+        packed = lz4_run(b"x", chunk_mib * 16)
+        self.serve(chunks=[packed] * count, manifest={"result_compression": "LZ4_FRAME"})
+        env = {**os.environ, **self.env}
+        words = [FETCH, "--memory-mib=40"]
+        with subprocess.Popen(words, stdout=subprocess.PIPE, env=env) as fetch:
+            total, peak_kib = 0, 0
+            while piece := fetch.stdout.read(1 << 20):
+                total += piece.count(b"x")
+                if total == (count - 1) * chunk_mib << 20:
+                    report = (Path("/proc") / str(fetch.pid) / "status").read_text()
+                    peak_kib = int(report.split("VmHWM:")[1].split()[0])
+        self.assertEqual((fetch.returncode, total), (0, count * chunk_mib << 20))
+        self.assertTrue(0 < peak_kib < 5 * chunk_mib << 10, peak_kib)
+
+    def test_a_body_that_decodes_past_the_limit_is_refused(self):
+        self.serve(chunks=[lz4_run(b"x", 16385)], manifest={"result_compression": "LZ4_FRAME"})
+        self.assertIn("attempt 1: the body decodes past the limit", self.fetch(expect=1).stderr)
+
+
+class Statements(FetchTest):
+    def test_it_waits_for_a_statement_and_each_answer_renews_the_attempts(self):
+        pending, running = (reply({"status": {"state": s}}) for s in ("PENDING", "RUNNING"))
+        self.serve({STATEMENT: [pending, status(503)] * 3 + [running] * 6})
+        self.assertEqual(self.fetch("--attempts=2").stdout, WHOLE)
+        self.assertEqual(len(self.server.times(STATEMENT)), 13)
+
+    def test_a_failed_statement_gives_its_code_and_message(self):
+        error = {"error_code": "BAD_REQUEST", "message": f"\nSyntax error near 'INSER' {TOKEN}"}
+        self.serve({STATEMENT: [reply({"status": {"state": "FAILED", "error": error}})]})
+        self.assertIn("FAILED: BAD_REQUEST: Syntax error near 'INSER'", self.fetch(expect=1).stderr)
+
+    def test_an_inline_result_is_called_inline(self):
+        chunk = {"chunk_index": 0, "row_count": 1}
+        manifest = {"total_chunk_count": 1, "chunks": [chunk]}
+        for rows in ({"data_array": [["1"]]}, {"attachment": "AAAA"}, {}):
+            statement = {"status": {"state": "SUCCEEDED"}, "manifest": manifest}
+            self.serve({STATEMENT: [reply({**statement, "result": {**chunk, **rows}})]})
+            self.assertIn("attempt 1: the result is inline", self.fetch(expect=1).stderr)
+
+    def test_a_truncated_result_fails_unless_it_is_accepted(self):
+        self.serve(manifest={"truncated": True})
+        refused, accepted = self.fetch(expect=1), self.fetch("--accept-truncated")
+        self.assertEqual((refused.stdout, accepted.stdout), ("", WHOLE))
+        self.assertIn("--accept-truncated", refused.stderr)
+        self.assertIn("truncated", accepted.stderr)
+
+
+class Documents(FetchTest):
+    def joined(self, form, chunks, *words, expect=0, script=None):
+        self.serve(script, chunks=chunks, manifest={"format": form})
+        return self.fetch_bytes(*words, expect=expect)
+
+    def test_arrow_chunks_make_one_stream(self):
+        chunks = [ARROW, b"", SCHEMA + ARROW_END, ARROW * 2, SCHEMA + BATCHES]
+        self.assertEqual(self.joined("ARROW_STREAM", chunks), SCHEMA + BATCHES * 4 + ARROW_END)
+        self.assertEqual(self.joined("ARROW_STREAM", chunks, "--raw"), b"".join(chunks))
+
+    def test_json_chunks_make_one_array(self):
+        chunks = [b"[]", b' [["a]"],\n[null]]\n', b"", b"[ ]", b'[["b"]]']
+        self.assertEqual(json.loads(self.joined("JSON_ARRAY", chunks)), [["a]"], [None], ["b"]])
+
+    def test_csv_rows_stay_apart_and_a_row_like_the_header_is_kept(self):
+        self.assertEqual(self.joined("CSV", [b"id\n1", b"", b"id\n", b"2"]), b"id\n1\nid\n2")
+
+    def test_a_result_with_no_chunks_is_a_document_too(self):
+        self.assertEqual(self.joined("JSON_ARRAY", []), b"[]")
+        empty = self.joined("ARROW_STREAM", [])
+        marker, table_bytes = struct.unpack_from("<iI", empty)
+        self.assertEqual((marker, empty[8 + table_bytes :]), (-1, ARROW_END))
+        self.assertEqual(self.joined("ARROW_STREAM", [empty, empty]), empty)
+
+    def test_chunks_that_cannot_be_joined_are_a_failure(self):
+        self.joined("JSON_ARRAY", [b"[]", b"{}"], expect=1)
+        other_schema = self.joined("ARROW_STREAM", [])
+        for chunks in ([ARROW, other_schema], [BATCHES], [ARROW, ARROW[:-20]], [b"id\n"]):
+            self.joined("ARROW_STREAM", chunks, expect=1)
+
+    def test_what_a_failure_leaves_in_a_pipe_is_no_valid_document(self):
+        def left(form, chunk):
+            return self.joined(form, [chunk] * 2, expect=1, script={"/store/1": [status(404)]})
+
+        self.assertEqual(left("ARROW_STREAM", ARROW), (SCHEMA + BATCHES)[:-1])
+        self.assertEqual(left("JSON_ARRAY", b'[["a"]]'), b'[["a"]')
+
+    def test_a_failure_takes_back_what_it_wrote_to_a_file(self):
+        out = self.dir / "out"
+        for words, left in (("> out", ""), (">> out", "old"), ("--raw > out", CHUNKS[0].decode())):
+            self.serve({"/store/2": [status(404)]})
+            out.write_text("old")
+            self.command("sh", "-c", f'"$0" {words}', FETCH, env=self.env, expect=1)
+            self.assertEqual(out.read_text(), left)
+
+    def test_so_does_a_signal(self):
+        self.serve({"/store/2": [stall(len(CHUNKS[2]))]})
+        path = self.dir / "out"
+        env = {**os.environ, **self.env}
+        with open(path, "wb") as out, subprocess.Popen([FETCH], stdout=out, env=env) as fetch:
+            while path.stat().st_size == 0 and fetch.poll() is None:
+                time.sleep(0.01)
+            fetch.terminate()
+        self.assertEqual((fetch.returncode, path.read_bytes()), (-signal.SIGTERM, b""))

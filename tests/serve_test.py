@@ -66,6 +66,15 @@ class Protocol(ServerTest):
         self.assertRegex(links[0]["expiration"], r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$")
         self.assertEqual(get(links[0]["external_link"]).body, ROWS)
 
+    def test_lz4_sizes_come_in_each_of_the_three_shapes(self):
+        for shape in range(3):
+            served = Served(self, self.case({"lz4": 1, "wire-sizes": shape}))
+            manifest, link = served.ask()["manifest"], served.link()
+            decoded, wire = len(ROWS), len(get(link["external_link"]).body)
+            expected = [(decoded, decoded), (decoded, wire), (wire, wire)][shape]
+            self.assertEqual((manifest["chunks"][0]["byte_count"], link["byte_count"]), expected)
+            self.assertEqual(manifest["total_byte_count"], expected[0])
+
     def test_it_listens_on_loopback_only(self):
         served = Served(self)
         sockets = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]

@@ -87,8 +87,12 @@ static bool fetch_page(page *p, rf_request_kind kind) {
   for (uint32_t attempt = 1;; attempt++) {
     rf_reply reply;
     if (attempt_page(p, &request, &reply)) return true;
-    if (!rf_may_retry(d, &request, attempt, &reply.error) ||
-        !rf_back_off(d, &request, attempt, reply.retry_after_ms)) {
+    if (reply.error.cause == RF_CAUSE_PENDING) {
+      // A statement may run for hours, so each answer renews the budget of attempts.
+      attempt = 0;
+      if (!rf_back_off(d, &request, ++d->polls, reply.retry_after_ms)) return false;
+    } else if (!rf_may_retry(d, &request, attempt, &reply.error) ||
+               !rf_back_off(d, &request, attempt, reply.retry_after_ms)) {
       rf_fail_request(d, &request, attempt, &reply.error);
       return false;
     }

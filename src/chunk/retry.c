@@ -12,7 +12,8 @@ void rf_attempt(rf_download *d, const rf_request *request, rf_reply *reply) {
   if (!rf_connections_acquire(d->connections, &lease, &reply->error)) return;
   d->transport.request(d->transport.context, lease.connection, request, reply);
   rf_cause cause = reply->error.cause;
-  rf_connections_release(d->connections, lease, cause == RF_CAUSE_NONE || cause == RF_CAUSE_STATUS);
+  bool reusable = cause == RF_CAUSE_NONE || cause == RF_CAUSE_STATUS || cause == RF_CAUSE_PENDING;
+  rf_connections_release(d->connections, lease, reusable);
 }
 
 // S3 and Azure say 403, and GCS says 400.

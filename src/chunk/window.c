@@ -56,8 +56,25 @@ bool rf_chunks_claim(rf_download *d, rf_claim *claim) {
   return claimed;
 }
 
-void rf_chunks_publish(rf_download *d, uint32_t index) {
+// The next chunk to be read never waits: those behind it could not give their room back.
+bool rf_chunks_enlarge(rf_download *d, uint32_t index, uint64_t extra_bytes) {
   rf_lock(&d->lock);
+  d->waiting_to_unpack++;
+  while (!d->closing && index != d->delivered &&
+         d->window_bytes + extra_bytes > d->options.max_bytes) {
+    rf_wait(&d->readable, &d->lock);
+  }
+  d->waiting_to_unpack--;
+  d->entries[index].extra_bytes += extra_bytes;
+  d->window_bytes += extra_bytes;
+  bool open = !d->closing;
+  rf_unlock(&d->lock);
+  return open;
+}
+
+void rf_chunks_publish(rf_download *d, uint32_t index, uint64_t decoded_bytes) {
+  rf_lock(&d->lock);
+  d->entries[index].decoded_bytes = decoded_bytes;
   d->entries[index].ready = true;
   pthread_cond_broadcast(&d->readable);
   rf_unlock(&d->lock);
@@ -66,10 +83,11 @@ void rf_chunks_publish(rf_download *d, uint32_t index) {
 static rf_chunk_data deliver_locked(rf_download *d) RF_REQUIRES(d->lock) {
   rf_entry *entry = &d->entries[d->delivered++];
   rf_chunk_data data = {.bytes = rf_chunk_release(entry->chunk),
-                        .size_bytes = entry->size_bytes,
+                        .size_bytes = entry->decoded_bytes,
                         .chunk_count = d->chunk_count};
   rf_chunk_destroy(entry->chunk);
-  d->window_bytes -= entry->size_bytes;
+  d->window_bytes -= entry->size_bytes + entry->extra_bytes;
+  if (d->waiting_to_unpack > 0) pthread_cond_broadcast(&d->readable);
   pthread_cond_signal(&d->claimable);
   return data;
 }

@@ -13,6 +13,8 @@
 typedef struct job {
   rf_download *download;
   rf_claim claim;
+  uint64_t room_bytes;  // that it has taken of the window
+  uint64_t decoded_bytes;
   rf_held_link link;
   rf_request request;
   uint8_t *buffer;
@@ -56,25 +58,63 @@ static void check_size(const job *j, rf_download_error *error) {
   }
 }
 
-static void transfer(job *j, rf_reply *reply) {
-  if (!j->buffer) j->buffer = malloc(j->claim.size_bytes ? j->claim.size_bytes : 1);
-  if (!j->buffer) {
-    rf_download_error_set(&reply->error, RF_CAUSE_RESOURCES, "no memory for its %" PRIu64 " bytes",
-                          j->claim.size_bytes);
+static void *allocate(uint64_t size_bytes, rf_download_error *error) {
+  void *bytes = malloc(size_bytes ? size_bytes : 1);
+  if (bytes) return bytes;
+  rf_download_error_set(error, RF_CAUSE_RESOURCES, "no memory for its %" PRIu64 " bytes",
+                        size_bytes);
+  return NULL;
+}
+
+// It waits with no connection held, so the chunks ahead of it can always go on.
+static bool make_room(job *j, rf_download_error *error) {
+  if (j->decoded_bytes <= j->room_bytes) return true;
+  uint64_t extra_bytes = j->decoded_bytes - j->room_bytes;
+  j->room_bytes = j->decoded_bytes;
+  if (rf_chunks_enlarge(j->download, j->claim.index, extra_bytes)) return true;
+  rf_download_error_set(error, RF_CAUSE_INTERRUPTED, "the download is closing");
+  return false;
+}
+
+static bool unpack(job *j, rf_download_error *error) {
+  const rf_transport *transport = &j->download->transport;
+  uint8_t *packed = j->buffer;
+  j->buffer = make_room(j, error) ? allocate(j->decoded_bytes, error) : NULL;
+  bool unpacked =
+      j->buffer && transport->unpack(transport->context, j->claim.index, packed, j->received_bytes,
+                                     j->buffer, j->decoded_bytes, error);
+  free(packed);
+  return unpacked;
+}
+
+static void process(job *j, rf_reply *reply) {
+  const rf_transport *t = &j->download->transport;
+  j->decoded_bytes = reply->packed ? reply->decoded_bytes : j->received_bytes;
+  if ((!reply->packed || unpack(j, &reply->error)) &&
+      (!t->verify ||
+       t->verify(t->context, j->claim.index, j->buffer, j->decoded_bytes, &reply->error))) {
     return;
   }
+  free(j->buffer);  // it may no longer have the size that the next attempt needs
+  j->buffer = NULL;
+}
+
+static void transfer(job *j, rf_reply *reply) {
+  if (!j->buffer) j->buffer = allocate(j->claim.size_bytes, &reply->error);
+  if (!j->buffer) return;
   j->received_bytes = 0;
   j->overflowed = false;
   j->request.secret = j->link.secret;
   rf_attempt(j->download, &j->request, reply);
   check_size(j, &reply->error);
+  if (reply->error.cause == RF_CAUSE_NONE) process(j, reply);
 }
 
 static void succeed(job *j) {
   move(j, RF_CHUNK_DOWNLOAD_SUCCEEDED);
   rf_chunk_store(j->claim.chunk, j->buffer);
   j->buffer = NULL;
-  rf_chunks_publish(j->download, j->claim.index);
+  rf_chunks_publish(j->download, j->claim.index, j->decoded_bytes);
 }
 
 static void record_failure(job *j, const rf_download_error *error) {
@@ -115,9 +155,12 @@ static void download_chunk(job *j) {
 
 void rf_download_work(rf_download *download) {
   for (rf_claim claim; rf_chunks_claim(download, &claim);) {
-    job j = {.download = download, .claim = claim};
-    j.request = (rf_request){
-        .kind = RF_REQUEST_CHUNK, .chunk = claim.index, .receiver = &j, .bytes = on_bytes};
+    job j = {.download = download, .claim = claim, .room_bytes = claim.size_bytes};
+    j.request = (rf_request){.kind = RF_REQUEST_CHUNK,
+                             .chunk = claim.index,
+                             .receiver = &j,
+                             .bytes = on_bytes,
+                             .takes_packed = true};
     download_chunk(&j);
     free(j.buffer);
     free(j.link.secret);

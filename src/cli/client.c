@@ -8,7 +8,7 @@
 #include "cli/client.h"
 
 static rf_client_settings settings = RF_CLIENT_DEFAULTS;
-static bool jobs_given;
+static bool jobs_given, caps_retry_after;
 
 bool rf_parse_wait(const char *option, const char *text, uint32_t min_ms, uint32_t *wait_ms) {
   double seconds = 0;
@@ -53,6 +53,16 @@ static bool set_close_early(rf_options *options, const char *value) {
   return settings.close_early = true;
 }
 
+static bool set_decoded_sizes(rf_options *options, const char *value) {
+  (void)options, (void)value;
+  return settings.decoded_sizes = true;
+}
+
+static bool set_caps_retry_after(rf_options *options, const char *value) {
+  (void)options, (void)value;
+  return caps_retry_after = true;
+}
+
 // A case must be able to hold the pattern exactly.
 static bool set_fail_on(rf_options *options, const char *value) {
   enum { MAX_LENGTH = 500 };
@@ -79,6 +89,7 @@ static rf_exit run(rf_arguments *arguments) {
     return rf_complain("client takes its command after \"--\": riffle client [OPTIONS] -- COMMAND");
   }
   if (!jobs_given) arguments->options.jobs = 0;
+  settings.may_wait_a_day = !caps_retry_after;
   return rf_client_search(arguments->program, &settings, &arguments->options);
 }
 
@@ -90,6 +101,10 @@ static const rf_option own[] = {
     {"timeout", "DURATION", "this long with no request or output is a hang (default: 30s)",
      set_timeout},
     {"close-early", NULL, "set RIFFLE_CLOSE_AFTER=N in some scenarios", set_close_early},
+    {"decoded-sizes", NULL, "byte_count is never the size of an LZ4 body on the wire",
+     set_decoded_sizes},
+    {"caps-retry-after", NULL, "obeying a Retry-After for longer than --timeout is a hang",
+     set_caps_retry_after},
     {"fail-on", "REGEX", "a matching line on standard error is an assertion", set_fail_on},
     {"jobs", "N", "commands at once (default: 4 for each CPU, up to 16)", set_jobs},
 };
@@ -103,10 +118,10 @@ const rf_command rf_client_command = {
         "with RIFFLE_URL and RIFFLE_TOKEN set. It must write the decoded chunks, in order, to\n"
         "standard output, and exit 0 only if it wrote them all. A finding is shrunk and saved as\n"
         "OUT/client/RULE.case. See docs/drivers.md.",
-    .options =
-        (const rf_option *const[]){&own[0], &own[1], &own[2], &own[3], &own[4], &own[5], &own[6],
-                                   &rf_time_option, &rf_runs_option, &rf_seed_option,
-                                   &rf_out_option, &rf_fresh_option, &rf_only_option,
-                                   &rf_ignore_option, &rf_keep_going_option, &rf_json_option, NULL},
+    .options = (const rf_option *const[]){&own[0], &own[1], &own[2], &own[3], &own[4], &own[5],
+                                          &own[6], &own[7], &own[8], &rf_time_option,
+                                          &rf_runs_option, &rf_seed_option, &rf_out_option,
+                                          &rf_fresh_option, &rf_only_option, &rf_ignore_option,
+                                          &rf_keep_going_option, &rf_json_option, NULL},
     .takes_program = true,
     .run = run};

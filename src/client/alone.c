@@ -36,7 +36,7 @@ static void announce(const rf_server *server, const rf_scene *scene, bool json) 
   const rf_content *content = rf_server_content(server);
   fprintf(stderr, "serving %u %s chunk%s%s, with %u fault%s; Ctrl-C stops it\n",
           content->chunk_count, content->format, rf_plural(content->chunk_count),
-          scene->plan.lz4 ? " in LZ4" : "", faults, rf_plural(faults));
+          rf_scene_encoding(scene), faults, rf_plural(faults));
   if (json) {
     printf("{\"url\":\"%s\",\"token\":\"%s\"}\n", rf_server_url(server), rf_server_token(server));
   } else {

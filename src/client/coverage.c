@@ -72,6 +72,10 @@ void rf_coverage_add(rf_result *result, const rf_visit *visit, const rf_client_s
   tally t = {.result = result};
   count_faults(&t, visit);
   count_shapes(&t, &visit->scene);
+  if (!settings->decoded_sizes) {
+    count(&t, "wire sizes in links", visit->scene.sizes == RF_SIZES_WIRE_IN_LINKS);
+    count(&t, "wire sizes throughout", visit->scene.sizes == RF_SIZES_WIRE);
+  }
   if (settings->close_early) count(&t, "early close", visit->closed_s > 0);
 }
 

@@ -73,9 +73,14 @@ static bool gives_statement(const trial *t, const rf_exchange *exchange) {
          !is_planned_failure(exchange);
 }
 
-static bool asks_a_day(const trial *t, const rf_exchange *exchange) {
-  (void)t;
-  return exchange->fault.retry_after == RF_RETRY_AFTER_A_DAY;
+// The command was told to come back in a day, and has not come back.
+static bool is_being_obeyed(const trial *t, const rf_exchange *exchange) {
+  const rf_exchange *end = t->visit->exchanges + t->visit->exchange_count;
+  if (exchange->fault.retry_after != RF_RETRY_AFTER_A_DAY) return false;
+  for (const rf_exchange *later = exchange + 1; later < end; later++) {
+    if (later->route == exchange->route && later->index == exchange->index) return false;
+  }
+  return true;
 }
 
 // A client may ask again after these, but nothing says that it must.
@@ -151,19 +156,25 @@ static void judge_output(const trial *t) {
   }
 }
 
-// SIGKILL comes from outside, as when memory runs out.
+// As when memory runs out, or a whole job is being stopped.
+static bool comes_from_outside(int number) {
+  return number == SIGKILL || number == SIGTERM || number == SIGINT || number == SIGHUP;
+}
+
 static void judge_ending(const trial *t) {
   const rf_visit *visit = t->visit;
   const rf_client_settings *settings = &t->client->settings;
   int status = visit->wait_status;
   if (visit->end == RF_VISIT_HUNG) {
+    bool obeys = first_that(t, is_being_obeyed) != NULL;
+    if (obeys && settings->may_wait_a_day) return;
     find(t, "hang", visit->starved, "The command made no request and wrote nothing for %g s.%s",
          settings->timeout_ms / 1e3,
-         first_that(t, asks_a_day) ? " If it caps Retry-After, set --timeout above the cap." : "");
+         obeys ? " If it caps Retry-After, set --timeout above the cap." : "");
   } else if (visit->end != RF_VISIT_ENDED || t->succeeded) {
     return;
   } else if (WIFSIGNALED(status)) {
-    find(t, "crash", WTERMSIG(status) == SIGKILL, "The command died of signal %d (%s).",
+    find(t, "crash", comes_from_outside(WTERMSIG(status)), "The command died of signal %d (%s).",
          WTERMSIG(status), strsignal(WTERMSIG(status)));
   } else if (most_hits(t) <= settings->retries && first_that(t, may_be_final) == NULL) {
     find(t, "needless-failure", visit->starved,

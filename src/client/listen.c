@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "base/util.h"
+#include "case/memory.h"
 #include "drive/console.h"
 
-enum { MAX_KEPT_LINE = 400 };
+// A longer line is judged in pieces, so that an endless one cannot use up the memory.
+enum { MAX_KEPT_LINE = 400, MAX_LINE = 16 << 20 };
 
 static bool is_next_byte(rf_client_ear *ear, uint8_t byte) {
   const rf_content *truth = rf_server_content(ear->server);
@@ -46,11 +48,22 @@ static void take_line(rf_client_ear *ear) {
   keep_line(visit->errors, line);
 }
 
+static void make_room(rf_client_ear *ear) {
+  if (ear->line_length == MAX_LINE) take_line(ear);
+  if (ear->line_length + 1 < ear->line_capacity) return;
+  ear->line_capacity = 2 * ear->line_capacity + MAX_KEPT_LINE;
+  char *longer = rf_allocate(ear->line_capacity, 1);
+  if (ear->line != NULL) memcpy(longer, ear->line, ear->line_length);
+  free(ear->line);
+  ear->line = longer;
+}
+
 void rf_hear_errors(rf_client_ear *ear, const char *bytes, size_t size) {
   for (const char *at = bytes; at < bytes + size; at++) {
+    make_room(ear);
     if (*at == '\n') {
       take_line(ear);
-    } else if (*at != '\r' && ear->line_length + 1 < sizeof ear->line) {
+    } else if (*at != '\r') {
       // These lines reach a terminal and a case file, where control characters have a meaning.
       bool is_control = (unsigned char)*at < ' ' || *at == 0x7f;
       ear->line[ear->line_length++] = (char)(is_control ? ' ' : *at);
@@ -60,4 +73,5 @@ void rf_hear_errors(rf_client_ear *ear, const char *bytes, size_t size) {
 
 void rf_hear_end(rf_client_ear *ear) {
   if (ear->line_length > 0) take_line(ear);
+  free(ear->line);
 }

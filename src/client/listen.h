@@ -10,13 +10,14 @@ typedef struct {
   rf_visit *visit;
   uint32_t chunk;  // where in the truth the next byte of output belongs
   size_t offset_bytes;
-  char line[16384];  // of standard error, so far; the rest of a longer one is dropped
+  char *line;  // of standard error, so far
+  size_t line_capacity;
   size_t line_length;
 } rf_client_ear;
 
 void rf_hear_output(rf_client_ear *ear, const char *bytes, size_t size);
 void rf_hear_errors(rf_client_ear *ear, const char *bytes, size_t size);
-// Takes a last line that has no newline.
+// Takes a last line that has no newline, and frees the ear's memory.
 void rf_hear_end(rf_client_ear *ear);
 
 #endif

@@ -24,7 +24,7 @@ static void set_verdict(rf_result *result, const char *verdict) {
 
 // What a slow moment could explain must come twice, if it had the chance to.
 static bool counts(const replay *r, const rf_visit_finding *finding) {
-  return !finding->doubtful || r->repeats.count == 1 ||
+  return !finding->doubtful || r->client.settings.repeats == 1 ||
          rf_repeats_failures(&r->repeats, finding->rule) > 1;
 }
 

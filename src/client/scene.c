@@ -94,6 +94,9 @@ static rf_scene draw_scene(drawing source, const rf_client_settings *settings) {
   if (scene.plan.chunk_count > 1 && (settings->close_early || !source.seeded)) {
     scene.close_after = draw_rare(2, scene.plan.chunk_count - 1, "close-after");
   }
+  if (scene.plan.lz4 && (!settings->decoded_sizes || !source.seeded)) {
+    scene.sizes = (rf_sizes)draw(RF_SIZES_WIRE, "wire-sizes");
+  }
   current = NULL;
   return scene;
 }
@@ -132,7 +135,8 @@ rf_server_options rf_scene_server_options(const rf_scene *scene,
                              .stall_ms = settings->stall_ms,
                              .trickle_ms = TRICKLE_MS,
                              .short_link_ms = SHORT_LINK_MS,
-                             .link_headers = scene->link_headers};
+                             .link_headers = scene->link_headers,
+                             .sizes = scene->sizes};
 }
 
 uint32_t rf_scene_fault_count(const rf_scene *scene) {
@@ -146,6 +150,14 @@ uint32_t rf_scene_fault_count(const rf_scene *scene) {
   return (uint32_t)count;
 }
 
+const char *rf_scene_encoding(const rf_scene *scene) {
+  static const char *const phrases[] = {
+      [RF_SIZES_DECODED] = " in LZ4",
+      [RF_SIZES_WIRE_IN_LINKS] = " in LZ4 with wire sizes in links",
+      [RF_SIZES_WIRE] = " in LZ4 with wire sizes"};
+  return scene->plan.lz4 ? phrases[scene->sizes] : "";
+}
+
 void rf_scene_describe(const rf_scene *scene, char *text, size_t size) {
   uint32_t chunks = scene->plan.chunk_count;
   uint32_t faults = rf_scene_fault_count(scene);
@@ -154,5 +166,5 @@ void rf_scene_describe(const rf_scene *scene, char *text, size_t size) {
     snprintf(closing, sizeof closing, ", closed after %u", scene->close_after);
   }
   snprintf(text, size, "%u chunk%s%s, %u fault%s%s", chunks, rf_plural(chunks),
-           scene->plan.lz4 ? " in LZ4" : "", faults, rf_plural(faults), closing);
+           rf_scene_encoding(scene), faults, rf_plural(faults), closing);
 }

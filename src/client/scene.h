@@ -16,6 +16,7 @@ typedef struct {
   rf_scene_draws draws;  // those that were used and are not 0
   rf_plan plan;
   bool link_headers;
+  rf_sizes sizes;
   uint32_t close_after;  // chunks; 0 to read them all
 } rf_scene;
 
@@ -38,6 +39,8 @@ rf_server_options rf_scene_server_options(const rf_scene *scene,
                                           const rf_client_settings *settings);
 // Links that run out early, and series of faults, however many attempts each hits.
 uint32_t rf_scene_fault_count(const rf_scene *scene);
+// "", or such as " in LZ4".
+const char *rf_scene_encoding(const rf_scene *scene);
 // Such as "3 chunks in LZ4, 2 faults, closed after 1".
 void rf_scene_describe(const rf_scene *scene, char *text, size_t size);
 

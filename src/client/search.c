@@ -81,6 +81,12 @@ static void report(search *s, const rf_client_failure *failure, bool shrunk, dou
   rf_case_free(&found);
 }
 
+static void leave_unjudged(search *s, const char *why) {
+  if (s->result->unjudged[0] != '\0') return;
+  RF_SET_TEXT(s->result->unjudged, why);
+  rf_complain("could not judge: %s", why);
+}
+
 static void settle(search *s, const rf_visit_finding *finding, double found_s) {
   const char *rule = finding->rule;
   rf_say("run %" PRIu64 " broke %s; repeating and shrinking it\n", s->news_run, rule);
@@ -90,7 +96,9 @@ static void settle(search *s, const rf_visit_finding *finding, double found_s) {
     rf_repeat(&s->client, &s->news->scene, REPEATS_WHEN_RARE, &repeats);
   }
   bool came_again = rf_repeats_failures(&repeats, rule) > 0;
-  if (!came_again && finding->doubtful && !rf_interrupted()) {
+  if (!came_again && finding->doubtful && rf_interrupted()) {
+    leave_unjudged(s, "it was interrupted before a doubtful finding could be repeated");
+  } else if (!came_again && finding->doubtful) {
     rf_say("note: it did not in %u repeats, and a busy machine could explain it: dismissed\n",
            repeats.count);
     s->dismissed++;
@@ -141,10 +149,9 @@ static void run_all(search *s) {
   rf_result *result = s->result;
   result->seconds = rf_now_s() - started_s;
   result->interrupted = rf_interrupted();
-  if (result->runs == 0 && result->unjudged[0] == '\0') {
-    RF_SET_TEXT(result->unjudged, "nothing ran");
-    rf_complain("could not judge: nothing ran");
-  }
+  // Ctrl-C is a person's choice to stop. After SIGTERM, a job would be green with its work undone.
+  if (rf_terminated()) leave_unjudged(s, "the search was cut off by SIGTERM");
+  if (result->runs == 0) leave_unjudged(s, "nothing ran");
   rf_json_set(&result->more, "seed", json_integer((json_int_t)options->seed));
   if (s->dismissed > 0) {
     rf_json_set(&result->more, "dismissed", json_integer((json_int_t)s->dismissed));

@@ -15,6 +15,7 @@ static const struct {
     {"max-attempts", offsetof(rf_client_settings, max_attempts), 1, RF_CLIENT_MAX_ATTEMPTS},
     {"stall-ms", offsetof(rf_client_settings, stall_ms), 0, RF_CLIENT_MAX_WAIT_MS},
     {"timeout-ms", offsetof(rf_client_settings, timeout_ms), 1, RF_CLIENT_MAX_WAIT_MS},
+    {"may-wait-a-day", offsetof(rf_client_settings, may_wait_a_day), 0, 1},
     {"repeats", offsetof(rf_client_settings, repeats), 1, 10000},
 };
 

@@ -15,8 +15,10 @@ typedef struct {
   uint32_t max_attempts;
   uint32_t stall_ms;
   uint32_t timeout_ms;
-  uint32_t repeats;  // of one scenario, to tell how often it fails
+  uint32_t repeats;         // of one scenario, to tell how often it fails
+  uint32_t may_wait_a_day;  // 1 if obeying such a Retry-After is no hang; 0 in older cases
   bool close_early;
+  bool decoded_sizes;
   char fail_on[RF_MESSAGE_SIZE];  // empty for none
 } rf_client_settings;
 

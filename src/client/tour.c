@@ -16,6 +16,8 @@
 #define CORRUPT "9"
 #define EXPIRED "11"
 #define OVERSIZED "12"
+#define CUT_AT_FRAME "13"
+#define WIRE_SIZES "wire-sizes"
 #define TWO_LINKS "extra-chunks=1 extra-links-a-page=1 "
 
 // Scenarios in a row. With `varied`, there is one for each of that draw's values from 1 to `last`.
@@ -77,6 +79,12 @@ static const stop tour[] = {
     // A later page, or a renewal, that brings more than the link that was asked for.
     {.draws = "extra-chunks=2 many-chunks=5 extra-links-a-page=2"},
     {.draws = TWO_LINKS "link-headers=1 chunk.0.fault=" EXPIRED},
+
+    {"extra-chunks=2 lz4=1 chunk.1.size=1 chunk.2.extra-frames=2", WIRE_SIZES, RF_SIZES_WIRE,
+     false},
+    {"lz4=1 chunk.0.extra-frames=1 chunk.0.hits=" FOR_EVER " chunk.0.fault=" CUT_AT_FRAME,
+     WIRE_SIZES, RF_SIZES_WIRE, false},
+    {"lz4=1 chunk.0.hits=" FOR_EVER " chunk.0.fault=" OVERSIZED, WIRE_SIZES, RF_SIZES_WIRE, false},
 };
 
 static rf_scene visit_stop(const stop *at, uint32_t value, const rf_client_settings *settings) {
@@ -96,6 +104,7 @@ rf_scene rf_scene_for_run(uint64_t run, uint64_t seed, const rf_client_settings 
   uint64_t left = run;
   for (const stop *at = tour; at < tour + RF_COUNT(tour); at++) {
     if (at->closes && !settings->close_early) continue;
+    if (settings->decoded_sizes && at->varied != NULL && !strcmp(at->varied, WIRE_SIZES)) continue;
     uint32_t length = at->varied != NULL ? at->last : 1;
     if (left <= length) return visit_stop(at, (uint32_t)left, settings);
     left -= length;

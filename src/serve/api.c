@@ -9,11 +9,12 @@
 
 enum { LONG_LINK_MS = 15 * 60 * 1000, EXPIRED_SINCE_MS = 60 * 1000 };
 
-static json_t *describe_chunk(const rf_content *content, uint32_t index, uint64_t row_offset) {
+static json_t *describe_chunk(const rf_content *content, uint32_t index, uint64_t row_offset,
+                              uint64_t size_bytes) {
   const rf_content_chunk *chunk = &content->chunks[index];
   return json_pack("{s:I,s:I,s:I,s:I}", "chunk_index", (json_int_t)index, "row_offset",
                    (json_int_t)row_offset, "row_count", (json_int_t)chunk->row_count, "byte_count",
-                   (json_int_t)chunk->size_bytes);
+                   (json_int_t)size_bytes);
 }
 
 // A link in a reply that will not arrive whole does not count as the first.
@@ -47,7 +48,7 @@ static json_t *timestamp(int64_t wall_ms) {
 static json_t *make_link(const rf_call *call, uint32_t index, uint64_t row_offset) {
   const rf_server *server = call->server;
   int64_t expires_ms = rf_wall_clock_ms() + link_life_ms(call, index);
-  json_t *link = describe_chunk(server->content, index, row_offset);
+  json_t *link = describe_chunk(server->content, index, row_offset, server->link_bytes[index]);
   json_object_set_new(
       link, "external_link",
       json_sprintf("%s%u?link=%u&expires=%" PRId64 "&signature=%s", server->storage_url, index,
@@ -86,9 +87,10 @@ static json_t *make_manifest(const rf_server *server) {
   uint64_t rows = 0;
   uint64_t size_bytes = 0;
   for (uint32_t i = 0; i < content->chunk_count; i++) {
-    json_array_append_new(chunks, describe_chunk(content, i, rows));
+    uint64_t declared_bytes = rf_server_declared_bytes(server, i);
+    json_array_append_new(chunks, describe_chunk(content, i, rows, declared_bytes));
     rows += content->chunks[i].row_count;
-    size_bytes += content->chunks[i].size_bytes;
+    size_bytes += declared_bytes;
   }
   return json_pack("{s:s,s:I,s:I,s:I,s:b,s:s*,s:o*}", "format", content->format,
                    "total_chunk_count", (json_int_t)content->chunk_count, "total_row_count",

@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/arrow.h"
 #include "case/memory.h"
 #include "drive/console.h"
 #include "drive/files.h"
-#include "serve/arrow.h"
 
 // Gives the reason to refuse the file, or NULL.
 static const char *map_open_file(int file, rf_content_chunk *chunk) {

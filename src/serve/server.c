@@ -78,6 +78,21 @@ static bool make_secret(char *secret) {
   return true;
 }
 
+static bool measure_links(rf_server *server) {
+  const rf_content *content = server->content;
+  server->link_bytes = calloc((size_t)content->chunk_count + 1, sizeof *server->link_bytes);
+  if (server->link_bytes == NULL) return false;
+  for (uint32_t i = 0; i < content->chunk_count; i++) {
+    bool on_wire = server->options.sizes != RF_SIZES_DECODED;
+    uint32_t frames = on_wire ? rf_server_planned(server, i).frames : 0;
+    rf_body body = rf_body_of(&content->chunks[i], frames, RF_FAULT_NONE);
+    if (body.bytes == NULL) return false;
+    server->link_bytes[i] = body.size_bytes;
+    if (body.owned) free(body.bytes);
+  }
+  return true;
+}
+
 static bool open_server(rf_server *server) {
   server->spare_socket = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (server->spare_socket < 0 || !make_secret(server->token) || !make_secret(server->signature) ||
@@ -89,7 +104,7 @@ static bool open_server(rf_server *server) {
     if (!rf_content_generate(&server->generated, &server->plan)) return false;
   }
   server->chunks = calloc((size_t)server->content->chunk_count + 1, sizeof *server->chunks);
-  if (server->chunks == NULL) return false;
+  if (server->chunks == NULL || !measure_links(server)) return false;
   server->storage = listen_on_loopback(server, on_storage, RF_STORAGE_PATH, server->storage_url);
   if (server->storage == NULL) return false;
   server->api = listen_on_loopback(server, on_api, RF_STATEMENT_PATH, server->url);
@@ -117,6 +132,7 @@ void rf_server_stop(rf_server *server) {
   rf_mutex_destroy(&server->lock);
   rf_content_free(&server->generated);
   free(server->chunks);
+  free(server->link_bytes);
   free(server);
 }
 
@@ -130,6 +146,11 @@ const char *rf_server_token(const rf_server *server) {
 
 const rf_content *rf_server_content(const rf_server *server) {
   return server->content;
+}
+
+uint64_t rf_server_declared_bytes(const rf_server *server, uint32_t index) {
+  return server->options.sizes == RF_SIZES_WIRE ? server->link_bytes[index]
+                                                : server->content->chunks[index].size_bytes;
 }
 
 bool rf_server_token_leaked(rf_server *server) {

@@ -9,6 +9,13 @@ typedef struct rf_server rf_server;
 
 typedef enum { RF_ROUTE_STATEMENT, RF_ROUTE_PAGE, RF_ROUTE_CHUNK, RF_ROUTE_UNKNOWN } rf_route;
 
+// What `byte_count` counts in an LZ4 result. The service has had each. Cases hold these numbers.
+typedef enum {
+  RF_SIZES_DECODED,
+  RF_SIZES_WIRE_IN_LINKS,  // and decoded in the manifest
+  RF_SIZES_WIRE,
+} rf_sizes;
+
 // One request, and what the server chose to do with it. It holds no secret.
 typedef struct {
   double arrived_s;  // on CLOCK_MONOTONIC, by the kernel's account: a late server adds nothing
@@ -31,6 +38,7 @@ typedef struct {
   uint32_t trickle_ms;     // for a whole trickled body; also the pause of a slow first chunk
   uint32_t short_link_ms;  // the life of an RF_LINK_SHORT link
   bool link_headers;       // links come with `http_headers`, and storage insists on them
+  rf_sizes sizes;
   // Optional. Called before each answer, on a server's thread, one call at a time. It must not
   // call the server.
   void (*observe)(void *context, const rf_exchange *exchange);
@@ -46,6 +54,9 @@ void rf_server_stop(rf_server *server);
 const char *rf_server_url(const rf_server *server);
 const char *rf_server_token(const rf_server *server);
 const rf_content *rf_server_content(const rf_server *server);
+
+// The `byte_count` of a chunk in the manifest.
+uint64_t rf_server_declared_bytes(const rf_server *server, uint32_t index);
 
 bool rf_server_token_leaked(rf_server *server);
 // Whether some answer is being held back on purpose, with its client still connected.

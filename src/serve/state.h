@@ -35,6 +35,7 @@ struct rf_server {
   rf_plan plan;
   rf_content generated;
   const rf_content *content;
+  uint64_t *link_bytes;  // the `byte_count` of each chunk's link
   char token[RF_SECRET_SIZE];
   char signature[RF_SECRET_SIZE];
   char header_value[RF_SECRET_SIZE];

@@ -15,6 +15,7 @@ enum { MAX_BYTES = 2 << 20, MAX_CHUNKS = 8, TEXT_SIZE = 256 };
 static char **flaws;
 static char credential[TEXT_SIZE];
 static json_t *links[MAX_CHUNKS];
+static const json_t *chunks;
 static bool compressed;
 
 // The last response.
@@ -121,6 +122,15 @@ static bool decode_body(void) {
   return wanted == 0;
 }
 
+// With LZ4, a link's size is that on the wire, or that and the manifest's are both the decoded one.
+static bool is_whole(size_t index) {
+  size_t link_bytes = number_in(links[index], "byte_count");
+  size_t manifest_bytes = number_in(json_array_get(chunks, index), "byte_count");
+  bool wire_matches = body_bytes == link_bytes && !has("expects-decoded-sizes");
+  if (compressed && !decode_body()) return false;
+  return wire_matches || (body_bytes == link_bytes && link_bytes == manifest_bytes);
+}
+
 static bool try_download(size_t index) {
   if (links[index] == NULL) {
     char url[TEXT_SIZE];
@@ -129,7 +139,7 @@ static bool try_download(size_t index) {
   }
   const json_t *link = links[index];
   if (get(json_string_value(json_object_get(link, "external_link")), headers_of(link))) {
-    return (!compressed || decode_body()) && body_bytes == number_in(link, "byte_count");
+    return is_whole(index);
   }
   if ((status == 400 || status == 403) && !has("never-renews")) links[index] = NULL;
   return false;
@@ -152,6 +162,7 @@ int main(int count, char **words) {
   snprintf(credential, sizeof credential, "Authorization: Bearer %s", getenv("RIFFLE_TOKEN"));
   const json_t *statement = ask(getenv("RIFFLE_URL"));
   const json_t *manifest = json_object_get(statement, "manifest");
+  chunks = json_object_get(manifest, "chunks");
   compressed = json_object_get(manifest, "result_compression") != NULL;
   keep_links(json_object_get(statement, "result"));
   const char *close_after = getenv("RIFFLE_CLOSE_AFTER");

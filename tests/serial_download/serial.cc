@@ -45,7 +45,7 @@ struct Serial {
   }
 
   rf_download_error attempt(rf_request_kind kind) {
-    rf_request request = {kind, next, link, this, on_manifest, on_link, on_bytes};
+    rf_request request = {kind, next, link, this, on_manifest, on_link, on_bytes, false};
     rf_reply reply = {};
     received = 0;
     void *connection = transport.connect(transport.context);

@@ -67,9 +67,19 @@ static bool is_hopeless(rf_request_kind kind, rf_cause cause, int status) {
   return status != 408 && status != 429 && status < 500 && !rejects_link(kind, status);
 }
 
+static bool met(const rf_attempt_record *r, rf_cause cause, int status) {
+  for (uint32_t i = 0; i < r->kept_count; i++) {
+    if (r->kept[i].cause != cause) continue;
+    if (cause != RF_CAUSE_STATUS || r->kept[i].status == status) return true;
+  }
+  return false;
+}
+
 static void note_failure(rf_attempt_record *r, rf_request_kind kind, rf_cause cause, int status) {
-  r->kept[r->failures % RF_ATTEMPTS_KEPT].cause = cause;
-  r->kept[r->failures % RF_ATTEMPTS_KEPT].status = status;
+  if (!met(r, cause, status) && r->kept_count < RF_ATTEMPTS_KEPT) {
+    r->kept[r->kept_count].cause = cause;
+    r->kept[r->kept_count++].status = status;
+  }
   r->failures++;
   r->hopeless |= is_hopeless(kind, cause, status);
   if (!rejects_link(kind, status)) return;
@@ -84,7 +94,8 @@ void rf_attempts_end(rf_attempts *a, rf_request_kind kind, uint32_t chunk, const
                      bool corrupt, uint64_t now_us) {
   rf_attempt_record *r = &a->records[kind][chunk];
   rf_cause cause = reply->error.cause;
-  bool failed = cause != RF_CAUSE_NONE && cause != RF_CAUSE_INTERRUPTED;
+  bool failed =
+      cause != RF_CAUSE_NONE && cause != RF_CAUSE_INTERRUPTED && cause != RF_CAUSE_PENDING;
   if (failed || corrupt) {
     note_failure(r, kind, failed ? cause : RF_CAUSE_CORRUPT, failed ? reply->error.status : 0);
   }
@@ -94,6 +105,8 @@ void rf_attempts_end(rf_attempts *a, rf_request_kind kind, uint32_t chunk, const
     r->failures_in_a_row = 0;
   } else if (failed || corrupt) {
     r->failures_in_a_row++;
+  } else if (cause == RF_CAUSE_PENDING) {
+    r->failures_in_a_row = 0;
   }
   r->ended_us = now_us;
   r->retry_after_ms = reply->retry_after_ms;
@@ -113,20 +126,12 @@ static bool is_used_up(const rf_attempts *a, const rf_attempt_record *r) {
   return r->hopeless || r->failures - r->wasted >= a->budget;
 }
 
-static bool met(const rf_attempt_record *r, const rf_download_error *error) {
-  for (uint32_t i = 0; i < r->failures && i < RF_ATTEMPTS_KEPT; i++) {
-    if (r->kept[i].cause != error->cause) continue;
-    if (error->cause != RF_CAUSE_STATUS || r->kept[i].status == error->status) return true;
-  }
-  return false;
-}
-
 bool rf_attempts_used_up(const rf_attempts *a, uint32_t last_chunk,
                          const rf_download_error *error) {
   for (uint32_t kind = 0; kind <= RF_REQUEST_CHUNK; kind++) {
     for (uint32_t chunk = 0; chunk <= last_chunk && chunk < RF_TRUTH_MAX_CHUNKS; chunk++) {
       const rf_attempt_record *r = &a->records[kind][chunk];
-      if (is_used_up(a, r) && (!error || met(r, error))) return true;
+      if (is_used_up(a, r) && (!error || met(r, error->cause, error->status))) return true;
     }
   }
   return false;

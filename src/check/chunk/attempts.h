@@ -8,10 +8,12 @@
 
 #include "check/chunk/truth.h"
 
-enum { RF_ATTEMPTS_KEPT = 8 };
+// Kinds of failure: more than all the causes and statuses that storage can give.
+enum { RF_ATTEMPTS_KEPT = 20 };
 
 typedef struct rf_attempt_record {
   uint32_t begun;
+  uint32_t kept_count;
   uint32_t failures;
   uint32_t failures_in_a_row;
   uint32_t links_given;     // for a chunk

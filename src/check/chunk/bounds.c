@@ -10,12 +10,12 @@ void rf_chunk_bounds_hold(rf_chunk_bounds *b, uint32_t chunk, uint32_t first_unr
   uint64_t bytes = 0;
   for (uint32_t i = first_unread; i < b->truth->chunk_count; i++) {
     chunks += b->held[i];
-    bytes += b->held[i] ? b->truth->sizes_bytes[i] : 0;
+    bytes += b->held[i] ? rf_truth_declared_bytes(b->truth, i) : 0;
   }
   if (chunks > b->max_chunks) {
     rf_fail("bound-exceeded", "With chunk %u the download held %u chunks, but the bound is %u.",
             chunk, chunks, b->max_chunks);
-  } else if (bytes > b->max_bytes && bytes > b->truth->sizes_bytes[chunk]) {
+  } else if (bytes > b->max_bytes && bytes > rf_truth_declared_bytes(b->truth, chunk)) {
     rf_fail("bound-exceeded",
             "With chunk %u the download held %" PRIu64 " bytes, but the bound is %" PRIu64 ".",
             chunk, bytes, b->max_bytes);
@@ -26,10 +26,30 @@ void rf_chunk_bounds_hold(rf_chunk_bounds *b, uint32_t chunk, uint32_t first_unr
   }
 }
 
+void rf_chunk_bounds_unpack(rf_chunk_bounds *b, uint32_t chunk, uint32_t first_unread) {
+  b->unpacked[chunk] = true;
+  uint64_t bytes = 0;
+  for (uint32_t i = first_unread + 1; i < b->truth->chunk_count; i++) {
+    if (!b->held[i]) continue;
+    bytes += b->unpacked[i] ? b->truth->sizes_bytes[i] : rf_truth_declared_bytes(b->truth, i);
+  }
+  if (bytes <= b->max_bytes) return;
+  rf_fail("bound-exceeded",
+          "With chunk %u unpacked the download held %" PRIu64
+          " bytes beyond the next chunk, but the bound is %" PRIu64 ".",
+          chunk, bytes, b->max_bytes);
+}
+
+// A packed chunk may have taken room for either of its sizes.
+static uint32_t most_bytes(const rf_truth *truth, uint32_t chunk) {
+  uint32_t declared_bytes = rf_truth_declared_bytes(truth, chunk);
+  return declared_bytes > truth->sizes_bytes[chunk] ? declared_bytes : truth->sizes_bytes[chunk];
+}
+
 void rf_chunk_bounds_expect_full(const rf_chunk_bounds *b, uint32_t first_unread, uint32_t next) {
   if (next == b->truth->chunk_count || next - first_unread >= b->max_chunks) return;
   uint64_t bytes = 0;
-  for (uint32_t i = first_unread; i <= next; i++) bytes += b->truth->sizes_bytes[i];
+  for (uint32_t i = first_unread; i <= next; i++) bytes += most_bytes(b->truth, i);
   if (next > first_unread && bytes > b->max_bytes) return;
   rf_fail("slot-lost", "All was quiet, and chunk %u had not been started, though there was room.",
           next);

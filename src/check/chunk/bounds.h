@@ -12,6 +12,7 @@ typedef struct rf_chunk_bounds {
   uint32_t max_chunks;
   uint64_t max_bytes;
   bool held[RF_TRUTH_MAX_CHUNKS];
+  bool unpacked[RF_TRUTH_MAX_CHUNKS];
   bool met_chunks, met_bytes;  // whether the next chunk would have been one too many
 } rf_chunk_bounds;
 
@@ -22,5 +23,8 @@ void rf_chunk_bounds_hold(rf_chunk_bounds *bounds, uint32_t chunk, uint32_t firs
 // the first chunk that has not been requested.
 void rf_chunk_bounds_expect_full(const rf_chunk_bounds *bounds, uint32_t first_unread,
                                  uint32_t next);
+
+// A packed chunk takes its decoded size. Only the first unread one may pass the bound by that.
+void rf_chunk_bounds_unpack(rf_chunk_bounds *bounds, uint32_t chunk, uint32_t first_unread);
 
 #endif

@@ -117,7 +117,9 @@ void rf_watch_expect_full_window(const rf_watch *w) {
   uint32_t fetching = w->requests[RF_REQUEST_CHUNK];
   bool is_busy = w->requests[RF_REQUEST_MANIFEST] + w->requests[RF_REQUEST_LINKS] > 0 ||
                  fetching >= w->options.threads || fetching >= w->options.max_connections;
-  if (has_fault || is_busy || w->delivery.closing) return;
+  const rf_attempt_record *manifest = &w->attempts.records[RF_REQUEST_MANIFEST][0];
+  bool is_polling = manifest->begun > 0 && !manifest->succeeded;
+  if (has_fault || is_busy || is_polling || w->delivery.closing) return;
   // An empty chunk leaves no sign of having been read, so it is taken to be in the window still.
   uint32_t next = w->delivery.chunk;
   const rf_attempt_record *chunks = w->attempts.records[RF_REQUEST_CHUNK];

@@ -61,7 +61,7 @@ static bool pass_link(void *receiver, const rf_link *link) {
   const rf_truth *truth = p->watch->delivery.truth;
   bool known = link->chunk < truth->chunk_count;
   if (known) rf_attempts_link_given(&p->watch->attempts, link->chunk);
-  p->has_bad_link |= !known || link->size_bytes != truth->sizes_bytes[link->chunk];
+  p->has_bad_link |= !known || link->size_bytes != rf_truth_declared_bytes(truth, link->chunk);
   p->has_first_link |= link->chunk == p->chunk;
   rf_observe_end();
   bool taken = p->request->link(p->request->receiver, link);
@@ -82,7 +82,7 @@ static bool was_corrupt(const passage *p, const rf_reply *reply) {
   if (p->request->kind != RF_REQUEST_CHUNK) {
     return p->has_bad_link || (whole && p->request->kind == RF_REQUEST_LINKS && !p->has_first_link);
   }
-  uint32_t size_bytes = p->watch->delivery.truth->sizes_bytes[p->chunk];
+  uint32_t size_bytes = rf_truth_declared_bytes(p->watch->delivery.truth, p->chunk);
   return whole ? p->received_bytes != size_bytes : p->received_bytes > size_bytes;
 }
 
@@ -96,11 +96,14 @@ static void announce_request(const passage *p) {
 }
 
 static void announce_reply(const passage *p, const rf_reply *reply, bool corrupt) {
-  static const char *const phrases[] = {
-      [RF_CAUSE_NONE] = "success",           [RF_CAUSE_NETWORK] = "network error",
-      [RF_CAUSE_TIMEOUT] = "timeout",        [RF_CAUSE_CORRUPT] = "corrupt reply",
-      [RF_CAUSE_REJECTED] = "rejected",      [RF_CAUSE_RESOURCES] = "out of resources",
-      [RF_CAUSE_INTERRUPTED] = "interrupted"};
+  static const char *const phrases[] = {[RF_CAUSE_NONE] = "success",
+                                        [RF_CAUSE_NETWORK] = "network error",
+                                        [RF_CAUSE_TIMEOUT] = "timeout",
+                                        [RF_CAUSE_CORRUPT] = "corrupt reply",
+                                        [RF_CAUSE_REJECTED] = "rejected",
+                                        [RF_CAUSE_RESOURCES] = "out of resources",
+                                        [RF_CAUSE_INTERRUPTED] = "interrupted",
+                                        [RF_CAUSE_PENDING] = "not finished"};
   if (reply->error.cause == RF_CAUSE_STATUS) {
     rf_event_about("connection", p->socket, "connection %u: status %d", p->socket,
                    reply->error.status);
@@ -139,7 +142,8 @@ static void *end_request(const passage *p, const rf_reply *reply) {
   announce_reply(p, reply, corrupt);
   w->requests[p->request->kind]--;
   rf_attempts_end(&w->attempts, p->request->kind, p->chunk, reply, corrupt, now_us());
-  bool sound = reply->error.cause == RF_CAUSE_NONE || reply->error.cause == RF_CAUSE_STATUS;
+  rf_cause cause = reply->error.cause;
+  bool sound = cause == RF_CAUSE_NONE || cause == RF_CAUSE_STATUS || cause == RF_CAUSE_PENDING;
   return rf_sockets_end_request(&w->sockets, p->socket, sound);
 }
 
@@ -154,7 +158,8 @@ static void watched_request(void *context, void *handle, const rf_request *reque
                        .receiver = &p,
                        .manifest = pass_manifest,
                        .link = pass_link,
-                       .bytes = pass_bytes};
+                       .bytes = pass_bytes,
+                       .takes_packed = request->takes_packed};
   rf_observe_begin();
   void *connection = begin_request(&p);
   rf_observe_end();
@@ -176,10 +181,24 @@ static void watched_interrupt(void *context) {
   w->inner.interrupt(w->inner.context);
 }
 
+static bool watched_unpack(void *context, uint32_t chunk, const void *packed, size_t packed_bytes,
+                           void *decoded, size_t decoded_bytes, rf_download_error *error) {
+  rf_watch *w = context;
+  if (chunk >= w->delivery.truth->chunk_count) rf_give_up("there is no chunk %u to unpack", chunk);
+  rf_observe_begin();
+  rf_event_about("chunk", chunk, "chunk %u is unpacked", chunk);
+  rf_watch_note_work(w, "unpacked a chunk");
+  rf_chunk_bounds_unpack(&w->bounds, chunk, rf_delivery_next_chunk(&w->delivery) + w->reading);
+  rf_observe_end();
+  return w->inner.unpack(w->inner.context, chunk, packed, packed_bytes, decoded, decoded_bytes,
+                         error);
+}
+
 rf_transport rf_watch_transport(rf_watch *w) {
   return (rf_transport){.context = w,
                         .connect = watched_connect,
                         .disconnect = watched_disconnect,
                         .request = watched_request,
-                        .interrupt = watched_interrupt};
+                        .interrupt = watched_interrupt,
+                        .unpack = watched_unpack};
 }

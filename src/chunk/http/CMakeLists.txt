@@ -6,11 +6,11 @@ if(NOT TARGET rf::curl OR NOT TARGET rf::lz4 OR NOT TARGET rf::jansson)
   return()
 endif()
 
-set(parsers decoder.c manifest.c timestamp.c)
-set(transport exchange.c transport.c)
+set(parsers body.c decoder.c manifest.c rows.c status.c timestamp.c)
+set(transport exchange.c transport.c url.c)
 rf_add_library(riffle_http SOURCES ${parsers} ${transport}
                LINK riffle_chunk rf::curl rf::lz4 rf::jansson)
-rf_add_program(riffle-fetch SOURCES fetch_main.c LINK riffle_http)
+rf_add_program(riffle-fetch SOURCES document.c fetch_main.c output.c LINK riffle_http)
 
 rf_add_variants(riffle_http_parsers PARSER SOURCES ${parsers} USES riffle_chunk
                 LINK rf::lz4 rf::jansson)

@@ -1,10 +1,11 @@
 #include "chunk/http/exchange.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "chunk/clock.h"
 #include "chunk/error.h"
+#include "chunk/http/body.h"
+#include "chunk/http/url.h"
 
 // An error's body is read and dropped up to this size, which keeps its connection usable.
 enum { MAX_ERROR_BODY_BYTES = 64 << 10, RECEIVE_BUFFER_BYTES = 256 << 10 };
@@ -24,11 +25,14 @@ static long status_of(const transfer *t) {
   return status;
 }
 
-// Content-Length, or 0 if there is none.
-static uint64_t promised_bytes(const transfer *t) {
+static uint64_t content_length(const transfer *t) {
   curl_off_t length = -1;
   curl_easy_getinfo(t->handle->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
-  return length > 0 ? (uint64_t)length : 0;
+  return length >= 0 ? (uint64_t)length : RF_UNKNOWN_LENGTH;
+}
+
+static uint64_t promised_bytes(const transfer *t) {
+  return content_length(t) != RF_UNKNOWN_LENGTH ? content_length(t) : 0;
 }
 
 static bool check_interrupt(const transfer *t) {
@@ -58,7 +62,7 @@ static size_t on_body(char *bytes, size_t one, size_t size_bytes, void *context)
   bool go_on = status_of(t) != 200
                    ? t->received_bytes <= MAX_ERROR_BODY_BYTES
                    : check_interrupt(t) && check_length(t) &&
-                         t->get->on_body(t->get->context, bytes, size_bytes, t->error);
+                         t->get->on_body(t->get->context, bytes, size_bytes, content_length(t));
   t->heard_us = rf_monotonic_us();
   return go_on ? size_bytes : size_bytes + 1;
 }
@@ -85,32 +89,15 @@ void rf_http_handle_destroy(rf_http_handle *h) {
   curl_multi_cleanup(h->multi);
 }
 
-static bool starts_with(const char *text, const char *prefix) {
-  return curl_strnequal(text, prefix, strlen(prefix));
-}
-
-// A proxy named in the environment could not reach these.
-static bool is_loopback(const char *url) {
-  static const char *const hosts[] = {"//127.0.0.1", "//localhost", "//[::1]"};
-  const char *host = strstr(url, "//");
-  for (size_t i = 0; i < sizeof hosts / sizeof *hosts; i++) {
-    if (starts_with(host, hosts[i]) && strchr(":/", host[strlen(hosts[i])])) return true;
-  }
-  return false;
-}
-
 // Redirects are not followed, so the URL's own scheme is the only one.
 static CURLcode start(transfer *t) {
   CURL *easy = t->handle->easy;
-  const char *url = t->get->url;
-  if (!starts_with(url, "https://") && !starts_with(url, "http://")) {
-    return CURLE_UNSUPPORTED_PROTOCOL;
-  }
+  CURLU *url = t->get->url;
   curl_easy_setopt(easy, CURLOPT_HTTPHEADER, t->get->headers);
   curl_easy_setopt(easy, CURLOPT_HEADERDATA, t);
   curl_easy_setopt(easy, CURLOPT_WRITEDATA, t);
-  CURLcode code = curl_easy_setopt(easy, CURLOPT_URL, url);
-  if (!code) code = curl_easy_setopt(easy, CURLOPT_PROXY, is_loopback(url) ? "" : NULL);
+  CURLcode code = curl_easy_setopt(easy, CURLOPT_CURLU, url);
+  if (!code) code = curl_easy_setopt(easy, CURLOPT_PROXY, rf_url_is_loopback(url) ? "" : NULL);
   if (!code && curl_multi_add_handle(t->handle->multi, easy)) code = CURLE_OUT_OF_MEMORY;
   return code;
 }
@@ -190,4 +177,5 @@ void rf_http_perform(rf_http_handle *handle, const rf_http_settings *settings,
     }
   }
   curl_multi_remove_handle(handle->multi, handle->easy);
+  curl_easy_setopt(handle->easy, CURLOPT_CURLU, NULL);
 }

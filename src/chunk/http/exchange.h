@@ -20,12 +20,13 @@ typedef struct rf_http_handle {
 } rf_http_handle;
 
 typedef struct rf_http_get {
-  const char *url;
+  CURLU *url;
   const struct curl_slist *headers;
   uint64_t max_body_bytes;
   rf_cause cause_if_longer;
-  // Takes the body of a 200. Before it gives false it fills `error`.
-  bool (*on_body)(void *context, const char *bytes, size_t size_bytes, rf_download_error *error);
+  // Takes the body of a 200, whose whole length is `length_bytes` or RF_UNKNOWN_LENGTH. Before it
+  // gives false it fills the reply's error.
+  bool (*on_body)(void *context, const void *bytes, size_t size_bytes, uint64_t length_bytes);
   void *context;
 } rf_http_get;
 

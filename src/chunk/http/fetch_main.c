@@ -1,5 +1,4 @@
 // riffle-fetch: streams a statement's result to standard output.
-#include <errno.h>
 #include <getopt.h>
 #include <malloc.h>
 #include <poll.h>
@@ -8,19 +7,24 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "chunk/clock.h"
+#include "chunk/http/document.h"
+#include "chunk/http/output.h"
 
 enum { EXIT_USAGE = 2, LINGER_MS = 250, A_DAY_MS = 24 * 60 * 60 * 1000 };
 
 static const char usage[] =
     "Usage: riffle-fetch [OPTION]... [URL]\n"
-    "Download a statement's result, and write its decoded chunks in order to standard output.\n"
+    "Wait for a statement, and write its result to standard output as one Arrow stream, JSON\n"
+    "array or CSV file. If that is a regular file and the fetch fails, what was written is "
+    "removed.\n"
     "\n"
+    "  --accept-truncated   take a result that the service has cut off at a limit\n"
+    "  --raw                write the decoded chunks as they are, and remove nothing\n"
     "  --threads N          downloads at once, and chunks in memory (16)\n"
-    "  --memory-mib N       bound on chunks in memory; one alone may be larger (512)\n"
+    "  --memory-mib N       bound on chunks in memory; the next to write may pass it (512)\n"
     "  --attempts N         for each chunk and page of links (5)\n"
     "  --backoff-ms N       the longest pause between attempts (1500)\n"
     "  --retry-after-ms N   the longest Retry-After to honour (5000)\n"
@@ -35,6 +39,7 @@ static const char usage[] =
 typedef struct settings {
   rf_http_options http;
   rf_download_options download;
+  bool raw;
   bool progress;
   uint32_t close_after;  // UINT32_MAX to read everything
 } settings;
@@ -84,6 +89,12 @@ static void apply_option(settings *s, int letter, const char *name) {
     case 'c':
       s->http.ca_file = optarg;
       break;
+    case 'T':
+      s->http.accept_truncated = true;
+      break;
+    case 'R':
+      s->raw = true;
+      break;
     case 'q':
       s->progress = false;
       break;
@@ -103,6 +114,8 @@ static settings read_settings(int argc, char **argv) {
                                           {"retry-after-ms", required_argument, NULL, 'r'},
                                           {"stall-ms", required_argument, NULL, 's'},
                                           {"cacert", required_argument, NULL, 'c'},
+                                          {"accept-truncated", no_argument, NULL, 'T'},
+                                          {"raw", no_argument, NULL, 'R'},
                                           {"quiet", no_argument, NULL, 'q'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
@@ -120,21 +133,6 @@ static settings read_settings(int argc, char **argv) {
   return s;
 }
 
-static bool write_all(const char *bytes, size_t size_bytes) {
-  while (size_bytes > 0) {
-    ssize_t written = write(STDOUT_FILENO, bytes, size_bytes);
-    if (written >= 0) {
-      bytes += written;
-      size_bytes -= (size_t)written;
-    } else if (errno == EAGAIN) {
-      poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, -1);
-    } else if (errno != EINTR) {
-      return false;
-    }
-  }
-  return true;
-}
-
 static void show(const progress *p, uint32_t chunk_count) {
   double us = (double)(rf_monotonic_us() - p->began_us + 1);
   fprintf(stderr, "\r%u of %u chunks, %.1f MB, %.1f MB/s\033[K", p->chunks, chunk_count,
@@ -142,31 +140,37 @@ static void show(const progress *p, uint32_t chunk_count) {
 }
 
 // Gives false, and fills the error's message, if the output is incomplete.
-static bool copy_out(rf_download *download, const settings *s, progress *p,
-                     rf_download_error *error) {
-  while (p->chunks != s->close_after) {
+static bool copy_out(rf_download *download, const rf_transport *transport, const settings *s,
+                     progress *p, rf_download_error *error) {
+  rf_document document = {.write = rf_output_write};
+  bool sound = true;
+  while (sound && p->chunks != s->close_after) {
     rf_chunk_data chunk;
     rf_read read = rf_download_read(download, &chunk, error);
-    if (read != RF_READ_CHUNK) return read == RF_READ_END;
-    bool written = write_all(chunk.bytes, chunk.size_bytes);
-    if (!written) {
-      snprintf(error->message, sizeof error->message, "cannot write the result: %s",
-               strerror(errno));
+    if (!s->raw) document.format = rf_http_describe(transport).format;
+    if (read != RF_READ_CHUNK) {
+      sound = read == RF_READ_END;
+      break;
     }
+    sound = rf_document_add(&document, chunk.bytes, chunk.size_bytes, error);
     free(chunk.bytes);
-    if (!written) return false;
     p->chunks++;
     p->bytes += chunk.size_bytes;
     if (s->progress) show(p, chunk.chunk_count);
   }
-  return true;
+  sound = sound && rf_document_end(&document, error);
+  rf_document_free(&document);
+  return sound;
 }
 
 static bool fetch(const rf_transport *transport, const settings *s, rf_download_error *error) {
   progress p = {.began_us = rf_monotonic_us()};
+  if (!s->raw) rf_output_make_provisional();
   rf_download *download = rf_download_open(transport, &s->download, error);
   if (!download) return false;
-  bool copied = copy_out(download, s, &p, error);
+  bool copied = copy_out(download, transport, s, &p, error);
+  if (!copied) rf_output_withdraw();
+  rf_output_keep();
   if (s->progress && p.chunks > 0) fputc('\n', stderr);
   rf_download_close(download);
   if (copied && s->close_after != UINT32_MAX) {
@@ -194,12 +198,20 @@ int main(int argc, char **argv) {
   rf_transport transport;
   rf_download_error error;
   int status;
+  bool truncated = false;
   if (rf_http_open(&transport, &s.http, &error)) {
     status = fetch(&transport, &s, &error) ? EXIT_SUCCESS : EXIT_FAILURE;
+    truncated = rf_http_describe(&transport).truncated;
     rf_http_close(&transport);
   } else {
     status = error.cause == RF_CAUSE_REJECTED ? EXIT_USAGE : EXIT_FAILURE;
   }
   if (status != EXIT_SUCCESS) fprintf(stderr, "riffle-fetch: %s\n", error.message);
+  if (truncated) {
+    fputs(s.http.accept_truncated
+              ? "riffle-fetch: note: the service truncated this result\n"
+              : "riffle-fetch: --accept-truncated takes the part that there is\n",
+          stderr);
+  }
   return status;
 }

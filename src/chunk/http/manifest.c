@@ -1,6 +1,7 @@
 #include "chunk/http/manifest.h"
 
 #include <jansson.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include <strings.h>
 
 #include "chunk/error.h"
+#include "chunk/http/status.h"
 
 enum { LONGEST_LINK_LIFE_MS = 15 * 60 * 1000 };
 
@@ -23,6 +25,11 @@ static bool malformed(rf_api_reader *r, const char *field) {
 
 static bool past_limit(rf_api_reader *r, const char *what, int limit) {
   rf_download_error_set(r->error, RF_CAUSE_REJECTED, "%s is past the limit of %d", what, limit);
+  return false;
+}
+
+static bool reject(rf_api_reader *r, const char *why) {
+  rf_download_error_set(r->error, RF_CAUSE_REJECTED, "%s", why);
   return false;
 }
 
@@ -86,17 +93,21 @@ static uint32_t lifetime_ms(const rf_api_reader *r, const char *expiration) {
 }
 
 static bool read_link(rf_api_reader *r, const json_t *object) {
-  uint64_t index;
+  const rf_manifest *m = r->manifest;
+  uint64_t index, own_bytes;
   secret s;
   rf_link link = {.secret = s.text};
   const char *url = json_string_value(member(object, "external_link"));
   if (!read_count(r, object, "chunk_index", RF_MAX_CHUNK_COUNT, &index) ||
-      !read_count(r, object, "byte_count", RF_MAX_CHUNK_BYTES, &link.size_bytes)) {
+      !read_count(r, object, "byte_count", RF_MAX_CHUNK_BYTES, &own_bytes)) {
     return false;
   }
   if (!is_one_line(url) || !*url) return malformed(r, "external_link");
+  // With LZ4 a link may count the bytes on the wire, where the manifest counts them decoded.
+  link.size_bytes = m->lz4 && index < m->chunk_count ? m->chunks[index].size_bytes : own_bytes;
   s.length = 0;
-  append(&s, "%s %u\n%s\n", r->lz4 ? "lz4" : "raw", (unsigned)link.size_bytes, url);
+  append(&s, "%s %u %u\n%s\n", m->lz4 ? "lz4" : "raw", (unsigned)link.size_bytes,
+         (unsigned)own_bytes, url);
   if (!append_headers(r, member(object, "http_headers"), &s)) return false;
   if (s.length >= sizeof s.text) return past_limit(r, "a link's length", RF_MAX_LINK_BYTES);
   link.chunk = (uint32_t)index;
@@ -106,10 +117,6 @@ static bool read_link(rf_api_reader *r, const json_t *object) {
 
 static bool read_links(rf_api_reader *r, const json_t *page) {
   const json_t *links = member(page, "external_links");
-  if (member(page, "data_array")) {
-    rf_download_error_set(r->error, RF_CAUSE_REJECTED, "the result is inline, not behind links");
-    return false;
-  }
   if (links && !json_is_array(links)) return malformed(r, "external_links");
   for (size_t i = 0; i < json_array_size(links); i++) {
     if (!read_link(r, json_array_get(links, i))) return false;
@@ -117,64 +124,108 @@ static bool read_links(rf_api_reader *r, const json_t *page) {
   return true;
 }
 
-static bool read_sizes(rf_api_reader *r, const json_t *manifest, uint64_t *sizes_bytes) {
-  const json_t *chunks = member(manifest, "chunks");
-  uint64_t sum_bytes = 0;
-  for (size_t i = 0; i < json_array_size(chunks); i++) {
-    const json_t *chunk = json_array_get(chunks, i);
+// A total may be left out.
+static bool check_total(rf_api_reader *r, const json_t *manifest, const char *key, uint64_t sum) {
+  const json_t *total = member(manifest, key);
+  return !total || (json_is_integer(total) && (uint64_t)json_integer_value(total) == sum) ||
+         malformed(r, key);
+}
+
+static bool read_chunks(rf_api_reader *r, const json_t *manifest, rf_manifest *m) {
+  uint64_t sum_bytes = 0, sum_rows = 0;
+  bool has_rows = true;
+  for (uint32_t i = 0; i < m->chunk_count; i++) {
+    const json_t *chunk = json_array_get(member(manifest, "chunks"), i);
+    const json_t *rows = member(chunk, "row_count");
     uint64_t index;
     if (!read_count(r, chunk, "chunk_index", RF_MAX_CHUNK_COUNT, &index) ||
-        !read_count(r, chunk, "byte_count", RF_MAX_CHUNK_BYTES, &sizes_bytes[i])) {
+        !read_count(r, chunk, "byte_count", RF_MAX_CHUNK_BYTES, &m->chunks[i].size_bytes) ||
+        (rows && !read_count(r, chunk, "row_count", INT_MAX, &m->chunks[i].row_count))) {
       return false;
     }
     if (index != i) return malformed(r, "order of chunks");
-    sum_bytes += sizes_bytes[i];
+    sum_bytes += m->chunks[i].size_bytes;
+    sum_rows += m->chunks[i].row_count;
+    has_rows &= rows != NULL;
   }
-  const json_t *total = member(manifest, "total_byte_count");
-  return !total || (json_is_integer(total) && (uint64_t)json_integer_value(total) == sum_bytes) ||
-         malformed(r, "total_byte_count");
+  return check_total(r, manifest, "total_byte_count", sum_bytes) &&
+         (!has_rows || check_total(r, manifest, "total_row_count", sum_rows));
+}
+
+static bool out_of_memory(rf_api_reader *r) {
+  rf_download_error_set(r->error, RF_CAUSE_RESOURCES, "no memory for the list of chunks");
+  return false;
+}
+
+static bool announce_sizes(rf_api_reader *r, const rf_manifest *m) {
+  uint64_t *sizes_bytes = calloc(m->chunk_count + 1, sizeof *sizes_bytes);
+  if (!sizes_bytes) return out_of_memory(r);
+  for (uint32_t i = 0; i < m->chunk_count; i++) sizes_bytes[i] = m->chunks[i].size_bytes;
+  bool taken = r->request->manifest(r->request->receiver, sizes_bytes, m->chunk_count);
+  free(sizes_bytes);
+  return accepted(r, taken);
+}
+
+static rf_http_format format_named(const char *name) {
+  if (!name) return RF_FORMAT_UNKNOWN;
+  if (strcmp(name, "ARROW_STREAM") == 0) return RF_FORMAT_ARROW_STREAM;
+  if (strcmp(name, "JSON_ARRAY") == 0) return RF_FORMAT_JSON_ARRAY;
+  return strcmp(name, "CSV") == 0 ? RF_FORMAT_CSV : RF_FORMAT_UNKNOWN;
+}
+
+static bool read_compression(rf_api_reader *r, const json_t *manifest, bool *lz4) {
+  const json_t *compression = member(manifest, "result_compression");
+  const char *codec = compression ? json_string_value(compression) : "NONE";
+  if (!codec) return malformed(r, "result_compression");
+  *lz4 = strcmp(codec, "LZ4_FRAME") == 0;
+  if (*lz4 || strcmp(codec, "NONE") == 0) return true;
+  rf_download_error_set(r->error, RF_CAUSE_REJECTED, "the compression is %s, not LZ4_FRAME",
+                        rf_printable_constant(codec));
+  return false;
+}
+
+static bool read_truncation(rf_api_reader *r, const json_t *manifest, bool *truncated) {
+  const json_t *flag = member(manifest, "truncated");
+  *truncated = json_is_true(flag);
+  return !flag || json_is_boolean(flag) || malformed(r, "truncated");
 }
 
 static bool read_manifest(rf_api_reader *r, const json_t *manifest) {
+  rf_manifest m = {.result.format = format_named(json_string_value(member(manifest, "format")))};
   uint64_t count;
-  if (!read_count(r, manifest, "total_chunk_count", RF_MAX_CHUNK_COUNT, &count)) return false;
-  if (json_array_size(member(manifest, "chunks")) != count) return malformed(r, "list of chunks");
-  uint64_t *sizes_bytes = calloc(count + 1, sizeof *sizes_bytes);
-  if (!sizes_bytes) {
-    rf_download_error_set(r->error, RF_CAUSE_RESOURCES, "no memory for the list of chunks");
+  if (!read_compression(r, manifest, &m.lz4) ||
+      !read_truncation(r, manifest, &m.result.truncated) ||
+      !read_count(r, manifest, "total_chunk_count", RF_MAX_CHUNK_COUNT, &count)) {
     return false;
   }
-  bool read = read_sizes(r, manifest, sizes_bytes) &&
-              accepted(r, r->request->manifest(r->request->receiver, sizes_bytes, (uint32_t)count));
-  free(sizes_bytes);
-  return read;
+  if (json_array_size(member(manifest, "chunks")) != count) return malformed(r, "list of chunks");
+  m.chunk_count = (uint32_t)count;
+  m.chunks = calloc(count + 1, sizeof *m.chunks);
+  if (!m.chunks) return out_of_memory(r);
+  if (!read_chunks(r, manifest, &m)) {
+    free(m.chunks);
+    return false;
+  }
+  free(r->manifest->chunks);
+  *r->manifest = m;
+  if (!m.result.truncated || r->accept_truncated) return announce_sizes(r, &m);
+  return reject(r, "the result is truncated: the service cut it off at a limit on rows or bytes");
 }
 
-// Only a constant in capitals is repeated in a message: other text might hold a secret.
-static const char *printable(const char *word) {
-  size_t length = word ? strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") : 0;
-  return length > 0 && length < 40 && word[length] == '\0' ? word : "unknown";
+// Inline JSON is a `data_array` and inline Arrow an `attachment`. With no rows there may be
+// neither, but only an inline result describes its chunk in place of its links.
+static bool check_not_inline(rf_api_reader *r, const json_t *page) {
+  bool is_inline = member(page, "data_array") || member(page, "attachment") ||
+                   (member(page, "chunk_index") && !member(page, "external_links"));
+  return !is_inline ||
+         reject(r, "the result is inline: run the statement with the disposition EXTERNAL_LINKS");
 }
 
 static bool read_statement(rf_api_reader *r, const json_t *statement) {
-  const json_t *manifest = member(statement, "manifest");
-  const char *state = json_string_value(member(member(statement, "status"), "state"));
-  const json_t *compression = member(manifest, "result_compression");
-  const char *codec = compression ? json_string_value(compression) : "NONE";
-  if (!state) return malformed(r, "status");
-  if (!codec) return malformed(r, "result_compression");
-  r->lz4 = strcmp(codec, "LZ4_FRAME") == 0;
-  if (strcmp(state, "SUCCEEDED") != 0) {
-    rf_download_error_set(r->error, RF_CAUSE_REJECTED, "the statement's state is %s, not SUCCEEDED",
-                          printable(state));
-    return false;
-  }
-  if (!r->lz4 && strcmp(codec, "NONE") != 0) {
-    rf_download_error_set(r->error, RF_CAUSE_REJECTED, "the compression is %s, not LZ4_FRAME",
-                          printable(codec));
-    return false;
-  }
-  return read_manifest(r, manifest) && read_links(r, member(statement, "result"));
+  const json_t *page = member(statement, "result");
+  return rf_check_status(member(statement, "status"), r->token, r->error) &&
+         check_not_inline(r, page) && read_manifest(r, member(statement, "manifest")) &&
+         read_links(r, page);
 }
 
 bool rf_api_read(rf_api_reader *r, const char *json, size_t size_bytes) {
@@ -186,8 +237,9 @@ bool rf_api_read(rf_api_reader *r, const char *json, size_t size_bytes) {
                           problem.position);
     return false;
   }
-  bool read =
-      r->request->kind == RF_REQUEST_MANIFEST ? read_statement(r, root) : read_links(r, root);
+  bool read = r->request->kind == RF_REQUEST_MANIFEST
+                  ? read_statement(r, root)
+                  : check_not_inline(r, root) && read_links(r, root);
   json_decref(root);
   return read;
 }

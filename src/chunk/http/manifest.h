@@ -2,7 +2,7 @@
 #ifndef RIFFLE_CHUNK_HTTP_MANIFEST_H
 #define RIFFLE_CHUNK_HTTP_MANIFEST_H
 
-#include <riffle/transport.h>
+#include <riffle/http.h>
 
 enum {
   RF_MAX_API_REPLY_BYTES = 32 << 20,
@@ -11,15 +11,30 @@ enum {
   RF_MAX_LINK_BYTES = 16 << 10,  // with its headers
 };
 
+typedef struct rf_declared_chunk {
+  uint64_t size_bytes;
+  uint64_t row_count;  // 0 if it is not given
+} rf_declared_chunk;
+
+// Start it as zeros, and free `chunks`.
+typedef struct rf_manifest {
+  rf_http_result result;
+  bool lz4;
+  uint32_t chunk_count;
+  rf_declared_chunk *chunks;
+} rf_manifest;
+
 typedef struct rf_api_reader {
   const rf_request *request;  // says which reply to expect, and receives what it holds
+  rf_manifest *manifest;      // replaced by a statement's, and needed for a page
   int64_t now_ms;             // since 1970
-  bool lz4;                   // set from a statement, and needed for a page
+  bool accept_truncated;
+  const char *token;  // to keep out of messages; may be NULL
   rf_download_error *error;
 } rf_api_reader;
 
-// A link's secret is lines of text, each with its newline: "lz4 SIZE" or "raw SIZE", the URL, and
-// then the headers as libcurl takes them.
+// A link's secret is lines of text, each with its newline: "lz4" or "raw" with the manifest's size
+// and the link's own, the URL, and then the headers as libcurl takes them.
 bool rf_api_read(rf_api_reader *reader, const char *json, size_t size_bytes);
 
 // Reads a time such as 2024-11-08T15:20:17.922Z, or one with an offset, as milliseconds since 1970.

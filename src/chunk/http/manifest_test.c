@@ -36,8 +36,14 @@ static bool on_link(void *receiver, const rf_link *link) {
 static rf_cause read_reply(rf_request_kind kind, const char *json, size_t size_bytes) {
   memset(&got, 0, sizeof got);
   rf_request request = {.kind = kind, .manifest = on_manifest, .link = on_link};
-  rf_api_reader reader = {.request = &request, .now_ms = NOW_MS, .error = &got.error};
+  rf_manifest manifest = {0};
+  rf_api_reader reader = {.request = &request,
+                          .manifest = &manifest,
+                          .token = "secret-token",
+                          .now_ms = NOW_MS,
+                          .error = &got.error};
   bool read = rf_api_read(&reader, json, size_bytes);
+  free(manifest.chunks);
   cr_assert_eq(read, got.error.cause == RF_CAUSE_NONE);
   cr_assert_null(strstr(got.error.message, "secret"), "%s", got.error.message);
   return got.error.cause;
@@ -98,8 +104,8 @@ Test(manifest, any_statement_reads_back_and_none_of_its_prefixes_does) {
     cr_assert(got.chunk_count == count && got.link_count == count);
     for (uint32_t i = 0; i < count; i++) {
       char secret[200];
-      snprintf(secret, sizeof secret, "%s %u\nhttps://s/secret\nk: v\n", seed % 3 ? "lz4" : "raw",
-               sizes[i]);
+      snprintf(secret, sizeof secret, "%s %u %u\nhttps://s/secret\nk: v\n",
+               seed % 3 ? "lz4" : "raw", sizes[i], sizes[i]);
       cr_assert(got.sizes_bytes[i] == sizes[i] && got.links[i].size_bytes == sizes[i] &&
                 got.links[i].chunk == i && got.links[i].lifetime_ms == lives_ms[i] &&
                 strcmp(got.secrets[i], secret) == 0);
@@ -132,6 +138,8 @@ Test(manifest, a_manifest_at_odds_with_itself_is_corrupt) {
       "'total_chunk_count':-1",
       "'total_chunk_count':0,'total_chunk_count':0",
       "'total_chunk_count':0,'total_byte_count':1",
+      "'total_chunk_count':0,'total_row_count':1",
+      "'total_chunk_count':0,'truncated':'true'",
       "'total_chunk_count':1,'chunks':[{'chunk_index':1,'byte_count':1}]",
       "'total_chunk_count':1,'chunks':[{'chunk_index':0,'byte_count':'1'}]"};
   for (size_t i = 0; i < sizeof flawed / sizeof *flawed; i++) {
@@ -152,6 +160,22 @@ Test(manifest, what_no_retry_can_mend_is_rejected_by_name) {
   cr_assert_str_eq(got.error.message, "the statement's state is FAILED, not SUCCEEDED");
 }
 
+static const char *failure_of(const char *message) {
+  const char *format = "{'status':{'state':'FAILED','error':{'error_code':'BAD','message':'%s'}}}";
+  cr_assert_eq(read_text(RF_REQUEST_MANIFEST, format, message), RF_CAUSE_REJECTED);
+  return got.error.message;
+}
+
+Test(manifest, a_failed_statement_keeps_its_code_and_message_on_one_line_with_no_secret) {
+  cr_assert_str_eq(failure_of("\\nNo table\\u001b t.\\n"),
+                   "the statement FAILED: BAD: No table t.");
+  cr_assert_str_eq(failure_of("s3://b/k?secret or (secret-token)"),
+                   "the statement FAILED: BAD: [hidden] or [hidden]");
+  char words[600] = "";
+  for (size_t i = 0; i + 1 < sizeof words; i++) words[i] = i % 7 ? 'w' : ' ';
+  cr_assert_str_eq(strrchr(failure_of(words), 'w'), "w ...");
+}
+
 Test(manifest, a_link_past_the_limit_is_rejected) {
   static char fields[RF_MAX_LINK_BYTES + 30];
   snprintf(fields, sizeof fields, "'external_link':'%0*d'", RF_MAX_LINK_BYTES, 0);
@@ -167,7 +191,7 @@ Test(manifest, a_link_cannot_add_a_line_to_a_request) {
 Test(manifest, an_authorization_header_is_left_out_of_a_link) {
   cr_assert_eq(read_link("'external_link':'u','http_headers':{'authorization':'t','empty':''}"),
                RF_CAUSE_NONE);
-  cr_assert_str_eq(got.secrets[0], "raw 5\nu\nempty;\n");
+  cr_assert_str_eq(got.secrets[0], "raw 5 5\nu\nempty;\n");
 }
 
 Test(manifest, an_expired_link_has_no_life_and_one_with_no_date_has_the_longest) {

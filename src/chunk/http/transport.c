@@ -6,18 +6,24 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "base/lock.h"
 #include "chunk/clock.h"
 #include "chunk/error.h"
-#include "chunk/http/decoder.h"
+#include "chunk/http/body.h"
 #include "chunk/http/exchange.h"
 #include "chunk/http/manifest.h"
+#include "chunk/http/rows.h"
+#include "chunk/http/url.h"
 
 typedef struct http {
   rf_http_settings settings;
-  char *statement_url;
-  int path_length;  // of the URL, less any query and final slash
+  CURLU *statement_url;
+  char *token;
   struct curl_slist *api_headers;
-  atomic_bool lz4;  // as the manifest said
+  bool accept_truncated;
+
+  rf_mutex lock;  // held while a reply of the API is read and given to its receiver
+  rf_manifest manifest RF_GUARDED_BY(lock);
 } http;
 
 typedef struct connection {
@@ -26,73 +32,55 @@ typedef struct connection {
   const rf_request *request;  // the one under way
 } connection;
 
-typedef struct text {
-  char *bytes;
-  size_t size_bytes, capacity_bytes;
-} text;
+typedef struct api_reply {
+  rf_buffer json;
+  rf_download_error *error;
+} api_reply;
 
-static bool out_of_memory(rf_download_error *error) {
+static void out_of_memory(rf_download_error *error) {
   rf_download_error_set(error, RF_CAUSE_RESOURCES, "no memory for a request");
-  return false;
 }
 
-static bool collect(void *context, const char *bytes, size_t size_bytes, rf_download_error *error) {
-  text *t = context;
-  if (!t->bytes || size_bytes > t->capacity_bytes - t->size_bytes) {
-    size_t capacity_bytes = 2 * (t->size_bytes + size_bytes) + 1;
-    char *grown = realloc(t->bytes, capacity_bytes);
-    if (!grown) return out_of_memory(error);
-    t->bytes = grown;
-    t->capacity_bytes = capacity_bytes;
-  }
-  memcpy(t->bytes + t->size_bytes, bytes, size_bytes);
-  t->size_bytes += size_bytes;
-  return true;
+static bool collect(void *context, const void *bytes, size_t size_bytes, uint64_t length_bytes) {
+  (void)length_bytes;
+  api_reply *answer = context;
+  return rf_buffer_append(&answer->json, bytes, size_bytes, answer->error);
 }
 
-static void read_api_reply(http *h, const rf_request *request, const text *json, rf_reply *reply) {
+static void read_api_reply(http *h, const rf_request *request, const api_reply *answer) {
   struct timespec now;
   clock_gettime(CLOCK_REALTIME, &now);
+  rf_lock(&h->lock);
   rf_api_reader reader = {.request = request,
+                          .manifest = &h->manifest,
                           .now_ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000,
-                          .lz4 = atomic_load(&h->lz4),
-                          .error = &reply->error};
-  if (rf_api_read(&reader, json->bytes, json->size_bytes)) atomic_store(&h->lz4, reader.lz4);
+                          .accept_truncated = h->accept_truncated,
+                          .token = h->token,
+                          .error = answer->error};
+  rf_api_read(&reader, answer->json.bytes, answer->json.size_bytes);
+  rf_unlock(&h->lock);
 }
 
 // A page's URL is built here, not taken from the reply, so the token goes to one host only.
 static void ask_api(http *h, connection *c, rf_reply *reply) {
-  char *page_url = NULL;
-  const char *query = h->statement_url + strcspn(h->statement_url, "?");
-  if (c->request->kind == RF_REQUEST_LINKS &&
-      asprintf(&page_url, "%.*s/result/chunks/%u%s", h->path_length, h->statement_url,
-               c->request->chunk, query) < 0) {
+  CURLU *url = c->request->kind == RF_REQUEST_LINKS
+                   ? rf_url_of_page(h->statement_url, c->request->chunk)
+                   : curl_url_dup(h->statement_url);
+  if (!url) {
     out_of_memory(&reply->error);
     return;
   }
-  text json = {0};
-  rf_http_get get = {.url = page_url ? page_url : h->statement_url,
+  api_reply answer = {.error = &reply->error};
+  rf_http_get get = {.url = url,
                      .headers = h->api_headers,
                      .max_body_bytes = RF_MAX_API_REPLY_BYTES,
                      .cause_if_longer = RF_CAUSE_REJECTED,
                      .on_body = collect,
-                     .context = &json};
+                     .context = &answer};
   rf_http_perform(&c->handle, &h->settings, &get, reply);
-  if (reply->error.cause == RF_CAUSE_NONE) read_api_reply(h, c->request, &json, reply);
-  free(json.bytes);
-  free(page_url);
-}
-
-static bool pass_on(void *context, const char *bytes, size_t size_bytes, rf_download_error *error) {
-  const rf_request *request = ((connection *)context)->request;
-  if (request->bytes(request->receiver, bytes, size_bytes)) return true;
-  rf_download_error_set(error, RF_CAUSE_INTERRUPTED, "the receiver stopped");
-  return false;
-}
-
-static bool decode(void *context, const char *bytes, size_t size_bytes, rf_download_error *error) {
-  connection *c = context;
-  return rf_decoder_feed(c->decoder, bytes, size_bytes, c->request, error);
+  if (reply->error.cause == RF_CAUSE_NONE) read_api_reply(h, c->request, &answer);
+  free(answer.json.bytes);
+  curl_url_cleanup(url);
 }
 
 static bool append_header(struct curl_slist **headers, const char *line) {
@@ -101,35 +89,43 @@ static bool append_header(struct curl_slist **headers, const char *line) {
   return longer;
 }
 
-static void get_chunk(http *h, connection *c, const char *format, rf_http_get get,
-                      rf_reply *reply) {
-  bool lz4 = strncmp(format, "lz4", 3) == 0;
-  uint64_t size_bytes = strtoull(format + 3, NULL, 10);
-  // LZ4 adds little to what it cannot shrink, but endless empty frames would add nothing at all.
-  get.max_body_bytes = lz4 ? 2 * size_bytes + (64 << 10) : size_bytes;
-  get.on_body = lz4 ? decode : pass_on;
+static bool feed(void *body, const void *bytes, size_t size_bytes, uint64_t length_bytes) {
+  return rf_http_body_feed(body, bytes, size_bytes, length_bytes);
+}
+
+static void get_chunk(http *h, connection *c, char *sizes, rf_http_get get, rf_reply *reply) {
+  rf_http_body body = {.request = c->request, .reply = reply};
+  if (strncmp(sizes, "lz4", 3) == 0) body.decoder = c->decoder;
+  body.manifest_bytes = strtoull(sizes + 3, &sizes, 10);
+  body.link_bytes = strtoull(sizes, NULL, 10);
+  get.max_body_bytes = rf_http_body_limit(&body);
+  get.cause_if_longer = RF_CAUSE_CORRUPT;
+  get.on_body = feed;
+  get.context = &body;
   rf_http_perform(&c->handle, &h->settings, &get, reply);
-  if (reply->error.cause == RF_CAUSE_NONE) rf_decoder_finish(c->decoder, &reply->error);
-  rf_decoder_reset(c->decoder);
+  rf_http_body_finish(&body);
 }
 
 static void ask_storage(http *h, connection *c, rf_reply *reply) {
   char lines[RF_MAX_LINK_BYTES], *rest = lines;
   snprintf(lines, sizeof lines, "%s", c->request->secret);
-  const char *format = strsep(&rest, "\n");
-  rf_http_get get = {.url = strsep(&rest, "\n"), .cause_if_longer = RF_CAUSE_CORRUPT, .context = c};
+  char *sizes = strsep(&rest, "\n");
+  if (!rest || strlen(sizes) < 3) {
+    rf_download_error_set(&reply->error, RF_CAUSE_REJECTED, "the link is not this transport's");
+    return;
+  }
+  CURLU *url = rf_url_parse(strsep(&rest, "\n"), "the link", &reply->error);
+  if (!url) return;
   struct curl_slist *headers = NULL;
   bool built = true;
   while (built && rest && *rest) built = append_header(&headers, strsep(&rest, "\n"));
-  get.headers = headers;
-  if (!get.url || strlen(format) < 3) {
-    rf_download_error_set(&reply->error, RF_CAUSE_REJECTED, "the link is not this transport's");
-  } else if (built) {
-    get_chunk(h, c, format, get, reply);
+  if (built) {
+    get_chunk(h, c, sizes, (rf_http_get){.url = url, .headers = headers}, reply);
   } else {
     out_of_memory(&reply->error);
   }
   curl_slist_free_all(headers);
+  curl_url_cleanup(url);
 }
 
 static void http_request(void *context, void *handle, const rf_request *request, rf_reply *reply) {
@@ -165,19 +161,40 @@ static void http_interrupt(void *context) {
   eventfd_write(h->settings.wake_fd, 1);
 }
 
+static bool http_unpack(void *context, uint32_t chunk, const void *packed, size_t packed_bytes,
+                        void *decoded, size_t decoded_bytes, rf_download_error *error) {
+  (void)context, (void)chunk;
+  return rf_http_body_unpack(packed, packed_bytes, decoded, decoded_bytes, error);
+}
+
+// With LZ4 a size may have either of two meanings, and a cut body could match the wrong one.
+static bool http_verify(void *context, uint32_t chunk, const void *bytes, size_t size_bytes,
+                        rf_download_error *error) {
+  http *h = context;
+  rf_lock(&h->lock);
+  bool in_doubt = h->manifest.lz4 && chunk < h->manifest.chunk_count;
+  uint64_t row_count = in_doubt ? h->manifest.chunks[chunk].row_count : 0;
+  rf_http_format format = h->manifest.result.format;
+  rf_unlock(&h->lock);
+  return !in_doubt || rf_check_rows(format, bytes, size_bytes, row_count, error);
+}
+
+rf_http_result rf_http_describe(const rf_transport *transport) {
+  http *h = transport->context;
+  rf_lock(&h->lock);
+  rf_http_result result = h->manifest.result;
+  rf_unlock(&h->lock);
+  return result;
+}
+
 static bool has_space_or_control(const char *word) {
   while ((unsigned char)*word > ' ') word++;
   return *word != '\0';
 }
 
 static bool check_options(const rf_http_options *options, rf_download_error *error) {
-  const char *url = options->url ? options->url : "";
   const char *problem = NULL;
-  if (!curl_strnequal(url, "https://", 8) && !curl_strnequal(url, "http://", 7)) {
-    problem = "the statement's URL must start with https:// or http://";
-  } else if (has_space_or_control(url)) {
-    problem = "the statement's URL holds a space or a line break";
-  } else if (options->token && has_space_or_control(options->token)) {
+  if (options->token && has_space_or_control(options->token)) {
     problem = "the token holds a space or a line break";
   } else if (options->ca_file && access(options->ca_file, R_OK) != 0) {
     problem = "the file of certificates cannot be read";
@@ -189,21 +206,21 @@ static bool check_options(const rf_http_options *options, rf_download_error *err
 static bool set_token(http *h, const char *token) {
   char *line;
   if (!token || !*token) return true;
-  if (asprintf(&line, "Authorization: Bearer %s", token) < 0) return false;
+  h->token = strdup(token);
+  if (!h->token || asprintf(&line, "Authorization: Bearer %s", token) < 0) return false;
   bool added = append_header(&h->api_headers, line);
   free(line);
   return added;
 }
 
 static bool configure(http *h, const rf_http_options *options) {
+  rf_mutex_init(&h->lock);
+  h->accept_truncated = options->accept_truncated;
   h->settings.wake_fd = eventfd(0, EFD_CLOEXEC);
   h->settings.stall_ms = options->stall_ms ? options->stall_ms : 30000;
   h->settings.ca_file = options->ca_file ? strdup(options->ca_file) : NULL;
-  h->statement_url = strndup(options->url, strcspn(options->url, "#"));
-  h->path_length = (int)strcspn(options->url, "?#");
-  if (options->url[h->path_length - 1] == '/') h->path_length--;
   return h->settings.wake_fd >= 0 && (h->settings.ca_file || !options->ca_file) &&
-         h->statement_url && set_token(h, options->token);
+         set_token(h, options->token);
 }
 
 static CURLcode curl_readiness;
@@ -221,20 +238,30 @@ bool rf_http_open(rf_transport *transport, const rf_http_options *options,
                               .connect = http_connect,
                               .disconnect = http_disconnect,
                               .request = http_request,
-                              .interrupt = http_interrupt};
-  if (transport->context && configure(transport->context, options) && !curl_readiness) return true;
+                              .interrupt = http_interrupt,
+                              .unpack = http_unpack,
+                              .verify = http_verify};
+  http *h = transport->context;
+  if (h && configure(h, options) && !curl_readiness) {
+    h->statement_url = rf_url_parse(options->url ? options->url : "", "the statement's URL", error);
+    if (h->statement_url) return true;
+  } else {
+    rf_download_error_set(error, RF_CAUSE_RESOURCES, "no memory or descriptor to start libcurl");
+  }
   rf_http_close(transport);
-  rf_download_error_set(error, RF_CAUSE_RESOURCES, "no memory or descriptor to start libcurl");
   return false;
 }
 
-void rf_http_close(rf_transport *transport) {
+void rf_http_close(rf_transport *transport) RF_UNCHECKED {
   http *h = transport->context;
   if (!h) return;
   if (h->settings.wake_fd >= 0) close(h->settings.wake_fd);
   curl_slist_free_all(h->api_headers);
   free(h->settings.ca_file);
-  free(h->statement_url);
+  curl_url_cleanup(h->statement_url);
+  free(h->token);
+  free(h->manifest.chunks);
+  rf_mutex_destroy(&h->lock);
   free(h);
   transport->context = NULL;
 }

@@ -13,7 +13,7 @@ extern "C" {
 typedef struct rf_download_options {
   uint32_t threads;             // downloads at once: 16
   uint32_t max_chunks;          // started and not yet read: as many as threads
-  uint64_t max_bytes;           // the same in bytes, though one chunk alone may be larger: 512 MiB
+  uint64_t max_bytes;           // the same in bytes, which the next chunk to read may pass: 512 MiB
   uint32_t max_connections;     // one more than threads
   uint32_t attempts;            // for each chunk and each page of links: 5
   uint32_t max_backoff_ms;      // between attempts: 1,500

@@ -22,6 +22,7 @@ typedef enum rf_cause {
   RF_CAUSE_REJECTED,     // no retry can help: past a limit, an untrusted server, a failed statement
   RF_CAUSE_RESOURCES,    // no memory, thread or descriptor
   RF_CAUSE_INTERRUPTED,  // stopped by `interrupt`, or by the receiver
+  RF_CAUSE_PENDING,      // the statement has not finished: ask for the manifest again later
 } rf_cause;
 
 typedef struct rf_download_error {
@@ -32,7 +33,7 @@ typedef struct rf_download_error {
 
 typedef struct rf_link {
   uint32_t chunk;
-  uint64_t size_bytes;
+  uint64_t size_bytes;   // as in the manifest
   uint32_t lifetime_ms;  // from now; 0 if it has expired
   const char *secret;    // all that the transport needs to fetch the chunk; copy it, never log it
 } rf_link;
@@ -40,7 +41,7 @@ typedef struct rf_link {
 typedef enum rf_request_kind {
   RF_REQUEST_MANIFEST,  // gives `manifest` once, then `link` for the first page, if it has one
   RF_REQUEST_LINKS,     // gives `link` for each of a page that starts at `chunk`; also renews
-  RF_REQUEST_CHUNK,     // gives `bytes`, decoded, as they arrive
+  RF_REQUEST_CHUNK,     // gives `bytes` as they arrive: decoded, unless the reply is `packed`
 } rf_request_kind;
 
 // The callbacks run on the thread that made the request, and their arguments last for the call.
@@ -54,15 +55,20 @@ typedef struct rf_request {
   bool (*manifest)(void *receiver, const uint64_t *sizes_bytes, uint32_t chunk_count);
   bool (*link)(void *receiver, const rf_link *link);
   bool (*bytes)(void *receiver, const void *bytes, size_t size_bytes);
+  bool takes_packed;  // the caller can deal with a `packed` reply
 } rf_request;
 
 typedef struct rf_reply {
   rf_download_error error;  // its cause is RF_CAUSE_NONE on success
   uint32_t retry_after_ms;  // how long the server asked to be left alone, or 0
+  // The manifest gave this chunk's size before decoding, and so the bytes came undecoded. `unpack`
+  // turns them into `decoded_bytes`, once the caller has room for that many.
+  bool packed;
+  uint64_t decoded_bytes;
 } rf_reply;
 
 // Any thread may call these. A connection serves one request at a time, and may be used again
-// after a success or an RF_CAUSE_STATUS.
+// after a success, an RF_CAUSE_STATUS or an RF_CAUSE_PENDING.
 typedef struct rf_transport {
   void *context;
   // Does not block: the first request reaches the network. NULL means that resources ran out.
@@ -72,6 +78,12 @@ typedef struct rf_transport {
   void (*request)(void *context, void *connection, const rf_request *request, rf_reply *reply);
   // Ends every request promptly, those under way and all later ones.
   void (*interrupt)(void *context);
+  // Needed only if a reply may be `packed`. These two fill `error` before they give false.
+  bool (*unpack)(void *context, uint32_t chunk, const void *packed, size_t packed_bytes,
+                 void *decoded, size_t decoded_bytes, rf_download_error *error);
+  // May be NULL. Looks in a decoded chunk of the right size for other signs that it is not whole.
+  bool (*verify)(void *context, uint32_t chunk, const void *bytes, size_t size_bytes,
+                 rf_download_error *error);
 } rf_transport;
 
 #ifdef __cplusplus

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "run/harness.h"
@@ -111,7 +112,7 @@ static bool pass_midpoint(exchange *x) {
 static bool send_link(exchange *x, uint32_t chunk) {
   rf_fake_storage *s = x->storage;
   char secret[24];
-  rf_link link = {chunk, s->truth->sizes_bytes[chunk], LONG_LINK_MS, secret};
+  rf_link link = {chunk, rf_truth_declared_bytes(s->truth, chunk), LONG_LINK_MS, secret};
   rf_link_life life = s->workload->plan.chunks[chunk].link_life;
   rf_observe_begin();
   uint32_t number = ++s->chunks[chunk].links_given;
@@ -133,15 +134,26 @@ static void send_corrupt_page(exchange *x) {
   char secret[24];  // it works, since a subject need not notice the wrong size
   snprintf(secret, sizeof secret, "%u/%u" RF_FAKE_SIGNATURE, x->chunk, UINT32_MAX);
   rf_link link = {.chunk = truth->chunk_count, .secret = secret};
-  if (flaw == 1) link = (rf_link){x->chunk, truth->sizes_bytes[x->chunk] + 1, 0, secret};
+  if (flaw == 1)
+    link = (rf_link){x->chunk, rf_truth_declared_bytes(truth, x->chunk) + 1, 0, secret};
   if (flaw == 0 && x->request->kind == RF_REQUEST_LINKS) return;
   if (accepted(x, x->request->link(x->request->receiver, &link))) strike(x, RF_CAUSE_CORRUPT);
 }
 
+static bool has_finished(exchange *x) {
+  rf_observe_begin();
+  bool finished = x->storage->pending_answers == 0;
+  x->storage->pending_answers -= !finished;
+  rf_observe_end();
+  return finished || fail(x, RF_CAUSE_PENDING, "the statement is still running");
+}
+
 static bool send_manifest(exchange *x) {
+  if (!has_finished(x)) return false;
   const rf_truth *truth = x->storage->truth;
   uint64_t sizes_bytes[RF_PLAN_MAX_CHUNKS];
-  for (uint32_t i = 0; i < truth->chunk_count; i++) sizes_bytes[i] = truth->sizes_bytes[i];
+  for (uint32_t i = 0; i < truth->chunk_count; i++)
+    sizes_bytes[i] = rf_truth_declared_bytes(truth, i);
   return accepted(x, x->request->manifest(x->request->receiver, sizes_bytes, truth->chunk_count));
 }
 
@@ -199,8 +211,11 @@ static bool send_bytes(exchange *x, const void *bytes, uint32_t size_bytes) {
 }
 
 static void send_body(exchange *x) {
-  const uint8_t *bytes = x->storage->truth->bytes[x->chunk];
-  uint32_t size = x->storage->truth->sizes_bytes[x->chunk];
+  const rf_truth *truth = x->storage->truth;
+  const uint8_t *bytes = truth->bytes[x->chunk];
+  uint32_t size = rf_truth_declared_bytes(truth, x->chunk);
+  x->reply->packed = truth->packed_bytes[x->chunk] > 0;
+  if (x->reply->packed) x->reply->decoded_bytes = truth->sizes_bytes[x->chunk];
   uint32_t half = size / 2;
   rf_fault_kind kind = x->fault.kind;
   if (kind == RF_FAULT_SHORT_BODY) half = size > RF_SHORT_BY_BYTES ? size - RF_SHORT_BY_BYTES : 0;
@@ -242,6 +257,20 @@ static void fake_request(void *storage, void *handle, const rf_request *request,
   }
 }
 
+// A packed chunk is the start of its rows. Any other bytes unpack to zeros.
+static bool fake_unpack(void *storage, uint32_t chunk, const void *packed, size_t packed_bytes,
+                        void *decoded, size_t decoded_bytes, rf_download_error *error) {
+  (void)error;
+  const rf_truth *truth = ((rf_fake_storage *)storage)->truth;
+  rf_point();
+  memset(decoded, 0, decoded_bytes);
+  if (packed_bytes == truth->packed_bytes[chunk] && decoded_bytes == truth->sizes_bytes[chunk] &&
+      memcmp(packed, truth->bytes[chunk], packed_bytes) == 0) {
+    memcpy(decoded, truth->bytes[chunk], decoded_bytes);
+  }
+  return true;
+}
+
 static void *fake_connect(void *storage) {
   rf_fake_storage *s = storage;
   rf_observe_begin();
@@ -276,7 +305,8 @@ rf_transport rf_fake_storage_init(rf_fake_storage *s, const rf_download_workload
                         .connect = fake_connect,
                         .disconnect = fake_disconnect,
                         .request = fake_request,
-                        .interrupt = fake_interrupt};
+                        .interrupt = fake_interrupt,
+                        .unpack = fake_unpack};
 }
 
 void rf_fake_storage_destroy(rf_fake_storage *s) {

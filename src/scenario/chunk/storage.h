@@ -31,6 +31,7 @@ typedef struct rf_storage_tally {
 typedef struct rf_fake_storage {
   const rf_download_workload *workload;
   const rf_truth *truth;
+  uint32_t pending_answers;  // that the statement has yet to give
 
   // Touched in observer sections, so that requests are not ordered by the fake.
   uint32_t connects;

@@ -20,7 +20,7 @@ rf_add_target(http-body PARSER SUMMARY "the decoder of LZ4 bodies"
 
 set(http ${PROJECT_SOURCE_DIR}/src/chunk/http)
 rf_add_unit_test(http SOURCES ${http}/decoder_test.c ${http}/manifest_test.c
-                 USES riffle_http_parsers)
+                 ${http}/document.c ${http}/document_test.c USES riffle_http_parsers)
 
 rf_find_library(microhttpd microhttpd.h microhttpd)
 if(TARGET rf::microhttpd)

@@ -41,6 +41,9 @@ void rf_http_site_open(rf_http_site *site, rf_server_options options, uint32_t s
   for (uint32_t i = 0; i < content->chunk_count; i++) {
     site->truth.bytes[i] = content->chunks[i].bytes;
     site->truth.sizes_bytes[i] = (uint32_t)content->chunks[i].size_bytes;
+    if (options.sizes == RF_SIZES_WIRE) {
+      site->truth.packed_bytes[i] = (uint32_t)rf_server_declared_bytes(site->server, i);
+    }
   }
   rf_http_options http = {.url = rf_server_url(site->server),
                           .token = rf_server_token(site->server),

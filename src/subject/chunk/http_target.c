@@ -19,6 +19,7 @@ void rf_test(void) {
                               .trickle_ms = stall_ms,
                               .short_link_ms = RF_SHORT_LINK_TICKS * workload.tick_ms,
                               .link_headers = rf_draw(1, "link-headers")};
+  if (workload.plan.lz4) server.sizes = (rf_sizes)rf_draw(RF_SIZES_WIRE, "wire-sizes");
 
   rf_http_site site;
   rf_http_site_open(&site, server, impatient ? 2 * stall_ms : 0);
@@ -30,5 +31,7 @@ void rf_test(void) {
     rf_reach(rf_fault_name(kind), site.faults >> kind & 1);
   }
   rf_reach("several LZ4 frames", workload.plan.chunks[0].frames > 1);
+  rf_reach("wire sizes in links", server.sizes == RF_SIZES_WIRE_IN_LINKS);
+  rf_reach("wire sizes throughout", server.sizes == RF_SIZES_WIRE);
   rf_reach("result times out", error.cause == RF_CAUSE_TIMEOUT);
 }

@@ -1,4 +1,5 @@
 // Any bytes, read as a statement and as a page of links: what gets through must be safe to use.
+#include <stdlib.h>
 #include <string.h>
 
 #include "chunk/http/manifest.h"
@@ -29,11 +30,13 @@ static bool on_link(void *receiver, const rf_link *link) {
   return true;
 }
 
-static seen read_as(rf_request_kind kind, const char *json, size_t size_bytes) {
+static seen read_as(rf_request_kind kind, rf_manifest *manifest, const char *json,
+                    size_t size_bytes) {
   seen s = {0};
   rf_download_error error = {0};
   rf_request request = {.kind = kind, .receiver = &s, .manifest = on_manifest, .link = on_link};
-  rf_api_reader reader = {.request = &request, .now_ms = 1731078000000, .error = &error};
+  rf_api_reader reader = {
+      .request = &request, .manifest = manifest, .now_ms = 1731078000000, .error = &error};
   bool read = rf_api_read(&reader, json, size_bytes);
   rf_assert(read == (error.cause == RF_CAUSE_NONE));
   rf_assert(read || (error.message[0] && !strstr(error.message, "://")));
@@ -44,7 +47,9 @@ static seen read_as(rf_request_kind kind, const char *json, size_t size_bytes) {
 void rf_test(void) {
   size_t size_bytes;
   const char *json = (const char *)rf_input(&size_bytes);
-  seen statement = read_as(RF_REQUEST_MANIFEST, json, size_bytes);
-  seen page = read_as(RF_REQUEST_LINKS, json, size_bytes);
+  rf_manifest manifest = {0};
+  seen statement = read_as(RF_REQUEST_MANIFEST, &manifest, json, size_bytes);
+  seen page = read_as(RF_REQUEST_LINKS, &manifest, json, size_bytes);
+  free(manifest.chunks);
   rf_event("%u manifests, %u links", statement.manifests, statement.links + page.links);
 }
