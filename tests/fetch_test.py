@@ -23,10 +23,10 @@ TOKEN = "token-hush"
 CHUNKS = [b"first\n" * 100, b"", b"third\n" * 50000]
 WHOLE = b"".join(CHUNKS).decode()
 A_DAY_MS = 86_400_000
-# What `byte_count` counts with LZ4: whether it is the size on the wire in the manifest, and in links.
+# With LZ4, whether `byte_count` is the size on the wire: in the manifest, and in links.
 SHAPES = DECODED, WIRE_IN_LINKS, WIRE = (False, False), (False, True), (True, True)
 
-# Written by pyarrow: its schema, then a dictionary and batches of 3 and 4 rows, then the end marker.
+# Written by pyarrow: a schema, a dictionary, batches of 3 and 4 rows, and the end marker.
 ARROW = (ROOT / "tests" / "driver" / "seven-rows.arrows").read_bytes()
 ARROW_END = bytes.fromhex("ffffffff00000000")
 SCHEMA = ARROW[: 8 + struct.unpack_from("<I", ARROW, 4)[0]]
@@ -110,7 +110,11 @@ class Server(ThreadingHTTPServer):
 
     def statement(self):
         chunks = [
-            {"chunk_index": i, "byte_count": self.size(i, self.shape[0]), "row_count": self.row_count}
+            {
+                "chunk_index": i,
+                "byte_count": self.size(i, self.shape[0]),
+                "row_count": self.row_count,
+            }
             for i in range(len(self.chunks))
         ]
         manifest = {
@@ -134,7 +138,9 @@ def status(code, **headers):
 
 
 def reply(body):
-    return lambda handler: handler.send(body if isinstance(body, bytes) else json.dumps(body).encode())
+    return lambda handler: handler.send(
+        body if isinstance(body, bytes) else json.dumps(body).encode()
+    )
 
 
 def with_no_length(body):

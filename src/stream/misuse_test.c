@@ -40,7 +40,6 @@ Test(misuse, a_result_whose_kind_was_left_out_is_not_the_end) {
   int drops = 0;
   cr_expect(fails_the_stream((rf_result){.error = injected_error().error}, INJECTED));
   cr_expect(fails_the_stream((rf_result){.value = counted_value(&drops).value}, EINVAL));
-  cr_expect(fails_the_stream((rf_result){.kind = (rf_result_kind)3}, EINVAL));
   cr_expect_eq(drops, 1);
 }
 

@@ -470,6 +470,17 @@ Test(rules, only_a_chunk_on_its_own_may_pass_the_bound_on_bytes) {
   expect_broken("bound-exceeded");
 }
 
+Test(rules, only_the_next_chunk_to_read_may_pass_the_bound_on_bytes_by_unpacking) {
+  const rf_truth packed = {.chunk_count = 2, .sizes_bytes = {9, 9}, .packed_bytes = {2, 2}};
+  rf_chunk_bounds bounds = {.truth = &packed, .max_chunks = 2, .max_bytes = 4};
+  rf_chunk_bounds_hold(&bounds, 0, 0);
+  rf_chunk_bounds_hold(&bounds, 1, 0);
+  rf_chunk_bounds_unpack(&bounds, 0, 0);
+  expect_clean();
+  rf_chunk_bounds_unpack(&bounds, 1, 0);
+  expect_broken("bound-exceeded");
+}
+
 Test(rules, a_third_connection_exceeds_a_bound_of_two) {
   connect_one();
   disconnect();

@@ -194,11 +194,27 @@ static bool watched_unpack(void *context, uint32_t chunk, const void *packed, si
                          error);
 }
 
+// A chunk that fails here makes its attempt a corrupt one after all.
+static bool watched_verify(void *context, uint32_t chunk, const void *bytes, size_t size_bytes,
+                           rf_download_error *error) {
+  rf_watch *w = context;
+  if (chunk >= w->delivery.truth->chunk_count) rf_give_up("there is no chunk %u to verify", chunk);
+  if (!w->inner.verify || w->inner.verify(w->inner.context, chunk, bytes, size_bytes, error)) {
+    return true;
+  }
+  rf_observe_begin();
+  rf_event_about("chunk", chunk, "chunk %u is not whole", chunk);
+  rf_attempts_end(&w->attempts, RF_REQUEST_CHUNK, chunk, &(rf_reply){0}, true, now_us());
+  rf_observe_end();
+  return false;
+}
+
 rf_transport rf_watch_transport(rf_watch *w) {
   return (rf_transport){.context = w,
                         .connect = watched_connect,
                         .disconnect = watched_disconnect,
                         .request = watched_request,
                         .interrupt = watched_interrupt,
-                        .unpack = watched_unpack};
+                        .unpack = watched_unpack,
+                        .verify = watched_verify};
 }

@@ -40,22 +40,29 @@ static bool pass_on_packed(const rf_http_body *b, const void *bytes, size_t size
   return false;
 }
 
+static bool may_be_packed(const rf_http_body *b) {
+  return !sizes_differ(b) && b->request->takes_packed;
+}
+
+static bool take_lz4(rf_http_body *b, const void *bytes, size_t size_bytes, uint64_t length_bytes) {
+  b->wire_bytes += size_bytes;
+  if (may_be_packed(b) && length_bytes == b->link_bytes)
+    return pass_on_packed(b, bytes, size_bytes);
+  return rf_decoder_feed(b->decoder, bytes, size_bytes, b->request, &b->reply->error);
+}
+
 bool rf_http_body_feed(rf_http_body *b, const void *bytes, size_t size_bytes,
                        uint64_t length_bytes) {
-  rf_download_error *error = &b->reply->error;
   if (!b->decoder) return pass_on(b, bytes, size_bytes);
-  bool may_be_packed = !sizes_differ(b) && b->request->takes_packed;
-  if (may_be_packed && length_bytes == RF_UNKNOWN_LENGTH) {
-    return rf_buffer_append(&b->held, bytes, size_bytes, error);
+  if (may_be_packed(b) && length_bytes == RF_UNKNOWN_LENGTH) {
+    return rf_buffer_append(&b->held, bytes, size_bytes, &b->reply->error);
   }
-  b->wire_bytes += size_bytes;
-  if (may_be_packed && length_bytes == b->link_bytes) return pass_on_packed(b, bytes, size_bytes);
-  return rf_decoder_feed(b->decoder, bytes, size_bytes, b->request, error);
+  return take_lz4(b, bytes, size_bytes, length_bytes);
 }
 
 static void judge_lz4(rf_http_body *b) {
   const rf_buffer *held = &b->held;
-  if (held->bytes && !rf_http_body_feed(b, held->bytes, held->size_bytes, held->size_bytes)) return;
+  if (held->bytes && !take_lz4(b, held->bytes, held->size_bytes, held->size_bytes)) return;
   if (sizes_differ(b) && b->wire_bytes != b->link_bytes) {
     rf_download_error_set(&b->reply->error, RF_CAUSE_CORRUPT,
                           "the body has %" PRIu64 " of the %" PRIu64

@@ -67,9 +67,11 @@ static void trim(const uint8_t **start, const uint8_t **end) {
 static bool add_json(rf_document *d, const uint8_t *start, const uint8_t *end,
                      rf_download_error *error) {
   trim(&start, &end);
-  if (end - start < 2 || *start++ != '[' || *--end != ']') {
+  if (end - start < 2 || *start != '[' || end[-1] != ']') {
     return refuse(d, "is no JSON array", error);
   }
+  start++;
+  end--;
   trim(&start, &end);
   if (start == end) return true;
   const char *opening = d->begun ? "," : "[";

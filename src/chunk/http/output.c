@@ -14,6 +14,7 @@
 #include "chunk/error.h"
 
 static pthread_t writer;
+static _Thread_local bool is_writer;
 static _Atomic off_t start = -1;  // of our part of the file, while that may be withdrawn
 static _Atomic off_t offered_bytes;
 
@@ -43,7 +44,7 @@ void rf_output_withdraw(void) {
 
 // Only on the writer's own thread is it certain that no write follows.
 static void on_signal(int number) {
-  if (!pthread_equal(pthread_self(), writer)) {
+  if (!is_writer) {
     pthread_kill(writer, number);
     return;
   }
@@ -60,6 +61,7 @@ void rf_output_make_provisional(void) {
   if (!appends && lseek(STDOUT_FILENO, 0, SEEK_CUR) != file.st_size) return;
   start = file.st_size;
   writer = pthread_self();
+  is_writer = true;
   for (size_t i = 0; i < RF_COUNT(numbers); i++) {
     if (signal(numbers[i], on_signal) == SIG_IGN) signal(numbers[i], SIG_IGN);  // as under nohup
   }

@@ -19,7 +19,7 @@ enum {
   RF_DOWNLOAD_BACKS_OFF = 1 << 6,            // it pauses before each retry
   RF_DOWNLOAD_RENEWS_EARLY = 1 << 7,         // it renews a link that is within `link_margin_ms`
   RF_DOWNLOAD_FILLS_WINDOW = 1 << 8,         // it fetches ahead, in order, up to every bound
-  RF_DOWNLOAD_UNPACKS = 1 << 9,              // it sets `takes_packed`
+  RF_DOWNLOAD_UNPACKS = 1 << 9,              // it sets `takes_packed`, and calls `verify`
   RF_DOWNLOAD_AWAITS_STATEMENT = 1 << 10,    // it asks again after RF_CAUSE_PENDING
 };
 

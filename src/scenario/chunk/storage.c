@@ -222,9 +222,10 @@ static void send_body(exchange *x) {
   if (!send_bytes(x, bytes, half) || !pass_midpoint(x)) return;
 
   // By turns a corrupt body is too short, or has its size and then fails the transport's checksum.
+  // If it is packed, that is left for `verify` to find.
   if (kind == RF_FAULT_CORRUPT && size > 0 && x->attempt % 2 == 0) return;
   if (!send_bytes(x, bytes + (kind == RF_FAULT_CORRUPT ? 0 : half), size - half)) return;
-  if (kind == RF_FAULT_CORRUPT) strike(x, RF_CAUSE_CORRUPT);
+  if (kind == RF_FAULT_CORRUPT && !x->reply->packed) strike(x, RF_CAUSE_CORRUPT);
   if (kind == RF_FAULT_OVERSIZED) send_bytes(x, "\n", 1);
 }
 
@@ -271,6 +272,15 @@ static bool fake_unpack(void *storage, uint32_t chunk, const void *packed, size_
   return true;
 }
 
+static bool fake_verify(void *storage, uint32_t chunk, const void *bytes, size_t size_bytes,
+                        rf_download_error *error) {
+  const rf_truth *truth = ((rf_fake_storage *)storage)->truth;
+  if (truth->packed_bytes[chunk] == 0 || size_bytes != truth->sizes_bytes[chunk]) return true;
+  if (memcmp(bytes, truth->bytes[chunk], size_bytes) == 0) return true;
+  *error = (rf_download_error){RF_CAUSE_CORRUPT, 0, "the rows are not whole"};
+  return false;
+}
+
 static void *fake_connect(void *storage) {
   rf_fake_storage *s = storage;
   rf_observe_begin();
@@ -306,7 +316,8 @@ rf_transport rf_fake_storage_init(rf_fake_storage *s, const rf_download_workload
                         .disconnect = fake_disconnect,
                         .request = fake_request,
                         .interrupt = fake_interrupt,
-                        .unpack = fake_unpack};
+                        .unpack = fake_unpack,
+                        .verify = fake_verify};
 }
 
 void rf_fake_storage_destroy(rf_fake_storage *s) {
