@@ -12,10 +12,12 @@ foreach(library riffle_sched riffle_run)
   endforeach()
 endforeach()
 list(FILTER sources EXCLUDE REGEX "/unmodelled_io\\.c$")
-add_library(riffle-run SHARED ${sources} runtime/children.c runtime/cores.c runtime/descriptors.c
-            runtime/entropy.c runtime/exec.c runtime/files.c runtime/fork.c runtime/io.c
-            runtime/pages.c runtime/polls.c runtime/process.c runtime/stall.c runtime/start.c
-            runtime/timers.c)
+add_library(riffle-run SHARED ${sources} runtime/alarms.c runtime/children.c runtime/core_files.c
+            runtime/cores.c runtime/descriptors.c runtime/entropy.c runtime/exec.c runtime/files.c
+            runtime/fork.c runtime/io.c runtime/lines.c runtime/machine.c runtime/outside.c
+            runtime/pages.c runtime/peers.c runtime/pin.c runtime/polls.c runtime/process.c
+            runtime/reads.c runtime/stall.c runtime/stamps.c runtime/start.c runtime/status.c
+            runtime/timers.c runtime/writes.c)
 rf_configure_runtime(riffle-run)
 # Each page that a run writes is copied, so the small variables are kept together.
 include(CheckCCompilerFlag)

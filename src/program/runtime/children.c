@@ -1,23 +1,78 @@
-// Polling for a child process, which takes real time while the program's sleeps take none.
+#include "program/runtime/children.h"
+
 #include <errno.h>
 #include <poll.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 
+#include "program/runtime/cores.h"
+#include "program/runtime/pin.h"
+#include "program/runtime/process.h"
 #include "run/run.h"
 #include "sched/core.h"
 #include "sched/real.h"
 
 RF_DECLARE_REAL(waitpid);
 RF_DECLARE_REAL(poll);
+RF_DECLARE_REAL(posix_spawn);
+RF_DECLARE_REAL(posix_spawnp);
+RF_DECLARE_REAL(system);
+RF_DECLARE_REAL(popen);
 
 enum { GRACE_MS = 500 };
+
+static bool could_wait_for(int changes) {
+  siginfo_t info;
+  int saved_errno = errno;
+  bool has_one = waitid(P_ALL, 0, &info, changes | WNOHANG | WNOWAIT) == 0;
+  errno = saved_errno;
+  return has_one;
+}
+
+bool rf_has_child(void) {
+  return could_wait_for(WEXITED);
+}
+
+// One that has ended can no longer stop.
+bool rf_has_running_child(void) {
+  return could_wait_for(WSTOPPED);
+}
+
+// These start a child with no fork that a handler could see. It inherits from the calling thread.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and parameter lists
+#define UNPINNED(type, name, parameters, arguments)       \
+  RF_INTERPOSE type name parameters {                     \
+    if (rf_self == NULL) return RF_REAL(name) arguments;  \
+    int core = rf_unpin(rf_chosen_cores());               \
+    type result = RF_REAL(name) arguments;                \
+    rf_pin_again(core);                                   \
+    if (rf_has_running_child()) rf_refuse_shared_locks(); \
+    return result;                                        \
+  }                                                       \
+  struct rf_needs_a_semicolon
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define SPAWN(name)                                                                             \
+  UNPINNED(int, name,                                                                           \
+           (pid_t * child, const char *path, const posix_spawn_file_actions_t *actions,         \
+            const posix_spawnattr_t *attributes, char *const *words, char *const *environment), \
+           (child, path, actions, attributes, words, environment))
+
+SPAWN(posix_spawn);
+SPAWN(posix_spawnp);
+UNPINNED(int, system, (const char *command), (command));
+UNPINNED(FILE *, popen, (const char *command, const char *mode), (command, mode));
 
 // Each child is given time to end at its first poll, so that the number of polls is the same in
 // every run. After that, polling is still no livelock.
 RF_INTERPOSE pid_t waitpid(pid_t child, int *status, int options) {
   static pid_t graced[64];
   pid_t ended = RF_REAL(waitpid)(child, status, options);
-  if (ended != 0 || rf_self == NULL) return ended;
+  if (rf_self == NULL) return ended;
+  rf_report_hung_child();
+  if (ended != 0) return ended;
   rf_note_work();
   pid_t *slot = &graced[(unsigned)child % RF_COUNT(graced)];
   if (child <= 0 || *slot == child) return 0;
@@ -31,3 +86,6 @@ RF_INTERPOSE pid_t waitpid(pid_t child, int *status, int options) {
   if (ended >= 0) errno = saved_errno;
   return ended;
 }
+
+RF_ALIAS(waitpid, __waitpid);
+RF_ALIAS(popen, _IO_popen);

@@ -1,99 +1,146 @@
 #include "program/runtime/descriptors.h"
 
 #include <errno.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
+#include <fcntl.h>
+#include <unistd.h>
 
+#include "program/runtime/children.h"
+#include "program/runtime/process.h"
 #include "program/runtime/timers.h"
-#include "run/run.h"
 #include "sched/model/cancel.h"
 #include "sched/object.h"
 #include "sched/real.h"
 #include "sched/sanitizer.h"
 
 RF_DECLARE_REAL(poll);
+RF_DECLARE_REAL(close);
 
-enum { OUTSIDE_WAIT_MS = 10000, MILLISECOND_NS = 1000000 };
+// Copies keep clear of the low numbers, which the program expects its next descriptors to get.
+enum { FIRST_COPY = 200, MAX_COPIES = 1024 };
 
 // Two descriptors may be ends of the same pipe, so all count as one object.
 static const char any_descriptor;
 
+// What each thread's call is on, from when it is past its first point until it ends.
 static struct {
   struct pollfd *files;
   nfds_t count;
-} waits[RF_MAX_THREADS];
+  bool as_select;
+  bool is_over;
+} calls[RF_MAX_THREADS];
 
-// The list is the waiter's own memory, so TSan would take this look at it for a race.
-static bool is_ready(unsigned id) {
-  rf_tsan_blind_begin();
-  int ready = RF_REAL(poll)(waits[id].files, waits[id].count, 0);
-  rf_tsan_blind_end();
-  return ready > 0;
+static struct {
+  unsigned thread;
+  int file, copy;
+} copies[MAX_COPIES];
+static size_t copy_count;
+
+static int in_hand(unsigned id, int file) {
+  for (size_t i = 0; i < copy_count; i++) {
+    if (copies[i].thread == id && copies[i].file == file) return copies[i].copy;
+  }
+  return file;
 }
 
-static bool wake_ready(void) {
+int rf_file_in_hand(int file) {
+  return in_hand(rf_self->id, file);
+}
+
+static bool is_called_on(unsigned id, int file) {
+  for (nfds_t i = 0; i < calls[id].count; i++) {
+    if (calls[id].files[i].fd == file) return in_hand(id, file) == file;
+  }
+  return false;
+}
+
+static void keep_open_for(unsigned id, int file) {
+  int copy = fcntl(file, F_DUPFD_CLOEXEC, FIRST_COPY);
+  if (copy < 0 && errno == EBADF) return;
+  if (copy < 0 || copy_count == MAX_COPIES) {
+    rf_abandon(RF_RUN_UNMODELLED, "closing a descriptor under a waiter, with none to spare");
+  }
+  copies[copy_count++] = (__typeof__(*copies)){id, file, copy};
+  rf_move_timer(file, copy);
+}
+
+// The child of a vfork comes here too, with descriptors of its own.
+void rf_before_close(int file) {
+  if (file < 0) return;
+  RF_FOR_EACH_ID(id, &rf_sched.live) {
+    if (is_called_on(id, file) && rf_is_runs_process()) keep_open_for(id, file);
+  }
+  rf_forget_timer(file);
+}
+
+void rf_let_go_of_files(rf_thread *const *holder) {
+  unsigned id = (*holder)->id;
+  calls[id].count = 0;
+  for (size_t i = copy_count; i-- > 0;) {
+    if (copies[i].thread != id) continue;
+    rf_forget_timer(copies[i].copy);
+    RF_REAL(close)(copies[i].copy);
+    copies[i] = copies[--copy_count];
+  }
+}
+
+void rf_close_files_in_hand(void) {
+  while (copy_count > 0) RF_REAL(close)(copies[--copy_count].copy);
+}
+
+static bool has_answer(const struct pollfd *file, bool as_select) {
+  int heeded = file->events | POLLNVAL;
+  if (!as_select || (file->events & POLLIN) != 0) heeded |= POLLHUP | POLLERR;
+  if ((file->events & POLLOUT) != 0) heeded |= POLLERR;
+  return (file->revents & heeded) != 0;
+}
+
+static bool is_any_ready_in_hand(unsigned id) {
+  for (nfds_t i = 0; i < calls[id].count; i++) {
+    struct pollfd file = calls[id].files[i];
+    file.fd = in_hand(id, file.fd);
+    if (RF_REAL(poll)(&file, 1, 0) > 0 && has_answer(&file, calls[id].as_select)) return true;
+  }
+  return false;
+}
+
+// A list that poll turns down counts as ready, so that the call can fail.
+static bool is_ready(unsigned id) {
+  if (calls[id].is_over) return true;
+  if (copy_count > 0) return is_any_ready_in_hand(id);
+  int ready = RF_REAL(poll)(calls[id].files, calls[id].count, 0);
+  if (ready < 0) return errno != EINTR;
+  return ready > 0 && (!calls[id].as_select || is_any_ready_in_hand(id));
+}
+
+bool rf_wake_ready_threads(void) {
   const rf_object *model = rf_object_find(&any_descriptor);
   if (model == NULL) return false;
   const rf_thread_set waiters = model->waiters;
   bool woke = false;
+  int saved_errno = errno;
+  rf_tsan_blind_begin();  // a list is the waiter's own memory, so a look at it would seem a race
   RF_FOR_EACH_ID(id, &waiters) {
     if (!is_ready(id)) continue;
     rf_wake(&rf_sched.threads[id], RF_WOKEN);
     woke = true;
   }
+  rf_tsan_blind_end();
+  errno = saved_errno;
   return woke;
 }
 
-void rf_wake_ready_threads(void) {
-  int saved_errno = errno;
-  wake_ready();
-  errno = saved_errno;
+bool rf_has_descriptor_waiters(void) {
+  return rf_object_is_awaited(&any_descriptor);
 }
 
-static bool has_child_process(void) {
-  siginfo_t info;
-  int saved_errno = errno;
-  bool has_one = waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
-  errno = saved_errno;
-  return has_one;
-}
-
-static bool is_network_socket(int file) {
-  int domain = AF_UNIX;
-  getsockopt(file, SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){sizeof domain});
-  return domain != AF_UNIX;
-}
-
-// With a timer pending, the socket is more likely to be one that the program itself will write to.
-static bool waits_on_network(void) {
-  if (!rf_set_empty(&rf_sched.timed)) return false;
+bool rf_any_awaited_file(bool (*test)(int file)) {
+  if (!rf_has_descriptor_waiters()) return false;
   RF_FOR_EACH_ID(id, &rf_object_find(&any_descriptor)->waiters) {
-    for (nfds_t i = 0; i < waits[id].count; i++) {
-      if (is_network_socket(waits[id].files[i].fd)) return true;
+    for (nfds_t i = 0; i < calls[id].count; i++) {
+      if (test(in_hand(id, calls[id].files[i].fd))) return true;
     }
   }
   return false;
-}
-
-// Another process needs real time to answer, so the virtual clock waits for it.
-static void await_outside(void) {
-  uint64_t deadline_ns = rf_earliest_deadline();
-  uint64_t left_ms = (deadline_ns - rf_sched.now_ns) / MILLISECOND_NS;
-  for (uint64_t waited_ms = 0; waited_ms < left_ms && waited_ms < OUTSIDE_WAIT_MS; waited_ms++) {
-    rf_share->tally.progress++;
-    RF_REAL(poll)(NULL, 0, 1);
-    if (wake_ready()) return;
-  }
-  if (deadline_ns != RF_NEVER) return;
-  rf_abandon(RF_RUN_UNMODELLED, "a read or poll that waits over 10 s for another process");
-}
-
-// Writes that stdio makes, and those of other processes, are noticed only here.
-static void check(bool idle) {
-  if (rf_object_find(&any_descriptor) == NULL) return;
-  int saved_errno = errno;
-  if (!wake_ready() && idle && (has_child_process() || waits_on_network())) await_outside();
-  errno = saved_errno;
 }
 
 void rf_descriptor_point(const void *site) {
@@ -111,27 +158,31 @@ void rf_wake_descriptor_waiters(void) {
   if (model != NULL) rf_wake_all(model);
 }
 
-static void block(rf_thread *self, uint64_t deadline_ns, const void *site) {
+static void block(rf_thread *self, const rf_descriptor_wait *wait) {
   uint64_t timer_ns = rf_expire_timers();
   rf_block(self, RF_OP_IO, rf_object_get(&any_descriptor),
-           timer_ns < deadline_ns ? timer_ns : deadline_ns, site);
-  rf_cancellation_point(self);
+           timer_ns < wait->deadline_ns ? timer_ns : wait->deadline_ns, wait->site);
+  if (!calls[self->id].is_over) rf_cancellation_point(self);
   rf_expire_timers();
 }
 
-int rf_await_descriptors(struct pollfd *files, nfds_t count, uint64_t deadline_ns,
-                         const void *site) {
+static bool needs_no_wait(unsigned id, const rf_descriptor_wait *wait) {
+  if (is_ready(id)) return true;
+  calls[id].is_over = wait->ends_at_once != NULL && wait->ends_at_once(wait->context);
+  return calls[id].is_over;
+}
+
+bool rf_await_descriptors(const rf_descriptor_wait *wait) {
   rf_thread *self = rf_self;
-  rf_sched.check_descriptors = check;
-  waits[self->id].files = files;
-  waits[self->id].count = count;
-  rf_descriptor_point(site);
-  // Whether another process has answered yet is a matter of real time, so it is not asked at once.
-  if (deadline_ns > rf_sched.now_ns && has_child_process()) block(self, deadline_ns, site);
-  for (;;) {
-    int ready = RF_REAL(poll)(files, count, 0);
-    if (ready > 0) rf_end_spin(self);
-    if (ready != 0 || deadline_ns <= rf_sched.now_ns) return ready;
-    block(self, deadline_ns, site);
+  rf_descriptor_point(wait->site);
+  calls[self->id] = (__typeof__(*calls)){wait->files, wait->count, wait->as_select, false};
+  bool ready = needs_no_wait(self->id, wait);
+  // Whether another process has answered yet is a matter of real time, so it makes no difference.
+  if (wait->deadline_ns > rf_sched.now_ns && rf_has_child()) ready = false;
+  while (!ready && wait->deadline_ns > rf_sched.now_ns) {
+    block(self, wait);
+    ready = is_ready(self->id);
   }
+  if (ready) rf_end_spin(self);
+  return ready;
 }

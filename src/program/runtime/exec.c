@@ -2,6 +2,8 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+#include "program/runtime/cores.h"
+#include "program/runtime/pin.h"
 #include "program/runtime/process.h"
 #include "run/harness.h"
 #include "sched/core.h"
@@ -10,10 +12,15 @@
 RF_DECLARE_REAL(execve);
 RF_DECLARE_REAL(execvpe);
 RF_DECLARE_REAL(fexecve);
+RF_DECLARE_REAL(execveat);
 
 // The child of a vfork comes here too, and may go ahead.
-static void refuse_exec(const char *path) {
-  if (rf_self == NULL || !rf_is_runs_process()) return;
+static void before_exec(const char *path) {
+  if (rf_self == NULL) return;
+  if (!rf_is_runs_process()) {
+    rf_unpin(rf_chosen_cores());
+    return;
+  }
   rf_give_up(
       "the program replaces itself with %s, where riffle cannot follow: name that program, "
       "or have the wrapper start riffle",
@@ -21,18 +28,24 @@ static void refuse_exec(const char *path) {
 }
 
 RF_INTERPOSE int execve(const char *path, char *const *words, char *const *environment) {
-  refuse_exec(path);
+  before_exec(path);
   return RF_REAL(execve)(path, words, environment);
 }
 
 RF_INTERPOSE int execvpe(const char *name, char *const *words, char *const *environment) {
-  refuse_exec(name);
+  before_exec(name);
   return RF_REAL(execvpe)(name, words, environment);
 }
 
 RF_INTERPOSE int fexecve(int file, char *const *words, char *const *environment) {
-  refuse_exec("another");
+  before_exec("another");
   return RF_REAL(fexecve)(file, words, environment);
+}
+
+RF_INTERPOSE int execveat(int folder, const char *path, char *const *words,
+                          char *const *environment, int flags) {
+  before_exec(path);
+  return RF_REAL(execveat)(folder, path, words, environment, flags);
 }
 
 RF_INTERPOSE int execv(const char *path, char *const *words) {

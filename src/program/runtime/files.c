@@ -1,55 +1,171 @@
 // A point before each call that opens or changes a file, since threads race on files as on memory.
 #undef _FORTIFY_SOURCE
+#include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "program/runtime/core_files.h"
 #include "program/runtime/descriptors.h"
+#include "program/runtime/stamps.h"
 #include "sched/real.h"
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and parameter lists
-#define AFTER_A_POINT(type, name, parameters, arguments) \
-  RF_DECLARE_REAL(name);                                 \
-  RF_INTERPOSE type name parameters {                    \
-    if (rf_io_is_scheduled()) rf_file_point(RF_SITE);    \
-    return RF_REAL(name) arguments;                      \
-  }                                                      \
-  struct rf_needs_a_semicolon
+RF_INTERPOSE int __open_2(const char *path, int flags);
+RF_INTERPOSE int __openat_2(int folder, const char *path, int flags);
+RF_INTERPOSE ssize_t __pread_chk(int file, void *bytes, size_t size, off_t at, size_t room);
 
-#define OPEN(name, parameters, arguments)                                       \
-  RF_DECLARE_REAL(name);                                                        \
-  RF_INTERPOSE int name parameters {                                            \
-    va_list rest;                                                               \
-    va_start(rest, flags);                                                      \
-    bool has_mode = (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE; \
-    mode_t mode = has_mode ? va_arg(rest, mode_t) : 0;                          \
-    va_end(rest);                                                               \
-    if (rf_io_is_scheduled()) rf_file_point(RF_SITE);                           \
-    return RF_REAL(name) arguments;                                             \
-  }                                                                             \
-  struct rf_needs_a_semicolon
-// NOLINTEND(bugprone-macro-parentheses)
+RF_DECLARE_REAL(open);
+RF_DECLARE_REAL(openat);
+RF_DECLARE_REAL(__openat_2);
+RF_DECLARE_REAL(fopen);
+RF_DECLARE_REAL(fclose);
+RF_DECLARE_REAL(pread);
+RF_DECLARE_REAL(__pread_chk);
+RF_DECLARE_REAL(pwrite);
+RF_DECLARE_REAL(rename);
+RF_DECLARE_REAL(remove);
+RF_DECLARE_REAL(unlink);
+RF_DECLARE_REAL(mkdir);
+RF_DECLARE_REAL(rmdir);
 
-OPEN(open, (const char *path, int flags, ...), (path, flags, mode));
-OPEN(open64, (const char *path, int flags, ...), (path, flags, mode));
-OPEN(openat, (int folder, const char *path, int flags, ...), (folder, path, flags, mode));
-OPEN(openat64, (int folder, const char *path, int flags, ...), (folder, path, flags, mode));
-AFTER_A_POINT(FILE *, fopen, (const char *restrict path, const char *restrict mode), (path, mode));
-AFTER_A_POINT(FILE *, fopen64, (const char *restrict path, const char *restrict mode),
-              (path, mode));
-AFTER_A_POINT(int, fclose, (FILE * stream), (stream));
-AFTER_A_POINT(ssize_t, pread, (int file, void *bytes, size_t size, off_t at),
-              (file, bytes, size, at));
-AFTER_A_POINT(ssize_t, pread64, (int file, void *bytes, size_t size, off64_t at),
-              (file, bytes, size, at));
-AFTER_A_POINT(ssize_t, pwrite, (int file, const void *bytes, size_t size, off_t at),
-              (file, bytes, size, at));
-AFTER_A_POINT(ssize_t, pwrite64, (int file, const void *bytes, size_t size, off64_t at),
-              (file, bytes, size, at));
-AFTER_A_POINT(int, rename, (const char *from, const char *to), (from, to));
-AFTER_A_POINT(int, remove, (const char *path), (path));
-AFTER_A_POINT(int, unlink, (const char *path), (path));
-AFTER_A_POINT(int, mkdir, (const char *path, mode_t mode), (path, mode));
-AFTER_A_POINT(int, rmdir, (const char *path), (path));
+static void point(const void *site) {
+  if (rf_io_is_scheduled()) rf_file_point(site);
+}
+
+static bool takes_mode(int flags) {
+  return (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE;
+}
+
+static void stamp_opened(int file, int folder, const char *path, int flags) {
+  if (file < 0) return;
+  bool is_emptied = (flags & (O_TRUNC | O_EXCL)) != 0;
+  if (is_emptied) rf_stamp_change_of(file);
+  if ((flags & O_CREAT) != 0) rf_stamp_creation(file, folder, path);
+}
+
+static int open_file(int folder, const char *path, int flags, mode_t mode, const void *site) {
+  point(site);
+  int file = (flags & O_ACCMODE) == O_RDONLY ? rf_open_core_file(path) : -1;
+  if (file >= 0) return file;
+  // A sanitizer may know only the first of these.
+  file = folder == AT_FDCWD ? RF_REAL(open)(path, flags, mode)
+                            : RF_REAL(openat)(folder, path, flags, mode);
+  stamp_opened(file, folder, path, flags);
+  return file;
+}
+
+RF_INTERPOSE int open(const char *path, int flags, ...) {
+  va_list rest;
+  va_start(rest, flags);
+  mode_t mode = takes_mode(flags) ? va_arg(rest, mode_t) : 0;
+  va_end(rest);
+  return open_file(AT_FDCWD, path, flags, mode, RF_SITE);
+}
+
+RF_INTERPOSE int openat(int folder, const char *path, int flags, ...) {
+  va_list rest;
+  va_start(rest, flags);
+  mode_t mode = takes_mode(flags) ? va_arg(rest, mode_t) : 0;
+  va_end(rest);
+  return open_file(folder, path, flags, mode, RF_SITE);
+}
+
+// The real fortified call ends a program that left out the mode.
+int __open_2(const char *path, int flags) {
+  if (takes_mode(flags)) return RF_REAL(__openat_2)(AT_FDCWD, path, flags);
+  return open_file(AT_FDCWD, path, flags, 0, RF_SITE);
+}
+
+int __openat_2(int folder, const char *path, int flags) {
+  if (takes_mode(flags)) return RF_REAL(__openat_2)(folder, path, flags);
+  return open_file(folder, path, flags, 0, RF_SITE);
+}
+
+RF_INTERPOSE FILE *fopen(const char *restrict path, const char *restrict mode) {
+  point(RF_SITE);
+  int copy = mode[0] == 'r' ? rf_open_core_file(path) : -1;
+  if (copy >= 0) return fdopen(copy, mode);
+  FILE *stream = RF_REAL(fopen)(path, mode);
+  if (stream != NULL && mode[0] != 'r') {
+    stamp_opened(fileno(stream), AT_FDCWD, path, mode[0] == 'w' ? O_CREAT | O_TRUNC : O_CREAT);
+  }
+  return stream;
+}
+
+RF_INTERPOSE int fclose(FILE *stream) {
+  if (!rf_io_is_scheduled()) return RF_REAL(fclose)(stream);
+  rf_file_point(RF_SITE);
+  rf_stamp_flush(stream);
+  int saved_errno = errno;
+  rf_before_close(fileno(stream));
+  errno = saved_errno;
+  return RF_REAL(fclose)(stream);
+}
+
+RF_INTERPOSE ssize_t pread(int file, void *bytes, size_t size, off_t at) {
+  point(RF_SITE);
+  return RF_REAL(pread)(file, bytes, size, at);
+}
+
+ssize_t __pread_chk(int file, void *bytes, size_t size, off_t at, size_t room) {
+  point(RF_SITE);
+  return RF_REAL(__pread_chk)(file, bytes, size, at, room);
+}
+
+RF_INTERPOSE ssize_t pwrite(int file, const void *bytes, size_t size, off_t at) {
+  point(RF_SITE);
+  ssize_t written = RF_REAL(pwrite)(file, bytes, size, at);
+  if (written > 0) rf_stamp_change_of(file);
+  return written;
+}
+
+static int changed_entry(int result, const char *path) {
+  if (result == 0) rf_stamp_parent(AT_FDCWD, path);
+  return result;
+}
+
+RF_INTERPOSE int rename(const char *from, const char *to) {
+  point(RF_SITE);
+  return changed_entry(changed_entry(RF_REAL(rename)(from, to), from), to);
+}
+
+RF_INTERPOSE int remove(const char *path) {
+  point(RF_SITE);
+  return changed_entry(RF_REAL(remove)(path), path);
+}
+
+RF_INTERPOSE int unlink(const char *path) {
+  point(RF_SITE);
+  return changed_entry(RF_REAL(unlink)(path), path);
+}
+
+RF_INTERPOSE int mkdir(const char *path, mode_t mode) {
+  point(RF_SITE);
+  if (RF_REAL(mkdir)(path, mode) != 0) return -1;
+  rf_stamp_change_at(AT_FDCWD, path);
+  return changed_entry(0, path);
+}
+
+RF_INTERPOSE int rmdir(const char *path) {
+  point(RF_SITE);
+  return changed_entry(RF_REAL(rmdir)(path), path);
+}
+
+_Static_assert(sizeof(off_t) == sizeof(off64_t), "the names with 64 are mere aliases");
+
+RF_ALIAS(open, open64);
+RF_ALIAS(open, __open);
+RF_ALIAS(open, __open64);
+RF_ALIAS(__open_2, __open64_2);
+RF_ALIAS(openat, openat64);
+RF_ALIAS(__openat_2, __openat64_2);
+RF_ALIAS(fopen, fopen64);
+RF_ALIAS(fopen, _IO_fopen);
+RF_ALIAS(fclose, _IO_fclose);
+RF_ALIAS(pread, pread64);
+RF_ALIAS(pread, __pread64);
+RF_ALIAS(__pread_chk, __pread64_chk);
+RF_ALIAS(pwrite, pwrite64);
+RF_ALIAS(pwrite, __pwrite64);

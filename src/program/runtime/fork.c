@@ -10,9 +10,11 @@
 
 #include "base/util.h"
 #include "program/protocol.h"
-#include "program/runtime/cores.h"
+#include "program/runtime/machine.h"
 #include "program/runtime/pages.h"
+#include "program/runtime/pin.h"
 #include "program/runtime/process.h"
+#include "program/runtime/stamps.h"
 #include "run/harness.h"
 #include "run/run.h"
 
@@ -56,8 +58,17 @@ static void describe_points(void) {
                   "memory accesses)");
 }
 
+static bool may_have_failed_for_a_signal(const rf_record *record, int status) {
+  if (rf_run_notes->missed_signal) return status != 0 || record->finding_count > 0;
+  return rf_run_notes->awaits_signal && rf_record_find(record, "livelock") != NULL;
+}
+
 // The supervisor reads a failed run's output, and diagnoses a crash, once the worker has ended.
 static rf_record_state judge(const rf_record *record, int status) {
+  if (may_have_failed_for_a_signal(record, status)) {
+    rf_share->record.finding_count = 0;
+    rf_give_up("a run failed that was owed a signal, and the scheduler does not model signals");
+  }
   bool left_open = record->state == RF_RECORD_RUNNING || record->state == RF_RECORD_REPORTING;
   if (!left_open) return record->state;
   if (status != 0) {
@@ -76,11 +87,13 @@ static rf_record_state run_in_child(const rf_attempt *attempt) {
   static bool described_memory;
   const rf_record *record = &rf_share->record;
   rewind_files();
-  rf_cores_before_fork();
+  *rf_run_notes = (rf_notes){0};
+  rf_show_machine();
+  rf_pin_before_fork();
   pid_t child = fork();
   if (child < 0) rf_give_up("cannot start a run: %s", strerror(errno));
   if (child == 0) be_the_program(attempt);
-  rf_cores_after_fork();
+  rf_pin_after_fork();
   int status = wait_for(child);
   if (record->log.sees_memory != described_memory) describe_points();
   described_memory = record->log.sees_memory;
@@ -92,7 +105,9 @@ void rf_fork_each_run(void) {
   sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &programs_child_handler);
   describe_points();
   rf_keep_code_mapped();
-  rf_cores_set_up();
+  rf_pin_set_up();
+  rf_machine_set_up();
+  rf_stamps_set_up();
   rf_process_set_up();
   rf_run_in_fresh_process = run_in_child;
 }

@@ -1,27 +1,44 @@
 #include "program/runtime/process.h"
 
 #include <dlfcn.h>
-#include <semaphore.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "program/runtime/children.h"
+#include "program/runtime/cores.h"
+#include "program/runtime/descriptors.h"
+#include "program/runtime/machine.h"
+#include "program/runtime/outside.h"
+#include "program/runtime/peers.h"
+#include "program/runtime/pin.h"
 #include "program/runtime/stall.h"
 #include "run/harness.h"
+#include "run/run.h"
 #include "sched/core.h"
+#include "sched/model/process.h"
 #include "sched/real.h"
 #include "sched/sanitizer.h"
 
-RF_DECLARE_REAL(sem_init);
-RF_DECLARE_REAL(pthread_mutexattr_setpshared);
-RF_DECLARE_REAL(pthread_rwlockattr_setpshared);
-RF_DECLARE_REAL(pthread_barrierattr_setpshared);
+RF_INTERPOSE int __register_atfork(void (*before)(void), void (*in_parent)(void),
+                                   void (*in_child)(void), void *module);
+
+RF_DECLARE_REAL(__register_atfork);
+RF_DECLARE_REAL(_Fork);
 
 RF_WEAK void __lsan_do_leak_check(void);
 
+rf_notes *rf_run_notes;
+
 static pid_t run_pid;
+static pid_t forked_from;
 static bool sanitizer_comes_first;
-static bool shares_locks;
+static bool has_forked;  // it spares most runs a fault on the notes' page
 
 bool rf_sanitizer_comes_first(void) {
   return sanitizer_comes_first;
@@ -34,15 +51,87 @@ static bool is_defined_by_program(const char *name) {
          first.dli_fbase != own.dli_fbase;
 }
 
-static void before_fork(void) {
-  if (rf_self == NULL || !shares_locks) return;
-  rf_abandon(RF_RUN_UNMODELLED, "a lock or semaphore that is shared with a child process");
+void rf_refuse_shared_locks(void) {
+  if (rf_self == NULL || !rf_process.shares_locks) return;
+  rf_abandon(RF_RUN_UNMODELLED, "a lock or barrier that is shared with a child process");
 }
 
-// A child of the program runs natively.
+static void before_fork(void) {
+  has_forked = rf_self != NULL;
+  rf_refuse_shared_locks();
+}
+
+// Ending the child spares its parent a wait that would never end.
+static void hang_in_child(void) {
+  rf_run_notes->has_hung_child = forked_from;
+  _exit(EXIT_FAILURE);
+}
+
+void rf_report_hung_child(void) {
+  if (!has_forked || rf_run_notes->has_hung_child != run_pid) return;
+  rf_report_stuck("deadlock", "A forked child wants a mutex that another thread held at the fork.");
+  rf_abandon(RF_RUN_STUCK, "deadlock");
+}
+
+// A child of the program runs natively. The server's own children come here too.
 static void in_forked_child(void) {
-  rf_sched_leave();
+  if (run_pid == 0) return;
+  rf_unpin(rf_chosen_cores());
+  rf_show_real_machine();
+  rf_process.forker = rf_sched_leave();
+  rf_close_files_in_hand();
+  forked_from = run_pid;
   run_pid = 0;
+}
+
+// Handlers run in a child in the order of their registration. A library may register as it is
+// loaded, and its handler must find the scheduler gone.
+static void register_fork_handlers(void) {
+  static bool is_registered;
+  if (is_registered) return;
+  is_registered = true;
+  RF_REAL(__register_atfork)(before_fork, NULL, in_forked_child, NULL);
+}
+
+int __register_atfork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void),
+                      void *module) {
+  register_fork_handlers();
+  return RF_REAL(__register_atfork)(before, in_parent, in_child, module);
+}
+
+// The fork that runs no handlers.
+RF_INTERPOSE pid_t _Fork(void) {
+  before_fork();
+  pid_t child = RF_REAL(_Fork)();
+  if (child == 0) in_forked_child();
+  return child;
+}
+
+static bool is_shared_with_child(const void *address) {
+  return rf_has_child() && rf_sharing_of(address) != RF_PRIVATE_MEMORY;
+}
+
+static bool answer_system_call(long number, const long *words, long *result) {
+  switch (number) {
+    case SYS_sched_getaffinity:
+      *result = rf_read_cores_as_kernel((pid_t)words[0], (size_t)words[1], (cpu_set_t *)words[2]);
+      return true;
+    case SYS_sched_setaffinity:
+      *result = sched_setaffinity((pid_t)words[0], (size_t)words[1], (cpu_set_t *)words[2]);
+      return true;
+    case SYS_getcpu:
+      *result = getcpu((unsigned *)words[0], (unsigned *)words[1]);
+      return true;
+    case SYS_getrandom:
+      *result = getrandom((void *)words[0], (size_t)words[1], (unsigned)words[2]);
+      return true;
+    case SYS_statx:
+      *result = statx((int)words[0], (const char *)words[1], (int)words[2], (unsigned)words[3],
+                      (struct statx *)words[4]);
+      return true;
+    default:
+      return false;
+  }
 }
 
 // It is registered first, so it runs after the program's own handlers and destructors. The leak
@@ -51,6 +140,7 @@ static void at_exit(int status, void *unused) {
   (void)status;
   (void)unused;
   if (!rf_is_runs_process()) return;
+  if (rf_self != NULL) rf_report_hung_child();
   rf_sched_quit();
   if (__lsan_do_leak_check != NULL) __lsan_do_leak_check();
 }
@@ -70,7 +160,16 @@ void rf_process_set_up(void) {
         "TSan is linked into the program, where it hides the thread calls from riffle: "
         "link it with `riffle cc -fsanitize=thread`, or with -shared-libsan");
   }
-  pthread_atfork(before_fork, NULL, in_forked_child);
+  rf_run_notes =
+      mmap(NULL, sizeof *rf_run_notes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (rf_run_notes == MAP_FAILED) rf_give_up("cannot map a page: %s", strerror(errno));
+  rf_sched.check_descriptors = rf_listen_outside;
+  rf_process.check_attributes = rf_check_cores;
+  rf_process.note_thread = rf_inherit_cores;
+  rf_process.is_shared_with_child = is_shared_with_child;
+  rf_process.answer_system_call = answer_system_call;
+  rf_process.wait_for_ever = hang_in_child;
+  register_fork_handlers();
   on_exit(at_exit, NULL);
   rf_stall_set_up();
 }
@@ -84,22 +183,17 @@ bool rf_is_runs_process(void) {
   return run_pid == getpid();
 }
 
-RF_INTERPOSE int sem_init(sem_t *semaphore, int shared, unsigned value) {
-  shares_locks |= shared != 0;
-  return RF_REAL(sem_init)(semaphore, shared, value);
-}
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is part of a name
+#define NOTE_SHARING(kind)                                                             \
+  RF_DECLARE_REAL(pthread_##kind##attr_setpshared);                                    \
+  RF_INTERPOSE int pthread_##kind##attr_setpshared(pthread_##kind##attr_t *attributes, \
+                                                   int shared) {                       \
+    rf_process.shares_locks |= shared == PTHREAD_PROCESS_SHARED;                       \
+    return RF_REAL(pthread_##kind##attr_setpshared)(attributes, shared);               \
+  }                                                                                    \
+  struct rf_needs_a_semicolon
+// NOLINTEND(bugprone-macro-parentheses)
 
-RF_INTERPOSE int pthread_mutexattr_setpshared(pthread_mutexattr_t *attributes, int shared) {
-  shares_locks |= shared == PTHREAD_PROCESS_SHARED;
-  return RF_REAL(pthread_mutexattr_setpshared)(attributes, shared);
-}
-
-RF_INTERPOSE int pthread_rwlockattr_setpshared(pthread_rwlockattr_t *attributes, int shared) {
-  shares_locks |= shared == PTHREAD_PROCESS_SHARED;
-  return RF_REAL(pthread_rwlockattr_setpshared)(attributes, shared);
-}
-
-RF_INTERPOSE int pthread_barrierattr_setpshared(pthread_barrierattr_t *attributes, int shared) {
-  shares_locks |= shared == PTHREAD_PROCESS_SHARED;
-  return RF_REAL(pthread_barrierattr_setpshared)(attributes, shared);
-}
+NOTE_SHARING(mutex);
+NOTE_SHARING(rwlock);
+NOTE_SHARING(barrier);

@@ -3,6 +3,16 @@
 #define RIFFLE_PROGRAM_RUNTIME_PROCESS_H
 
 #include <stdbool.h>
+#include <sys/types.h>
+
+// What a run's processes leave for each other and for the server, in memory that they share.
+typedef struct {
+  bool awaits_signal;    // one that it handles is on its way
+  bool missed_signal;    // natively such a signal would have come by now
+  pid_t has_hung_child;  // the run whose child waits for a mutex that nobody can unlock
+} rf_notes;
+
+extern rf_notes *rf_run_notes;
 
 // Once, in the server.
 void rf_process_set_up(void);
@@ -10,5 +20,9 @@ void rf_process_set_up(void);
 void rf_process_begin_run(void);
 // False in the server, and in any child of the program.
 bool rf_is_runs_process(void);
+// A child is being started, and the model's locks would not keep it out.
+void rf_refuse_shared_locks(void);
+// Makes a finding of it, if a forked child has hung.
+void rf_report_hung_child(void);
 
 #endif

@@ -107,6 +107,7 @@ static void give_up_signal(int number) {
 
 RF_DECLARE_REAL(sigaction);
 RF_DECLARE_REAL(signal);
+RF_DECLARE_REAL(sysv_signal);
 
 RF_INTERPOSE int sigaction(int number, const struct sigaction *restrict action,
                            struct sigaction *restrict old) {
@@ -118,6 +119,17 @@ RF_INTERPOSE sighandler_t signal(int number, sighandler_t handler) {
   give_up_signal(number);
   return RF_REAL(signal)(number, handler);
 }
+
+// Strict ISO C gets this one for `signal`.
+RF_INTERPOSE sighandler_t sysv_signal(int number, sighandler_t handler) {
+  give_up_signal(number);
+  return RF_REAL(sysv_signal)(number, handler);
+}
+
+RF_ALIAS(sigaction, __sigaction);
+RF_ALIAS(signal, bsd_signal);
+RF_ALIAS(signal, ssignal);
+RF_ALIAS(sysv_signal, __sysv_signal);
 
 #else
 

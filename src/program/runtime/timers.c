@@ -2,14 +2,14 @@
 #include "program/runtime/timers.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "program/runtime/descriptors.h"
+#include "program/runtime/process.h"
 #include "sched/model/clock.h"
-#include "sched/model/unmodelled.h"
+#include "sched/real.h"
 
 RF_DECLARE_REAL(timerfd_create);
 RF_DECLARE_REAL(timerfd_settime);
@@ -19,7 +19,7 @@ RF_DECLARE_REAL(eventfd_write);
 RF_DECLARE_REAL(poll);
 RF_DECLARE_REAL(close);
 
-enum { SECOND_NS = 1000000000, MAX_TIMERS = 1024 };
+enum { MAX_TIMERS = 1024 };
 
 typedef struct {
   int file;
@@ -55,7 +55,12 @@ uint64_t rf_expire_timers(void) {
 
 void rf_forget_timer(int file) {
   timer *closed = find(file);
-  if (closed != NULL) *closed = timers[--timer_count];
+  if (closed != NULL && rf_is_runs_process()) *closed = timers[--timer_count];
+}
+
+void rf_move_timer(int file, int copy) {
+  timer *moved = find(file);
+  if (moved != NULL) moved->file = copy;
 }
 
 RF_INTERPOSE int timerfd_create(clockid_t clock, int flags) {
@@ -68,14 +73,10 @@ RF_INTERPOSE int timerfd_create(clockid_t clock, int flags) {
   return file;
 }
 
-static struct timespec duration_of(uint64_t ns) {
-  return (struct timespec){(time_t)(ns / SECOND_NS), (long)(ns % SECOND_NS)};
-}
-
 static struct itimerspec setting_of(const timer *asked) {
   rf_expire_timers();
   uint64_t left_ns = asked->due_ns == RF_NEVER ? 0 : asked->due_ns - rf_sched.now_ns;
-  return (struct itimerspec){duration_of(asked->period_ns), duration_of(left_ns)};
+  return (struct itimerspec){rf_duration_of(asked->period_ns), rf_duration_of(left_ns)};
 }
 
 RF_INTERPOSE int timerfd_gettime(int file, struct itimerspec *setting) {
@@ -103,7 +104,8 @@ RF_INTERPOSE int timerfd_settime(int file, int flags, const struct itimerspec *s
   timer *set = find(file);
   if (set == NULL) return RF_REAL(timerfd_settime)(file, flags, setting, old);
   const struct itimerspec wanted = *setting;
-  if (!rf_duration_is_valid(&wanted.it_value) || !rf_duration_is_valid(&wanted.it_interval)) {
+  if ((flags & ~(TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET)) != 0 ||
+      !rf_duration_is_valid(&wanted.it_value) || !rf_duration_is_valid(&wanted.it_interval)) {
     errno = EINVAL;
     return -1;
   }
@@ -112,9 +114,3 @@ RF_INTERPOSE int timerfd_settime(int file, int flags, const struct itimerspec *s
   rf_wake_descriptor_waiters();
   return 0;
 }
-
-// The C library would start that thread itself, outside the scheduler.
-RF_REFUSE_AS("a timer that calls back on a thread (SIGEV_THREAD)",
-             event != NULL && event->sigev_notify == SIGEV_THREAD, timer_create,
-             (clockid_t clock, struct sigevent *restrict event, timer_t *restrict made),
-             (clock, event, made));

@@ -8,5 +8,7 @@
 uint64_t rf_expire_timers(void);
 // The descriptor is about to be closed, and may be a timer.
 void rf_forget_timer(int file);
+// The timer, if `file` is one, goes by the descriptor `copy` from now on.
+void rf_move_timer(int file, int copy);
 
 #endif

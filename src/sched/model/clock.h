@@ -14,6 +14,10 @@ static inline bool rf_duration_is_valid(const struct timespec *duration) {
   return rf_time_is_valid(duration) && duration->tv_sec >= 0;
 }
 
+static inline struct timespec rf_duration_of(uint64_t ns) {
+  return (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
+}
+
 static inline bool rf_clock_can_time_waits(clockid_t clock) {
   return clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC;
 }

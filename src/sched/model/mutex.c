@@ -7,6 +7,7 @@
 #include "sched/model/clock.h"
 #include "sched/model/held.h"
 #include "sched/model/layout.h"
+#include "sched/model/process.h"
 #include "sched/real.h"
 
 RF_DECLARE_REAL(pthread_mutex_lock);
@@ -66,9 +67,18 @@ RF_INLINE int lock(rf_thread *self, pthread_mutex_t *mutex, uint64_t deadline_ns
   return acquired(self, mutex, site);
 }
 
+// A forked child has the model as it stood, but none of the other threads.
+static void check_for_lost_holder(const pthread_mutex_t *mutex) {
+  rf_forget_if_new(mutex, rf_layout.spare_mutex_byte);
+  const rf_object *model = rf_object_find(mutex);
+  if (model == NULL || model->owner == NULL || model->owner == rf_process.forker) return;
+  rf_process.wait_for_ever();
+}
+
 RF_INTERPOSE int pthread_mutex_lock(pthread_mutex_t *mutex) {
   rf_thread *self = rf_self;
   if (self != NULL) return lock(self, mutex, RF_NEVER, RF_SITE);
+  if (rf_process.forker != NULL) check_for_lost_holder(mutex);
   rf_jitter();
   return RF_REAL(pthread_mutex_lock)(mutex);
 }
@@ -117,6 +127,7 @@ rf_object *rf_mutex_held(rf_thread *self, pthread_mutex_t *mutex, const char *mi
 RF_INTERPOSE int pthread_mutex_unlock(pthread_mutex_t *mutex) {
   rf_thread *self = rf_self;
   if (self == NULL) {
+    if (rf_process.forker != NULL) rf_object_forget(mutex);
     int error = RF_REAL(pthread_mutex_unlock)(mutex);
     rf_jitter();
     return error;

@@ -3,6 +3,7 @@
 
 #include "sched/free.h"
 #include "sched/model/mutex.h"
+#include "sched/model/process.h"
 #include "sched/real.h"
 
 RF_DECLARE_REAL(pthread_spin_init);
@@ -16,6 +17,7 @@ static const void *address_of(const pthread_spinlock_t *lock) {
 
 RF_INTERPOSE int pthread_spin_init(pthread_spinlock_t *lock, int shared) {
   if (rf_self != NULL) rf_object_forget(address_of(lock));
+  if (rf_self != NULL && shared == PTHREAD_PROCESS_SHARED) rf_process.shares_locks = true;
   return RF_REAL(pthread_spin_init)(lock, shared);
 }
 

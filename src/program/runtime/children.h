@@ -1,0 +1,11 @@
+// The processes that the program starts, which run natively and in real time.
+#ifndef RIFFLE_PROGRAM_RUNTIME_CHILDREN_H
+#define RIFFLE_PROGRAM_RUNTIME_CHILDREN_H
+
+#include <stdbool.h>
+
+// Both leave errno alone. The first counts a child that has ended and has not been waited for.
+bool rf_has_child(void);
+bool rf_has_running_child(void);
+
+#endif
