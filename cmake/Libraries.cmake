@@ -50,10 +50,16 @@ function(rf_add_program name)
   set_property(GLOBAL APPEND PROPERTY RIFFLE_PROGRAMS ${name})
 endfunction()
 
+# rf_mark_runtime(TARGET): see the header.
+function(rf_mark_runtime target)
+  target_compile_options(${target} PRIVATE --include=${RIFFLE_SOURCE_DIR}/src/base/runtime_section.h)
+endfunction()
+
 # rf_configure_runtime(TARGET): for code that runs inside a target without being part of the test.
 # It calls no memcpy of its own accord, which TSan would intercept, and lets exceptions pass.
 function(rf_configure_runtime target)
   rf_configure(${target})
+  rf_mark_runtime(${target})
   target_compile_options(${target} PRIVATE -O2 -fno-builtin -fexceptions -fno-omit-frame-pointer
                                            -fno-semantic-interposition)
   # Its loops mostly run once, and wide loads of what was just stored in halves would stall.

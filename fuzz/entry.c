@@ -53,7 +53,7 @@ static void check_named_case(const char *path) {
   size_t size = fread(text, 1, (size_t)status.st_size, file);
   fclose(file);
   rf_case parsed;
-  rf_case_error error = {"line 1: a case starts with \"riffle-case 1\""};
+  rf_case_error error = {"line 1: a case starts with \"riffle-case\""};
   if (rf_case_parse(text, size, &parsed, &error) != RF_CASE_READ) {
     fprintf(stderr, "riffle: %s: %s\n", path, error.text);
     _Exit(2);

@@ -37,6 +37,11 @@ class ReadingTest(CaseTest):
         self.assertEqual(result["verdict"], "reproduced")
         self.assertNotIn("diverged_at", result)
 
+    def test_version_2_opens_for_ever(self):
+        words = [ROOT / "tests/cases/version-2.case", "--target", fixture("faulty")]
+        result = self.replay(*words, "--runs", 0, env={"FAULT": "deadlock"}, expect=1)
+        self.assertEqual(result["verdict"], "reproduced")
+
     def test_it_reads_the_same_however_it_was_kept(self):
         text = self.text
         expected = self.replay(self.write(text), expect=1)["findings"][0]["hash"]
@@ -59,7 +64,7 @@ class ReadingTest(CaseTest):
             ("", "the case is empty"),
             ("riffle-c", "cut off"),
             (self.text[: len(self.text) // 2], "cut off"),
-            (self.text.replace("riffle-case 1", "riffle-case 2"), "version 2 is newer"),
+            (self.text.replace("riffle-case 2", "riffle-case 3"), "version 3 is newer"),
             (re.sub("target .*", "target nonesuch", self.text), 'unknown target "nonesuch"'),
             (self.text.replace("\nend", "\ndraw sources 2\nend"), r"line \d+: a second draw"),
             (self.text + "#" * (64 << 20), "at most 64 MiB"),
@@ -100,7 +105,9 @@ class ReadingTest(CaseTest):
 class AgeingTest(CaseTest):
     def test_after_an_unrelated_edit_it_diverges_and_still_exposes_the_bug(self):
         run = self.riffle("replay", LOST_ERROR, "--target", fixture("edited-merge"), expect=1)
-        self.assertRegex(run.stdout, r"error-lost \(diverged at step \d+, reproduced in schedule")
+        self.assertRegex(
+            run.stdout, r"error-lost \(diverged at step \d+, reproduced at its anchors"
+        )
         self.assertRegex(run.stdout, r"unlock \w +merge.c:\d+")
 
     def test_shrink_then_writes_a_case_that_fits(self):
@@ -109,8 +116,11 @@ class AgeingTest(CaseTest):
         self.assertNotIn("diverged_at", self.replay("some.min.case", *edited, expect=1))
 
     def test_after_the_fix_it_searches_a_fixed_number_of_schedules(self):
-        run = self.riffle("replay", LOST_ERROR, "--target", "merge", expect=0)
-        self.assertRegex(run.stdout, r"diverged at step \d+ and not reproduced in 2000 schedules")
+        once, again = (
+            self.riffle("replay", LOST_ERROR, "--target", "merge", expect=0) for _ in "12"
+        )
+        self.assertRegex(once.stdout, r"diverged at step \d+ and not reproduced in \d{5} schedules")
+        self.assertEqual(once.stdout, again.stdout)
         result = self.replay(LOST_ERROR, "--target", "merge", "--runs", 150, expect=0)
         self.assertEqual((result["verdict"], result["searched"]), ("diverged", 150))
 
@@ -122,6 +132,13 @@ class AgeingTest(CaseTest):
         self.assertIn("this very build", self.riffle(*replay, **fixed, expect=3).stderr)
         run = self.riffle(*replay, "--sanitizer", "none", **fixed, expect=0)
         self.assertIn("passed exactly", run.stdout)
+
+    def test_a_case_whose_scenario_cannot_be_run_is_not_a_pass(self):
+        for line, cause in (("sorces 1", "sorces was not drawn"), ("threads 99", "at most 63")):
+            name = self.write(f"riffle-case 2\ntarget merge\ndraw {line}\nend\n")
+            result = self.replay(name, expect=3)
+            self.assertEqual(result["verdict"], "unjudged")
+            self.assertIn(cause, result["unjudged"])
 
     def test_it_names_every_mismatch(self):
         self.edit("commit", "0ld")

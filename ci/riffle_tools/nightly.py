@@ -147,11 +147,14 @@ class Night:
         if target.planted_in or not any(target.corpus.glob("[!.]*")):
             return
         passed: Json = {"command": "replay", "target": target.name, "runs": 0, "findings": []}
+        passed["diverged"] = []
         mention = {"target_path": target.word} if "/" in target.word else {}
         words: Words = ["replay", shortest(target.corpus.resolve()), "--out", self.shard.folder]
         for result in self.shard.results([*words, "--target", target.word], 4 * GRACE_S):
             if not result["findings"] and "unjudged" not in result:
                 passed["runs"] += result["runs"]
+                if result["verdict"] == "diverged":
+                    passed["diverged"].append(Path(result["file"]).name)
                 continue
             for finding in result["findings"]:
                 self.keep_case(target, finding)

@@ -1,4 +1,4 @@
-set(sources case.c exploration.c memory.c parse.c pasted.c record.c rule.c sketch.c write.c ../sched/log.c)
+set(sources case.c exploration.c memory.c parse.c pasted.c place.c record.c rule.c sketch.c write.c ../sched/log.c)
 
 # The same objects go into every target and into the supervisor.
 add_library(riffle_case_objects OBJECT ${sources})

@@ -26,7 +26,9 @@ static void keep_nonzero_draws(rf_case *made, const rf_record *record) {
 rf_case rf_case_from_record(const rf_record *record, const rf_finding *finding) {
   const rf_sched_log *log = &record->log;
   rf_mark mark = finding != NULL ? finding->mark : rf_record_mark(record);
-  rf_case made = {.scheduled = record->scheduled, .input_size = record->input_size};
+  rf_case made = {.scheduled = record->scheduled,
+                  .input_size = record->input_size,
+                  .max_delay_ms = record->max_delay_ms};
   if (finding != NULL) {
     RF_SET_TEXT(made.rule, finding->rule);
     copy_line(made.message, sizeof made.message, finding->message);
@@ -51,6 +53,7 @@ rf_case rf_case_copy(const rf_case *original) {
   copy.input = rf_duplicate(original->input, original->input_size, 1);
   copy.decisions =
       rf_duplicate(original->decisions, original->decision_count, sizeof *copy.decisions);
+  copy.anchors = copy.thread_anchors = NULL;
   copy.options = NULL;
   copy.seen = NULL;
   copy.option_count = copy.seen_count = 0;
@@ -67,9 +70,35 @@ void rf_case_free(rf_case *owned) {
   free(owned->draws);
   free(owned->input);
   free(owned->decisions);
+  free(owned->anchors);
+  free(owned->thread_anchors);
   free(owned->options);
   free(owned->seen);
   *owned = (rf_case){0};
+}
+
+void rf_shift_decisions(rf_case *edited, uint32_t from, int64_t points) {
+  uint16_t thread = edited->decisions[from].thread;
+  for (uint32_t i = from; i < edited->decision_count; i++) {
+    rf_decision *decision = &edited->decisions[i];
+    int64_t point = decision->point + points;
+    if (decision->thread == thread) decision->point = point > 0 ? (uint32_t)point : 1;
+  }
+}
+
+bool rf_is_same_finding(const rf_case *recorded, const rf_case *found) {
+  if (!rf_rules_share_name(recorded->rule, found->rule)) return false;
+  bool is_same_build = strcmp(recorded->build, found->build) == 0;
+  if (is_same_build) return rf_places_agree(&recorded->place, &found->place);
+  rf_place unused;
+  const char *asserted = rf_place_in_message(recorded->message, &unused);
+  const char *asserted_now = rf_place_in_message(found->message, &unused);
+  if (strcmp(found->rule, "assertion") == 0 && asserted != NULL && asserted_now != NULL) {
+    return strcasecmp(asserted, asserted_now) == 0;
+  }
+  const char *function = recorded->place.function;
+  const char *function_now = found->place.function;
+  return function[0] == '\0' || function_now[0] == '\0' || strcasecmp(function, function_now) == 0;
 }
 
 static rf_case_option *find_option(const rf_case *searched, const char *name) {

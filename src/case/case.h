@@ -4,10 +4,11 @@
 
 #include <stdio.h>
 
+#include "case/place.h"
 #include "case/record.h"
 
 enum {
-  RF_CASE_VERSION = 1,
+  RF_CASE_VERSION = 2,
   RF_NAME_SIZE = 64,
   // Where the fair phase begins in a case that does not say.
   RF_DEFAULT_FAIR_FROM = 100000,
@@ -27,14 +28,24 @@ typedef struct {
   char text[RF_MESSAGE_SIZE];
 } rf_seen;
 
+// What survives an edit, unlike a count of points or a thread's number: a function, and which time
+// it was that the thread made this kind of call in it, or that a thread was started in it.
+typedef struct {
+  char function[RF_PLACE_TEXT_SIZE];  // one word; empty for no anchor
+  uint32_t visit;                     // from 1
+} rf_anchor;
+
 typedef struct {
   char target[RF_NAME_SIZE];
   char rule[RF_RULE_SIZE];  // empty if the case never failed
   char message[RF_MESSAGE_SIZE];
+  rf_place place;
   char sanitizer[16];
   char commit[RF_NAME_SIZE];
   char build[24];  // names the very binary that recorded it
   char subject[RF_MESSAGE_SIZE];
+  rf_machine machine;
+  uint32_t max_delay_ms;
 
   rf_case_option *options;
   uint32_t option_count;
@@ -46,6 +57,9 @@ typedef struct {
   bool scheduled;  // false if only the scenario is known, and threads run free
   rf_decision *decisions;
   uint32_t decision_count;
+  rf_anchor *anchors;         // one for each decision, or NULL
+  rf_anchor *thread_anchors;  // RF_MAX_THREADS of them, or NULL
+  bool loose;                 // see rf_script_policy. No file holds it
   uint32_t fair_from;
   rf_seen *seen;
   uint32_t seen_count;
@@ -57,8 +71,16 @@ typedef struct {
 
 // The run up to `finding`, or all of it if that is NULL. The caller names the target and build.
 rf_case rf_case_from_record(const rf_record *record, const rf_finding *finding);
+// The copy has no anchors: it is there to be edited, and they would not follow.
 rf_case rf_case_copy(const rf_case *original);
 void rf_case_free(rf_case *owned);
+
+// Moves a decision by so many of its thread's points, and that thread's later ones with it.
+void rf_shift_decisions(rf_case *edited, uint32_t from, int64_t points);
+
+// Whether `found` shows the finding that `recorded` did: its rule, at its place. An edit moves
+// lines, so between builds a place is a function, and an assertion is its text.
+bool rf_is_same_finding(const rf_case *recorded, const rf_case *found);
 
 // The option's value, or NULL.
 const char *rf_case_get_option(const rf_case *searched, const char *name);

@@ -14,15 +14,15 @@
 enum { RF_WORKER_SOCKET = 198, RF_WORKER_MEMORY = 199 };
 
 enum {
-  RF_PROTOCOL_VERSION = 1,
+  RF_PROTOCOL_VERSION = 2,
   RF_ANY_STRATEGY = 0xff,
-  RF_MAX_KNOWN_RULES = 64,
+  RF_MAX_KNOWN_FINDINGS = 256,
   RF_MAX_REACHES = 192,
-  RF_MAX_MODULES = 256,
+  RF_MAX_MODULES = 1024,
 };
 
 typedef enum {
-  // These search, until `run_limit`, `stop` or a finding of a rule that is not yet known.
+  // These search, until `run_limit`, `stop` or a finding that is not yet known.
   RF_JOB_FUZZ,     // libFuzzer makes the inputs
   RF_JOB_SEEDS,    // the seed makes them, with no feedback
   RF_JOB_STRESS,   // likewise, on free-running threads
@@ -34,8 +34,10 @@ typedef enum {
 
 typedef struct {
   char rule[RF_RULE_SIZE];
+  uint64_t origin;
+  uint32_t reported_as;  // the supervisor's index
   uint64_t hits;
-} rf_known_rule;
+} rf_known_finding;
 
 typedef struct {
   rf_job_kind kind;
@@ -56,11 +58,13 @@ typedef struct {
   uint32_t break_at;  // see rf_sched_config
   uint32_t checkpoint_event;
   uint32_t fair_from;
+  bool loose;  // see rf_script_policy
+  uint32_t max_delay_ms;
   rf_machine machine;  // a field that is 0 is taken from this machine
   rf_bounds bounds;
   rf_filter filter;
   uint32_t known_count;
-  rf_known_rule known[RF_MAX_KNOWN_RULES];  // the worker counts their hits
+  rf_known_finding known[RF_MAX_KNOWN_FINDINGS];  // the worker counts their hits
 } rf_job;
 
 typedef struct {
@@ -83,6 +87,7 @@ typedef struct {
   uint64_t steps;
   uint64_t progress;  // moves at each event and run, for the watchdog
   uint64_t passed_over;
+  uint64_t gave_up;  // runs
   uint32_t reach_count;
   rf_reach_count reaches[RF_MAX_REACHES];
   rf_sketch interleavings;
@@ -92,7 +97,8 @@ typedef struct {
 typedef struct {
   uintptr_t base;  // subtract it from an address to get one for a symbolizer
   uintptr_t begin, end;
-  char path[488];
+  uint64_t id;
+  char path[480];
 } rf_module;
 
 typedef struct {
@@ -104,7 +110,7 @@ typedef struct {
 
 // What the worker says of itself.
 typedef struct {
-  uint64_t build;  // a hash of the build ids of every loaded module
+  uint64_t build;  // a hash of the build ids of every module that was loaded
   char subject[RF_MESSAGE_SIZE];
   rf_machine machine;  // as the last run saw it
   uint32_t module_count;

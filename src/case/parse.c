@@ -9,7 +9,7 @@
 #include "case/memory.h"
 #include "case/pasted.h"
 
-enum { DRAW_SLOTS = 2 * RF_MAX_DRAWS };
+enum { DRAW_SLOTS = 2 * RF_MAX_DRAWS, MAX_CORES = 1024 };
 
 typedef struct {
   rf_case *parsed;
@@ -19,6 +19,7 @@ typedef struct {
   uint16_t *draw_slots;  // a hash table of draws by name: each is an index plus 1
   uint32_t met;          // a bit for each kind of line
   bool has_fair;
+  bool has_anchor;
   bool ended;
 } parser;
 
@@ -32,13 +33,19 @@ __attribute__((format(printf, 2, 3))) static bool refuse(parser *in, const char 
   return false;
 }
 
-// In lower case. It is empty at the end of the line, and at a comment.
-static char *next_word(parser *in, const char *separators) {
+// It is empty at the end of the line, and at a comment.
+static char *next_word_as_written(parser *in, const char *separators) {
   char *word = in->rest + strspn(in->rest, separators);
   if (*word == '#') *word = '\0';
   in->rest = word + strcspn(word, separators);
-  for (char *at = word; at < in->rest; at++) *at = (char)tolower((unsigned char)*at);
   if (*in->rest != '\0') *in->rest++ = '\0';
+  return word;
+}
+
+// In lower case.
+static char *next_word(parser *in, const char *separators) {
+  char *word = next_word_as_written(in, separators);
+  for (char *at = word; *at != '\0'; at++) *at = (char)tolower((unsigned char)*at);
   return word;
 }
 
@@ -69,10 +76,14 @@ static bool read_text(parser *in, const char *what, char *field, size_t size) {
 #define READ_TEXT(in, what, field) read_text(in, what, field, sizeof(field))
 #define READ_WORD(in, what, field) keep_text(in, what, next_word(in, " "), field, sizeof(field))
 
-// A target's name keeps its letter case, and a program's may have spaces.
-static bool read_target(parser *in) {
+static void drop_comment(parser *in) {
   char *end = strstr(in->rest, " #");
   while (end != NULL && end >= in->rest && *end == ' ') *end-- = '\0';
+}
+
+// A target's name keeps its letter case, and a program's may have spaces.
+static bool read_target(parser *in) {
+  drop_comment(in);
   return READ_TEXT(in, "the target's name", in->parsed->target);
 }
 
@@ -84,6 +95,42 @@ static bool read_rule(parser *in) {
 
 static bool read_message(parser *in) {
   return READ_TEXT(in, "the message", in->parsed->message);
+}
+
+// "LINE" or "LINE in FUNCTION", where a file's name may have spaces.
+static bool read_place(parser *in) {
+  rf_place *place = &in->parsed->place;
+  drop_comment(in);
+  char *space = strrchr(in->rest, ' ');
+  if (space != NULL && space - in->rest > 3 && strncasecmp(space - 3, " in", 3) == 0) {
+    if (!keep_text(in, "the function", space + 1, place->function, sizeof place->function)) {
+      return false;
+    }
+    for (space[-3] = '\0', space -= 4; space >= in->rest && *space == ' ';) *space-- = '\0';
+  }
+  return READ_TEXT(in, "the place", place->line);
+}
+
+static bool read_cores(parser *in) {
+  return read_number(in, "the count of cores", MAX_CORES, &in->parsed->machine.cores);
+}
+
+static bool read_clock(parser *in) {
+  uint32_t seconds = 0;
+  if (!read_number(in, "the time in seconds", UINT32_MAX, &seconds)) return false;
+  in->parsed->machine.clock_s = seconds;
+  return true;
+}
+
+static bool read_max_delay(parser *in) {
+  uint32_t *delay_ms = &in->parsed->max_delay_ms;
+  if (strncasecmp(in->rest + strspn(in->rest, " "), "none", 4) == 0) {
+    *delay_ms = RF_ANY_DELAY;
+    return strcmp(next_word(in, " "), "none") == 0 || refuse(in, "expected \"none\" or a number");
+  }
+  if (!read_number(in, "the delay in milliseconds", RF_ANY_DELAY - 1, delay_ms)) return false;
+  if (*delay_ms == 0) *delay_ms = 1;
+  return true;
 }
 
 static bool read_sanitizer(parser *in) {
@@ -177,18 +224,45 @@ static bool read_arrow(parser *in) {
          strcmp(word, "-&gt;") == 0 || refuse(in, "\"->\" is missing");
 }
 
+// "at FUNCTION VISIT", or nothing.
+static bool read_anchor(parser *in, rf_anchor *anchor) {
+  const char *word = next_word(in, " ");
+  if (word[0] == '\0') return true;
+  if (strcmp(word, "at") != 0) return refuse(in, "unexpected \"%.40s\"", word);
+  return keep_text(in, "the function", next_word_as_written(in, " "), anchor->function,
+                   sizeof anchor->function) &&
+         read_number(in, "the count of visits", UINT32_MAX, &anchor->visit);
+}
+
+static bool read_thread_anchor(parser *in) {
+  rf_case *parsed = in->parsed;
+  uint16_t id = 0;
+  if (!read_thread(in, &id)) return false;
+  if (parsed->thread_anchors == NULL) {
+    parsed->thread_anchors = rf_allocate(RF_MAX_THREADS, sizeof *parsed->thread_anchors);
+  }
+  rf_anchor *anchor = &parsed->thread_anchors[id];
+  if (anchor->function[0] != '\0') return refuse(in, "a second line for thread %u", id);
+  return read_anchor(in, anchor) &&
+         (anchor->function[0] != '\0' || refuse(in, "\"at FUNCTION N\" is missing"));
+}
+
 static bool read_decision(parser *in, rf_decision_kind kind) {
   rf_case *parsed = in->parsed;
   rf_decision decision = {.kind = (uint8_t)kind};
+  rf_anchor anchor = {0};
   if (!read_thread(in, &decision.thread) ||
       !read_number(in, "a point", UINT32_MAX, &decision.point) || !read_op(in, &decision.op) ||
-      !read_arrow(in) || !read_thread(in, &decision.target)) {
+      !read_arrow(in) || !read_thread(in, &decision.target) || !read_anchor(in, &anchor)) {
     return false;
   }
   if (parsed->decision_count == RF_MAX_DECISIONS) {
     return refuse(in, "over %d decisions", RF_MAX_DECISIONS);
   }
   parsed->decisions = rf_grow(parsed->decisions, parsed->decision_count, sizeof decision);
+  in->has_anchor |= anchor.function[0] != '\0';
+  parsed->anchors = rf_grow(parsed->anchors, parsed->decision_count, sizeof anchor);
+  parsed->anchors[parsed->decision_count] = anchor;
   parsed->decisions[parsed->decision_count++] = decision;
   return true;
 }
@@ -227,6 +301,11 @@ static bool read_fields(parser *in, const char *key) {
   } kinds[] = {{"target", read_target, false},
                {"rule", read_rule, false},
                {"message", read_message, false},
+               {"place", read_place, false},
+               {"cores", read_cores, false},
+               {"clock", read_clock, false},
+               {"max-delay-ms", read_max_delay, false},
+               {"thread", read_thread_anchor, true},
                {"sanitizer", read_sanitizer, false},
                {"commit", read_commit, false},
                {"build", read_build, false},
@@ -268,6 +347,10 @@ static bool read_version(parser *in) {
   next_word(in, " ");
   if (!read_number(in, "the format's version", UINT32_MAX, &version)) return false;
   if (version == 0) return refuse(in, "there is no format version 0");
+  if (version == 1) {  // it has no lines for these, which were fixed
+    in->parsed->max_delay_ms = RF_ANY_DELAY;
+    in->parsed->machine.clock_s = 1700000000;
+  }
   if (version <= RF_CASE_VERSION) return read_line_end(in);
   return refuse(in, "format version %u is newer than this riffle, which reads up to version %d",
                 version, RF_CASE_VERSION);
@@ -282,7 +365,7 @@ static bool find_opening(parser *in, bool *is_fenced) {
   }
   if (in->rest != NULL && (stray_line == 0 || *is_fenced)) return true;
   in->lines.number = stray_line > 0 ? stray_line : 1;
-  return refuse(in, "a case starts with \"" RF_CASE_MAGIC " 1\": remove what stands before that");
+  return refuse(in, "a case starts with \"" RF_CASE_MAGIC "\": remove what stands before that");
 }
 
 static bool read_body(parser *in) {
@@ -324,6 +407,10 @@ rf_case_status rf_case_parse(const void *bytes, size_t size, rf_case *parsed,
   bool read = read_case(&in);
   free(in.lines.text);
   free(in.draw_slots);
+  if (!in.has_anchor) {
+    free(parsed->anchors);
+    parsed->anchors = NULL;
+  }
   if (!read) rf_case_free(parsed);
   return read ? RF_CASE_READ : RF_CASE_DAMAGED;
 }

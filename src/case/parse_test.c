@@ -26,6 +26,11 @@ static void fill_text(rf_random *dice, char *text, size_t size, const char *alph
   text[length] = '\0';
 }
 
+static void fill_anchor(rf_random *dice, rf_anchor *anchor) {
+  fill_text(dice, anchor->function, sizeof anchor->function, "aB_:~()+");
+  anchor->visit = (uint32_t)rf_random_next(dice);
+}
+
 static void add_random_schedule(rf_random *dice, rf_case *made) {
   made->decision_count = rf_random_below(dice, 20);
   made->decisions = rf_allocate(made->decision_count, sizeof *made->decisions);
@@ -36,6 +41,10 @@ static void add_random_schedule(rf_random *dice, rf_case *made) {
     each->kind = (uint8_t)rf_random_below(dice, RF_DECIDE_COUNT);
     each->op = (uint8_t)rf_random_below(dice, RF_OP_COUNT);
   }
+  made->anchors = rf_allocate(made->decision_count, sizeof *made->anchors);
+  for (uint32_t i = 0; i < made->decision_count; i += 2) fill_anchor(dice, &made->anchors[i]);
+  made->thread_anchors = rf_allocate(RF_MAX_THREADS, sizeof *made->thread_anchors);
+  fill_anchor(dice, &made->thread_anchors[rf_random_below(dice, RF_MAX_THREADS)]);
   made->fair_from = (uint32_t)rf_random_next(dice);
   made->has_hash = true;
   made->event_count = (uint32_t)rf_random_next(dice);
@@ -50,6 +59,10 @@ static rf_case random_case(uint64_t seed) {
   fill_text(&dice, made.rule, sizeof made.rule, "ab-9");
   fill_text(&dice, made.message, sizeof made.message, prose);
   fill_text(&dice, made.subject, sizeof made.subject, prose);
+  fill_text(&dice, made.place.line, sizeof made.place.line, "aB .:9");
+  fill_text(&dice, made.place.function, sizeof made.place.function, "aB_:");
+  made.machine = (rf_machine){rf_random_below(&dice, 3), (uint32_t)rf_random_next(&dice)};
+  made.max_delay_ms = (uint32_t[]){0, 7, RF_ANY_DELAY}[seed % 3];
   made.draw_count = rf_random_below(&dice, 20);
   made.draws = rf_allocate(made.draw_count, sizeof *made.draws);
   for (uint32_t i = 0; i < made.draw_count; i++) {
@@ -70,6 +83,18 @@ static void expect_same(const rf_case *one, const rf_case *other) {
   cr_assert_str_eq(one->rule, other->rule);
   cr_assert_str_eq(one->message, other->message);
   cr_assert_str_eq(one->subject, other->subject);
+  cr_assert_str_eq(one->place.line, other->place.line);
+  cr_assert_str_eq(one->place.function, other->place.function);
+  cr_assert(one->machine.cores == other->machine.cores);
+  cr_assert(one->machine.clock_s == other->machine.clock_s);
+  cr_assert(one->max_delay_ms == other->max_delay_ms);
+  for (uint32_t i = 0; i < one->decision_count; i++) {
+    cr_assert_arr_eq(&one->anchors[i], &other->anchors[i], sizeof(rf_anchor));
+  }
+  if (one->scheduled) {
+    cr_assert_arr_eq(one->thread_anchors, other->thread_anchors,
+                     RF_MAX_THREADS * sizeof(rf_anchor));
+  }
   cr_assert_str_eq(one->seen[0].text, other->seen[0].text);
   cr_assert_str_eq(rf_case_get_option(one, "command"), rf_case_get_option(other, "command"));
   cr_assert(one->scheduled == other->scheduled && one->fair_from == other->fair_from);
@@ -177,7 +202,12 @@ Test(parse, anything_ambiguous_gets_its_line_and_cause) {
   expect_refusal("```\n" OPENING "end\n```\nand\n```\n" OPENING, "line 8: a second case");
   expect_refusal("draw a 1\n" OPENING "end\n", "line 1: a case starts with");
   expect_refusal("riffle-case 1\nend\n", "line 2: the case names no target");
-  expect_refusal("riffle-case 2 beta\nnovelty\n", "line 1: format version 2 is newer");
+  expect_refusal("riffle-case 3 beta\nnovelty\n", "line 1: format version 3 is newer");
+  expect_refusal(OPENING "switch 0:1 lock -> 1 at pull\nend\n", "line 3: the count of visits");
+  expect_refusal(OPENING "thread 1\nend\n", "line 3: \"at FUNCTION N\" is missing");
+  expect_refusal(OPENING "thread 1 at a 1\nthread 1 at b 1\nend\n", "line 4: a second line for");
+  expect_refusal(OPENING "max-delay-ms 2s\nend\n", "line 3: the delay in milliseconds should");
+  expect_refusal(OPENING "cores 5000\nend\n", "line 3: the count of cores should");
 }
 
 Test(parse, the_limit_on_draws_is_exact) {

@@ -8,7 +8,8 @@ rf_mark rf_record_mark(const rf_record *record) {
   return (rf_mark){.step = record->log.steps,
                    .decision_count = record->log.decision_count,
                    .event_count = record->event_count,
-                   .hash = record->hash};
+                   .hash = record->hash,
+                   .delay = record->log.delay};
 }
 
 const rf_finding *rf_record_find(const rf_record *record, const char *pattern) {
@@ -18,21 +19,45 @@ const rf_finding *rf_record_find(const rf_record *record, const char *pattern) {
   return NULL;
 }
 
-rf_finding *rf_record_add(rf_record *record, const rf_filter *filter, const char *rule) {
+rf_finding *rf_record_add(rf_record *record, const rf_filter *filter, const char *rule,
+                          uint64_t origin) {
+  enum { MOST_OF_ONE_RULE = 4 };  // so that it cannot crowd out the others
   if (!rf_filter_wants(filter, rule)) {
     record->passed_over++;
     return NULL;
   }
-  for (uint32_t i = 0; i < record->finding_count; i++) {
-    if (strcmp(record->findings[i].rule, rule) == 0) return NULL;
+  for (uint32_t i = 0, alike = 0; i < record->finding_count; i++) {
+    if (strcmp(record->findings[i].rule, rule) != 0) continue;
+    if (record->findings[i].origin == origin || ++alike == MOST_OF_ONE_RULE) return NULL;
   }
   if (record->finding_count == RF_MAX_RUN_FINDINGS) return NULL;
   rf_finding *finding = &record->findings[record->finding_count];
   RF_SET_TEXT(finding->rule, rule);
   finding->message[0] = '\0';
   finding->mark = rf_record_mark(record);
+  finding->frames[0] = 0;
+  finding->origin = origin;
   record->finding_count++;
   return finding;
+}
+
+enum { MILLISECOND_NS = 1000000 };
+
+uint64_t rf_max_delay_ns(uint32_t max_delay_ms) {
+  if (max_delay_ms == RF_ANY_DELAY) return UINT64_MAX;
+  return (uint64_t)(max_delay_ms != 0 ? max_delay_ms : RF_DEFAULT_MAX_DELAY_MS) * MILLISECOND_NS;
+}
+
+// A deadline of just the allowance is missed a little sooner, as some of it had gone by already.
+bool rf_record_is_late(const rf_record *record) {
+  return record->log.delay.total_ns > rf_max_delay_ns(record->max_delay_ms) - MILLISECOND_NS;
+}
+
+bool rf_record_excuse(rf_record *record, const char *rule) {
+  bool is_excused =
+      rf_record_is_late(record) && (rf_rule_named(rule)->excuses & RF_EXCUSED_BY_DELAY) != 0;
+  record->gave_up |= is_excused;
+  return is_excused;
 }
 
 const rf_finding *rf_gravest_form(const rf_record *record, const rf_finding *finding) {

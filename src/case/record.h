@@ -11,8 +11,13 @@ enum {
   RF_MESSAGE_SIZE = 512,
   RF_MAX_DRAWS = 1 << 14,
   RF_MAX_INPUT = 1 << 20,
-  RF_MAX_RUN_FINDINGS = 12,
+  RF_MAX_RUN_FINDINGS = 16,
+  RF_FINDING_FRAMES = 24,
+  RF_DEFAULT_MAX_DELAY_MS = 1000,
 };
+
+// As a `max_delay_ms`, where 0 stands for the default: no delay excuses anything.
+#define RF_ANY_DELAY UINT32_MAX
 
 typedef struct {
   char name[RF_DRAW_NAME_SIZE];
@@ -32,12 +37,17 @@ typedef struct {
   uint32_t decision_count;
   uint32_t event_count;
   uint64_t hash;  // of each event's text, thread and step
+  rf_delay delay;
 } rf_mark;
 
 typedef struct {
   char rule[RF_RULE_SIZE];
   char message[RF_MESSAGE_SIZE];
   rf_mark mark;
+  // The stack that broke a placed rule, as in a trace; and a hash that is the same in every process
+  // of the build, by which a worker knows it again.
+  uintptr_t frames[RF_FINDING_FRAMES];
+  uint64_t origin;
 } rf_finding;
 
 typedef enum {
@@ -54,6 +64,8 @@ typedef struct {
   rf_record_state state;
   bool scheduled;  // false on free-running threads
   bool warming_up;
+  bool gave_up;  // and was excused, so there is no finding of it
+  uint32_t max_delay_ms;
   char reason[RF_MESSAGE_SIZE];
 
   uint32_t event_count;
@@ -62,7 +74,8 @@ typedef struct {
   uint32_t clamped;      // given draws that were above their maximum
   uint32_t passed_over;  // findings that the filter did not want
   uint32_t finding_count;
-  rf_finding findings[RF_MAX_RUN_FINDINGS];  // each rule once, in the order found
+  rf_finding findings[RF_MAX_RUN_FINDINGS];  // in the order found
+  uintptr_t last_frames[RF_FINDING_FRAMES];  // at a fatal signal or a failing exit
 
   uint32_t draw_count;
   rf_named_draw draws[RF_MAX_DRAWS];
@@ -76,8 +89,15 @@ rf_mark rf_record_mark(const rf_record *record);
 const rf_finding *rf_record_find(const rf_record *record, const char *pattern);
 // The graver form of the finding's rule, if the run showed that too; or else the finding.
 const rf_finding *rf_gravest_form(const rf_record *record, const rf_finding *finding);
-// Adds a finding at the present mark, unless the rule is there already or `filter` passes it over.
-// The caller writes the message of the finding that it is given.
-rf_finding *rf_record_add(rf_record *record, const rf_filter *filter, const char *rule);
+// Adds a finding at the present mark, unless it is there already or `filter` passes it over. The
+// caller writes the message and frames of the finding that it is given.
+rf_finding *rf_record_add(rf_record *record, const rf_filter *filter, const char *rule,
+                          uint64_t origin);
+
+uint64_t rf_max_delay_ns(uint32_t max_delay_ms);
+// Whether the run has been delayed for so long that the subject may give up.
+bool rf_record_is_late(const rf_record *record);
+// Whether breaking this rule now is only giving up. If so, the record says that the subject did.
+bool rf_record_excuse(rf_record *record, const char *rule);
 
 #endif

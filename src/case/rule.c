@@ -32,46 +32,61 @@ bool rf_rule_is_well_formed(const char *rule) {
   return form[0] != '\0' && form[strspn(form, word)] == '\0';
 }
 
-bool rf_rule_is_built_in(const char *rule) {
-  static const char *const names[] = {"terminal-overtakes",
-                                      "error-lost",
-                                      "error-repeated",
-                                      "error-invented",
-                                      "value-lost",
-                                      "value-repeated",
-                                      "value-misordered",
-                                      "value-after-terminal",
-                                      "future-abandoned",
-                                      "future-completed-twice",
-                                      "terminal-too-early",
-                                      "work-after-close",
-                                      "pull-overlaps",
-                                      "bound-exceeded",
-                                      "slot-lost",
-                                      "stack-grows",
-                                      "illegal-transition",
-                                      "data-truncated",
-                                      "data-wrong",
-                                      "needless-failure",
-                                      "retry-unbounded",
-                                      "close-stalls",
-                                      "evicted-in-use",
-                                      "credential-leaked",
-                                      "deadlock",
-                                      "livelock",
-                                      "lock-misuse",
-                                      "data-race",
-                                      "memory-error",
-                                      "leak",
-                                      "undefined-behavior",
-                                      "assertion",
-                                      "crash",
-                                      "exit-status",
-                                      "hang"};
-  for (size_t i = 0; i < RF_COUNT(names); i++) {
-    if (strcmp(names[i], rule) == 0) return true;
+#define UNPLACED RF_UNPLACED, 0
+#define AT_CALL RF_PLACED_AT_CALL, 0
+#define AT_WAIT RF_PLACED_AT_WAIT, 0
+#define GIVING_UP RF_PLACED_AT_CALL, RF_EXCUSED_BY_DELAY
+
+const rf_rule rf_rules[] = {
+    {"terminal-overtakes", "a terminal completed while an earlier future was pending", UNPLACED},
+    {"error-lost", "a failure never reached the consumer", UNPLACED},
+    {"error-repeated", "more than one error arrived", UNPLACED},
+    {"error-invented", "the error is none that was injected", UNPLACED},
+    {"value-lost", "a value did not arrive, though nothing failed", UNPLACED},
+    {"value-repeated", "a value arrived twice", UNPLACED},
+    {"value-misordered", "values arrived out of order", UNPLACED},
+    {"value-after-terminal", "a pull later than a terminal got a value", UNPLACED},
+    {"future-abandoned", "a future never completed", UNPLACED},
+    {"future-completed-twice", "a future completed twice", UNPLACED},
+    {"terminal-too-early", "a terminal arrived while a request was outstanding", UNPLACED},
+    {"work-after-close", "something still ran or was held after close", UNPLACED},
+    {"pull-overlaps", "a source was pulled while it could not be", UNPLACED},
+    {"bound-exceeded", "more was open or buffered than is stated", UNPLACED},
+    {"slot-lost", "all is quiet, and there is room for work that is wanted", UNPLACED},
+    {"stack-grows", "the stack deepens with the number of ready values", UNPLACED},
+    {"illegal-transition", "a chunk's history is no path through its states", UNPLACED},
+    {"data-truncated", "the stream ended before every declared byte arrived", UNPLACED},
+    {"data-wrong", "what arrived is no prefix of the truth", UNPLACED},
+    {"needless-failure", "the stream failed with attempts to spare", UNPLACED},
+    {"retry-unbounded", "more attempts were made than the budget allows", UNPLACED},
+    {"close-stalls", "close waited for a timer", UNPLACED},
+    {"evicted-in-use", "the evictor closed a connection that was in use", UNPLACED},
+    {"credential-leaked", "the API token went to storage", UNPLACED},
+    {"deadlock", "no thread can run, and no timer is set", AT_WAIT},
+    {"livelock", "threads keep running and nothing happens", UNPLACED},
+    {"hang", "free-running threads make no progress", UNPLACED},
+    {"lock-misuse", "a lock or condition was used against its rules", AT_CALL},
+    {"data-race", "TSan reported a race", AT_CALL},
+    {"memory-error", "memory was used that is not the subject's", AT_CALL},
+    {"leak", "memory was never freed", AT_CALL},
+    {"undefined-behavior", "UBSan made a report", AT_CALL},
+    {"assertion", "an assertion failed", GIVING_UP},
+    {"crash", "the process died", GIVING_UP},
+    {"exit-status", "a program exited with a status other than 0", GIVING_UP},
+    {0}};
+
+static const rf_rule users_rule = {"", "a test called rf_fail", GIVING_UP};
+
+const rf_rule *rf_rule_named(const char *rule) {
+  for (const rf_rule *each = rf_rules; each->name != NULL; each++) {
+    if (rf_rules_share_name(each->name, rule)) return each;
   }
-  return strcmp(rule, "terminal-overtakes/error") == 0;
+  return &users_rule;
+}
+
+bool rf_rule_is_built_in(const char *rule) {
+  return rf_rule_form(rule)[0] == '\0' ? rf_rule_named(rule) != &users_rule
+                                       : strcmp(rule, "terminal-overtakes/error") == 0;
 }
 
 bool rf_rule_list_add(rf_rule_list *list, const char *rule) {

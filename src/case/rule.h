@@ -8,6 +8,28 @@
 
 enum { RF_RULE_SIZE = 48, RF_MAX_FILTER_RULES = 32 };
 
+// Where a finding is, which with its rule tells it from others.
+typedef enum {
+  RF_UNPLACED,        // it is judged at the subject's boundary, or of the whole run
+  RF_PLACED_AT_CALL,  // the subject's line that broke the rule
+  RF_PLACED_AT_WAIT,  // where a thread is stuck
+} rf_placing;
+
+// What riffle may do to a run so that the subject is right to give up.
+enum { RF_EXCUSED_BY_DELAY = 1 };
+
+typedef struct {
+  const char *name;
+  const char *meaning;
+  rf_placing placing;
+  unsigned excuses;  // of a `crash`, only where the subject chose it: an abort or an exit
+} rf_rule;
+
+// The built-in rules, up to one with no name.
+extern const rf_rule rf_rules[];
+// Never NULL: all of a user's own rules share an entry.
+const rf_rule *rf_rule_named(const char *rule);
+
 // The length of the name, without its form.
 size_t rf_rule_name_length(const char *rule);
 // The form, or "".

@@ -116,6 +116,6 @@ const rf_command rf_explore_command = {
         "It draws nothing at random, and reads no corpus.",
     .options = (const rf_option *const[]){&preemptions_option, &size_option, &draw_option,
                                           &reduce_option, &no_reduction_option, RF_SHARED_OPTIONS,
-                                          &rf_backend_option, NULL},
+                                          &rf_backend_option, &rf_max_delay_option, NULL},
     .tests_program = true,
     .run = run};

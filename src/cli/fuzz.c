@@ -14,5 +14,5 @@ const rf_command rf_fuzz_command = {
         "says otherwise. A finding is saved as OUT/TARGET/RULE.case. With no TARGET, it takes all\n"
         "but the planted bugs and Arrow's. A TARGET is a name, or the path of a target's folder.",
     .options = (const rf_option *const[]){RF_SHARED_OPTIONS, &rf_corpus_option, &rf_strategy_option,
-                                          &rf_backend_option, NULL},
+                                          &rf_backend_option, &rf_max_delay_option, NULL},
     .run = run};

@@ -1,6 +1,7 @@
 // The options that commands share.
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -44,6 +45,21 @@ static bool set_time(rf_options *options, const char *value) {
 }
 const rf_option rf_time_option = {"time", "DURATION", "for the whole command: 90s, 10m, 2h",
                                   set_time};
+
+static bool set_max_delay(rf_options *options, const char *value) {
+  const double most_h = 1000;
+  double seconds = 0;
+  if (!rf_parse_duration("max-delay", value, &seconds)) return false;
+  if (seconds > most_h * 3600) {
+    rf_complain("--max-delay takes %.0fh at most, not \"%s\"", most_h, value);
+    return false;
+  }
+  options->max_delay_ms = (uint32_t)fmax(1, round(seconds * 1000));
+  return true;
+}
+const rf_option rf_max_delay_option = {"max-delay", "DURATION",
+                                       "held up for longer, the subject may give up (default: 1s)",
+                                       set_max_delay};
 
 static bool set_runs(rf_options *options, const char *value) {
   return rf_parse_count("runs", value, 0, INT64_MAX, &options->runs);
@@ -135,7 +151,7 @@ static bool set_keep_going(rf_options *options, const char *value) {
   return options->keep_going = true;
 }
 const rf_option rf_keep_going_option = {
-    "keep-going", NULL, "use the whole budget, and report each rule once", set_keep_going};
+    "keep-going", NULL, "use the whole budget, and report each finding once", set_keep_going};
 
 static bool set_no_shrink(rf_options *options, const char *value) {
   (void)value;

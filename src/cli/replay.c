@@ -217,7 +217,7 @@ static const rf_option break_at_option = {
     "break-at", "STEP", "stop in gdb at this step of the timeline too", set_break_at};
 static const rf_option html_option = {"html", "FILE", "write the timelines as one page", set_html};
 static const rf_option runs_option = {
-    "runs", "N", "schedules to search if a case diverges (default: 2000)", set_runs};
+    "runs", "N", "schedules to search if a case passes (default: 2000 or more)", set_runs};
 
 const rf_command rf_replay_command = {
     .name = "replay",
@@ -225,14 +225,14 @@ const rf_command rf_replay_command = {
     .summary = "run cases, raw libFuzzer inputs, or folders of them",
     .details =
         "Runs each case on the target and sanitizer that it names, on real threads that take\n"
-        "turns. If its schedule no longer fits the code, other schedules of its scenario are\n"
-        "searched. A raw input needs --target, unless its folder is named after one.\n"
+        "turns. If it passes, its schedule is fitted to the code, and then others of its scenario\n"
+        "are searched. A raw input needs --target, unless its folder is named after one.\n"
         "A case of `riffle run` or `riffle client` needs its command after \"--\". A client's is\n"
         "repeated as often as the case says, or --runs times.",
     .options =
         (const rf_option *const[]){&rf_target_option, &rf_case_sanitizer_option, &gdb_option,
                                    &break_at_option, &html_option, &runs_option, &rf_backend_option,
-                                   &rf_only_option, &rf_ignore_option, &rf_out_option,
-                                   &rf_no_shrink_option, &rf_json_option, NULL},
+                                   &rf_max_delay_option, &rf_only_option, &rf_ignore_option,
+                                   &rf_out_option, &rf_no_shrink_option, &rf_json_option, NULL},
     .takes_program = true,
     .run = run};

@@ -48,7 +48,7 @@ static bool count_visit(search *s, const rf_visit *visit) {
   rf_progress(RF_CLIENT_TARGET ": %" PRIu64 " runs", s->result->runs);
   bool is_new = false;
   for (uint32_t i = 0; i < visit->finding_count; i++) {
-    rf_reported *known = rf_result_find(s->result, visit->findings[i].rule);
+    rf_reported *known = rf_result_find(s->result, visit->findings[i].rule, NULL);
     if (known != NULL) known->hits++;
     is_new |= known == NULL;
   }
@@ -120,7 +120,8 @@ static void take_news(search *s) {
   if (s->news->unjudged[0] != '\0') rf_client_show_unjudged(s->news, s->result);
   for (uint32_t i = 0; i < s->news->finding_count && !is_over(s); i++) {
     const rf_visit_finding *finding = &s->news->findings[i];
-    if (!rf_result_knows(s->result, finding->rule)) settle(s, finding, paused_s - s->started_s);
+    if (!rf_result_knows(s->result, finding->rule, NULL))
+      settle(s, finding, paused_s - s->started_s);
   }
   rf_visit_free(s->news);
   s->news = NULL;

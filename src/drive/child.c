@@ -181,5 +181,13 @@ void rf_child_give(rf_child *child, const rf_case *given) {
   copy_items(shared->decisions, given->decisions, given->decision_count, sizeof *given->decisions);
   copy_items(shared->input, given->input, given->input_size, 1);
   child->shared->job.fair_from = given->fair_from;
+  child->shared->job.loose = given->loose;
+  child->shared->job.max_delay_ms = given->max_delay_ms;
+  // A worker is shown its machine as it starts.
+  rf_machine *machine = &child->shared->job.machine;
+  if (machine->cores != given->machine.cores || machine->clock_s != given->machine.clock_s) {
+    if (child->shared->program.is_program) rf_child_kill(child);
+    *machine = given->machine;
+  }
   child->shared->job.checkpoint_event = given->event_count;
 }

@@ -17,15 +17,33 @@ enum {
   OUTSIDE_RUN_S = 120,
 };
 
+static void end_with_list(rf_shared *shared, const char *rule, const char *format,
+                          va_list arguments) {
+  rf_record *record = &shared->record;
+  if (!rf_filter_wants(&shared->job.filter, rule)) shared->tally.passed_over++;
+  rf_finding *finding = rf_record_add(record, &shared->job.filter, rule, 0);
+  if (finding == NULL) return;
+  vsnprintf(finding->message, sizeof finding->message, format, arguments);
+  memcpy(finding->frames, record->last_frames, sizeof finding->frames);
+}
+
 __attribute__((format(printf, 3, 4))) static void end_with(rf_shared *shared, const char *rule,
                                                            const char *format, ...) {
   shared->record.state = RF_RECORD_ENDED;
-  if (!rf_filter_wants(&shared->job.filter, rule)) shared->tally.passed_over++;
-  rf_finding *finding = rf_record_add(&shared->record, &shared->job.filter, rule);
-  if (finding == NULL) return;
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(finding->message, sizeof finding->message, format, arguments);
+  end_with_list(shared, rule, format, arguments);
+  va_end(arguments);
+}
+
+// For an end that the subject chose, which a long delay excuses.
+__attribute__((format(printf, 3, 4))) static void give_up_with(rf_shared *shared, const char *rule,
+                                                               const char *format, ...) {
+  shared->record.state = RF_RECORD_ENDED;
+  if (rf_record_excuse(&shared->record, rule)) return;
+  va_list arguments;
+  va_start(arguments, format);
+  end_with_list(shared, rule, format, arguments);
   va_end(arguments);
 }
 
@@ -62,6 +80,13 @@ static const char *last_line(const char *text) {
   const char *end = text + strlen(text);
   while (end > text && end[-1] == '\n') end--;
   return line_start(text, end);
+}
+
+// A run goes on after a broken rule, and a sanitizer may then end it over something else.
+bool rf_ended_the_worker(const rf_record *record, const rf_finding *finding) {
+  return record->state == RF_RECORD_ENDED &&
+         finding == &record->findings[record->finding_count - 1] &&
+         finding->mark.step == record->log.steps;
 }
 
 const char *rf_find_report(const char *output) {
@@ -108,7 +133,28 @@ static void end_with_summary(rf_shared *shared, const char *summary, const char 
   const char *line = strcmp(rule, "undefined-behavior") == 0 && cause != NULL
                          ? cause
                          : summary + strlen("SUMMARY: ");
-  end_with(shared, rule, "%.*s", line_length(line), line);
+  if (line_has(summary, ": ABRT")) {
+    give_up_with(shared, rule, "%.*s", line_length(line), line);
+  } else {
+    end_with(shared, rule, "%.*s", line_length(line), line);
+  }
+}
+
+// glibc aborts when it finds its heap or a stack overwritten, and says so in its last line.
+static bool tells_of_corruption(const char *line) {
+  static const char *const openings[] = {"*** ",
+                                         "free(): ",
+                                         "malloc(): ",
+                                         "realloc(): ",
+                                         "double free",
+                                         "corrupted",
+                                         "munmap_chunk(): ",
+                                         "malloc_consolidate(): ",
+                                         "Fatal glibc error: "};
+  for (size_t i = 0; i < RF_COUNT(openings); i++) {
+    if (strncmp(line, openings[i], strlen(openings[i])) == 0) return true;
+  }
+  return false;
 }
 
 static void diagnose_run(rf_shared *shared, int status, const char *output) {
@@ -120,7 +166,7 @@ static void diagnose_run(rf_shared *shared, int status, const char *output) {
   // A program may print a summary of its own.
   if (is_program && summary != NULL && !line_has(summary, "Sanitizer: ")) summary = NULL;
   if (signal == SIGABRT && assertion != NULL) {
-    end_with(shared, "assertion", "%.*s", line_length(assertion), assertion);
+    give_up_with(shared, "assertion", "%.*s", line_length(assertion), assertion);
   } else if (summary != NULL && !line_has(summary, "fuzz target exited")) {
     end_with_summary(shared, summary, output);
   } else if (strstr(output, "LeakSanitizer has encountered a fatal error") != NULL) {
@@ -132,14 +178,16 @@ static void diagnose_run(rf_shared *shared, int status, const char *output) {
   } else if (is_program && signal == SIGALRM) {
     cannot_judge(shared, "the program's own alarm ended it, and alarms keep real time");
   } else if (signal == SIGABRT && thrown != NULL) {
-    end_with(shared, "crash", "%.*s", line_length(thrown), thrown);
+    give_up_with(shared, "crash", "%.*s", line_length(thrown), thrown);
+  } else if (signal == SIGABRT && !tells_of_corruption(last_line(output))) {
+    give_up_with(shared, "crash", "The process died: %s.", strsignal(signal));
   } else if (signal != 0) {
     end_with(shared, "crash", "The process died: %s.", strsignal(signal));
   } else if (is_program) {
-    end_with(shared, "exit-status", "The program exited with status %d%s.", WEXITSTATUS(status),
-             shared->record.log.thread_count > 1 ? "" : " before it started any thread");
+    give_up_with(shared, "exit-status", "The program exited with status %d%s.", WEXITSTATUS(status),
+                 shared->record.log.thread_count > 1 ? "" : " before it started any thread");
   } else {
-    end_with(shared, "crash", "The process exited in the middle of a run.");
+    give_up_with(shared, "crash", "The process exited in the middle of a run.");
   }
 }
 
@@ -160,6 +208,7 @@ void rf_diagnose_death(rf_shared *shared, bool ran, int status, const char *outp
   if (state == RF_RECORD_RUNNING || state == RF_RECORD_REPORTING) {
     int run_status = shared->program.failed_status;
     diagnose_run(shared, run_status != 0 ? run_status : status, output);
+    shared->tally.gave_up += shared->record.gave_up;
   } else if (state == RF_RECORD_FINISHED && !ran && shared->program.is_program) {
     const char *line = last_line(output);
     cannot_judge(shared, "the program did not start with riffle's runtime in it%s%.*s",

@@ -11,6 +11,8 @@ void rf_diagnose_death(rf_shared *shared, bool ran, int status, const char *outp
 bool rf_is_stalled(const rf_record *record, const rf_watchdog *watchdog);
 void rf_diagnose_stall(rf_shared *shared, const rf_watchdog *watchdog, const char *blocking_call);
 
+// Whether a report in the worker's output is about this finding.
+bool rf_ended_the_worker(const rf_record *record, const rf_finding *finding);
 // Where a sanitizer's report, or a failed assertion's line, starts in a worker's output; or NULL.
 const char *rf_find_report(const char *output);
 

@@ -50,17 +50,29 @@ static const rf_named_draw *find_draw(const rf_record *record, const char *name)
   return NULL;
 }
 
-// A misspelt name would otherwise read as zero and go unnoticed.
+// A misspelt name would otherwise read as zero and go unnoticed. NULL if the draw was as given.
+static char *describe_lost_draw(const rf_record *record, const rf_named_draw *given) {
+  const rf_named_draw *drawn = find_draw(record, given->name);
+  if (drawn == NULL && given->value != 0) return rf_format("%s was not drawn", given->name);
+  if (drawn == NULL || drawn->value >= given->value) return NULL;
+  return rf_format("%s is at most %u, not %u", given->name, drawn->value, given->value);
+}
+
+// The scheduler makes its own draw only in a run that spins.
+char *rf_first_lost_draw(const rf_record *record, const rf_case *replayed) {
+  char *phrase = NULL;
+  for (uint32_t i = 0; i < replayed->draw_count && phrase == NULL; i++) {
+    const rf_named_draw *given = &replayed->draws[i];
+    if (strcmp(given->name, "scheduler.spins") != 0) phrase = describe_lost_draw(record, given);
+  }
+  return phrase;
+}
+
 static void compare_draws(json_t *phrases, const rf_record *record, const rf_case *replayed) {
   enum { MOST_PHRASES = 12 };
   for (uint32_t i = 0; i < replayed->draw_count && json_array_size(phrases) < MOST_PHRASES; i++) {
-    const rf_named_draw *given = &replayed->draws[i];
-    const rf_named_draw *drawn = find_draw(record, given->name);
-    if (drawn == NULL && given->value != 0) {
-      add(phrases, rf_format("%s was not drawn", given->name));
-    } else if (drawn != NULL && drawn->value < given->value) {
-      add(phrases, rf_format("%s is at most %u, not %u", given->name, drawn->value, given->value));
-    }
+    char *phrase = describe_lost_draw(record, &replayed->draws[i]);
+    if (phrase != NULL) add(phrases, phrase);
   }
 }
 

@@ -14,4 +14,7 @@ uint32_t rf_divergence(const rf_record *record, const rf_case *replayed);
 // commit, sanitizer, subject and draws.
 json_t *rf_mismatches(const rf_runner *runner, const rf_case *replayed);
 
+// Says which of the case's draws the run could not make, for the caller to free; or NULL.
+char *rf_first_lost_draw(const rf_record *record, const rf_case *replayed);
+
 #endif

@@ -25,6 +25,7 @@ typedef struct {
   bool no_shrink;  // and no timeline, nor search for the schedule of a stress failure
   FILE *page;      // failures go here too, as HTML; or NULL
   rf_filter filter;
+  uint32_t max_delay_ms;  // 0 if not given
 
   const rf_target *target;  // --target
   bool has_backend;

@@ -44,7 +44,8 @@ static bool take_witness(const rf_probe *probe, rf_witness *witness) {
     }
     witness->found = rf_case_of(&probe->runner.child, &probe->runner.launch, finding);
     witness->steps = finding->mark.step;
-    return true;
+    if (rf_places_agree(&probe->place, &witness->found.place)) return true;
+    rf_case_free(&witness->found);
   }
   return false;
 }
@@ -113,8 +114,14 @@ void rf_probe_close(rf_probe *probe) {
   rf_runner_close(&probe->runner);
 }
 
-void rf_probe_seek(rf_probe *probe, const char *rule) {
+void rf_probe_allow(rf_probe *probe, double effort) {
+  probe->work_limit = probe->work + (uint64_t)(effort * usual_work_limit);
+}
+
+void rf_probe_seek(rf_probe *probe, const rf_case *found) {
   rf_job *job = probe->runner.job;
+  const char *rule = found->rule;
+  probe->place = found->place;
   RF_SET_TEXT(probe->rule, rule);
   job->filter = (rf_filter){0};
   rf_rule_list_add(&job->filter.only, rule);
@@ -172,7 +179,7 @@ bool rf_shrink_witness(const rf_launch *launch, rf_backend_kind backend, double 
   rf_probe probe;
   rf_probe_open(&probe, launch, backend, time_s > usual_shrink_s ? time_s / usual_shrink_s : 1,
                 time_s);
-  rf_probe_seek(&probe, witness->found.rule);
+  rf_probe_seek(&probe, &witness->found);
   probe.most_deaths = 1;
   bool gained = rf_shrink(&probe.oracle, witness);
   rf_probe_close(&probe);

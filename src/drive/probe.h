@@ -10,6 +10,7 @@ typedef struct {
   rf_oracle oracle;
   rf_runner runner;
   char rule[RF_RULE_SIZE];  // in just this form; or empty for any that the job's filter wants
+  rf_place place;           // empty for any
   uint64_t work;            // in steps, and what other costs are worth in steps
   uint64_t work_limit;
   uint32_t most_deaths;  // of workers in one search, from findings that were passed over
@@ -19,8 +20,10 @@ typedef struct {
 void rf_probe_open(rf_probe *probe, const rf_launch *launch, rf_backend_kind backend, double effort,
                    double time_s);
 void rf_probe_close(rf_probe *probe);
-// From now on it passes over every other rule.
-void rf_probe_seek(rf_probe *probe, const char *rule);
+// The budget becomes this much more than has been spent.
+void rf_probe_allow(rf_probe *probe, double effort);
+// From now on it passes over every finding but this case's.
+void rf_probe_seek(rf_probe *probe, const rf_case *found);
 
 // Up to `runs` schedules of the case's scenario, calm ones and others by turns. On true, the
 // caller frees `witness->found`.

@@ -6,10 +6,10 @@
 #include "base/util.h"
 #include "case/memory.h"
 #include "drive/mismatch.h"
-#include "drive/probe.h"
+#include "drive/recover.h"
 #include "drive/settle.h"
 
-enum { USUAL_SCHEDULES = 2000, FREE_RUNS = 2000, SEARCH_EFFORT = 1000, SEARCH_S = 60 };
+enum { ARTIFACT_SCHEDULES = 2000, FREE_RUNS = 2000 };
 
 // One file under one sanitizer.
 typedef struct {
@@ -19,7 +19,8 @@ typedef struct {
   rf_result *result;
   rf_runner *runner;
   uint32_t diverged_at;
-  uint64_t searched;  // schedules, after it diverged
+  bool was_reanchored;
+  uint64_t searched;  // schedules, after it passed
   char *mismatches;   // as a sentence, or empty
 } replaying;
 
@@ -53,11 +54,14 @@ static void set_verdict(rf_result *result, const char *verdict) {
   rf_json_set(&result->more, "verdict", json_string(verdict));
 }
 
+static const char *verb_for(const replaying *file, const rf_case *found) {
+  return rf_is_same_finding(&file->loaded->parsed, found) ? "reproduced" : "failed";
+}
+
 static void note_failure(replaying *file, const rf_finding *finding) {
   rf_case_free(&file->replayer->failure);
   file->replayer->failure = rf_case_of(&file->runner->child, &file->runner->launch, finding);
-  bool same_rule = rf_rules_share_name(finding->rule, file->loaded->parsed.rule);
-  set_verdict(file->result, same_rule ? "reproduced" : "failed");
+  set_verdict(file->result, verb_for(file, &file->replayer->failure));
 }
 
 // Shrinks it and saves it as a new case.
@@ -90,14 +94,15 @@ static bool is_artifact(const char *path, const rf_loaded *loaded) {
 // does not, so other schedules of that are tried before an artifact is said to pass.
 static const rf_record *run_raw(replaying *file) {
   rf_runner *runner = file->runner;
-  const rf_record *record = rf_run_raw(runner, file->loaded->bytes, file->loaded->size);
+  const rf_record *record = rf_run_raw(runner, file->loaded->bytes, file->loaded->size,
+                                       file->loaded->parsed.max_delay_ms);
   bool passed = record->state == RF_RECORD_FINISHED && record->finding_count == 0;
   if (!passed || runner->launch.target->is_parser || !is_artifact(file->path, file->loaded))
     return record;
   const rf_tally *tally = &runner->child.shared->tally;
   uint64_t before = tally->runs;
   rf_case scenario = rf_case_from_record(record, NULL);
-  record = rf_run_scenario(runner, &scenario, RF_JOB_SEEDS, USUAL_SCHEDULES);
+  record = rf_run_scenario(runner, &scenario, RF_JOB_SEEDS, ARTIFACT_SCHEDULES);
   rf_case_free(&scenario);
   file->result->runs += tally->runs - before;
   return record;
@@ -117,9 +122,10 @@ static void replay_raw(replaying *file) {
   }
 }
 
-// The case's own rule if the run broke it, or else the first that it broke, or NULL.
-static const rf_finding *finding_for(const rf_record *record, const rf_case *replayed) {
-  const rf_finding *own = replayed->rule[0] != '\0' ? rf_record_find(record, replayed->rule) : NULL;
+// The case's own finding if the run has it, or else its first, or NULL.
+static const rf_finding *finding_for(const rf_runner *runner, const rf_case *replayed) {
+  const rf_record *record = &runner->child.shared->record;
+  const rf_finding *own = replayed->rule[0] != '\0' ? rf_find_again(runner, replayed) : NULL;
   if (own != NULL || record->finding_count == 0) return own;
   return rf_gravest_form(record, &record->findings[0]);
 }
@@ -169,57 +175,36 @@ static void note_mismatches(replaying *file) {
   json_decref(phrases);
 }
 
-static bool find_witness(replaying *file, rf_backend_kind backend, rf_witness *witness) {
-  rf_probe probe;
-  rf_probe_open(&probe, &file->runner->launch, backend, SEARCH_EFFORT, SEARCH_S);
-  probe.runner.job->filter = file->replayer->options->filter;
-  bool found =
-      rf_probe_schedules(&probe, &file->loaded->parsed, runs_or(file, USUAL_SCHEDULES), witness);
-  const rf_record *last = &probe.runner.child.shared->record;
-  if (!found && last->state == RF_RECORD_UNJUDGED && rf_now_s() < probe.runner.deadline_s) {
-    RF_SET_TEXT(file->result->unjudged, last->reason);
-  }
-  file->searched = rf_probe_runs(&probe);
-  file->result->runs += file->searched;
-  rf_probe_close(&probe);
-  return found;
+static const rf_finding *recover(replaying *file) {
+  const rf_replayer *replayer = file->replayer;
+  const rf_case *replayed = &file->loaded->parsed;
+  bool is_shown = !replayer->options->no_shrink && replayer->shrunk_stem == NULL;
+  rf_recovery recovery = rf_recover(file->runner, replayed, replayer->options, is_shown);
+  file->was_reanchored = recovery.finding != NULL && recovery.searched == 0;
+  file->searched = recovery.searched;
+  file->result->runs += recovery.anchor_runs + recovery.searched;
+  RF_SET_TEXT(file->result->unjudged, recovery.unjudged);
+  rf_json_set(&file->result->more, "searched", json_integer((json_int_t)file->searched));
+  return file->was_reanchored ? finding_for(file->runner, replayed) : recovery.finding;
 }
 
-// A random schedule makes a poor timeline, so a shrunk one is tried first.
-static const rf_finding *confirm_witness(replaying *file, rf_backend_kind backend,
-                                         rf_witness *witness) {
-  rf_witness shrunk = {rf_case_copy(&witness->found), witness->steps};
-  bool is_shown = !file->replayer->options->no_shrink && file->replayer->shrunk_stem == NULL;
-  bool gained = is_shown && rf_shrink_witness(&file->runner->launch, backend, -1, &shrunk);
-  const rf_finding *finding = gained ? rf_confirm(file->runner, &shrunk.found) : NULL;
-  rf_case_free(&shrunk.found);
-  return finding != NULL ? finding : rf_confirm(file->runner, &witness->found);
-}
-
-// Other schedules of the same scenario. Gives the finding in the runner's record, or NULL.
-static const rf_finding *search_nearby(replaying *file, rf_backend_kind backend) {
-  rf_witness witness;
-  if (!find_witness(file, backend, &witness)) return NULL;
-  const rf_finding *finding = confirm_witness(file, backend, &witness);
-  if (finding == NULL && backend == RF_BACKEND_THREADS) {
-    snprintf(file->result->unjudged, sizeof file->result->unjudged,
-             "a schedule of its scenario broke %s once, but not again", witness.found.rule);
+static char *describe_outcome(const replaying *file, const rf_case *found) {
+  const char *verb = verb_for(file, found);
+  if (file->searched > 0) {
+    return rf_format("%s in schedule %" PRIu64 " of a search", verb, file->searched);
   }
-  rf_case_free(&witness.found);
-  if (finding != NULL || backend == RF_BACKEND_THREADS) return finding;
-  return search_nearby(file, RF_BACKEND_THREADS);
+  if (file->was_reanchored) return rf_format("%s at its anchors", verb);
+  if (file->diverged_at != 0) return rf_format("%s", verb);
+  return found->has_hash ? rf_format("%s exactly, events %016" PRIx64, verb, found->hash)
+                         : rf_format("%s on free-running threads", verb);
 }
 
 static char *describe_origin(const replaying *file, const rf_case *found) {
-  const char *verb =
-      rf_rules_share_name(found->rule, file->loaded->parsed.rule) ? "reproduced" : "failed";
-  if (file->searched > 0) {
-    return rf_format("diverged at step %u, %s in schedule %" PRIu64 " of a search",
-                     file->diverged_at, verb, file->searched);
-  }
-  if (file->diverged_at != 0) return rf_format("diverged at step %u, %s", file->diverged_at, verb);
-  return found->has_hash ? rf_format("%s exactly, events %016" PRIx64, verb, found->hash)
-                         : rf_format("%s on free-running threads", verb);
+  char *outcome = describe_outcome(file, found);
+  if (file->diverged_at == 0) return outcome;
+  char *origin = rf_format("diverged at step %u, %s", file->diverged_at, outcome);
+  free(outcome);
+  return origin;
 }
 
 static void report_failure(replaying *file, const rf_finding *finding) {
@@ -230,7 +215,9 @@ static void report_failure(replaying *file, const rf_finding *finding) {
   char *origin = describe_origin(file, found);
   char *note =
       rf_format("Case: %s%s%s%s", file->path, file->mismatches[0] ? "\n" : "", file->mismatches,
-                file->diverged_at != 0 ? "\n`riffle shrink` saves a case that fits." : "");
+                file->diverged_at != 0 || file->was_reanchored || file->searched > 0
+                    ? "\n`riffle shrink` saves a case that fits."
+                    : "");
   const rf_showing showing = {.target = found->target,
                               .origin = origin,
                               .note = note,
@@ -245,20 +232,31 @@ static void report_failure(replaying *file, const rf_finding *finding) {
 static bool should_have_failed(const replaying *file) {
   const rf_case *replayed = &file->loaded->parsed;
   const rf_shared *shared = file->runner->child.shared;
-  return replayed->rule[0] != '\0' && replayed->build[0] != '\0' &&
+  return !shared->record.gave_up && replayed->rule[0] != '\0' && replayed->build[0] != '\0' &&
          strtoull(replayed->build, NULL, 16) == shared->identity.build &&
          rf_filter_wants(&shared->job.filter, replayed->rule) && shared->record.passed_over == 0;
 }
 
-static void report_pass(const replaying *file) {
-  rf_result *result = file->result;
-  if (should_have_failed(file)) {
-    snprintf(result->unjudged, sizeof result->unjudged,
+// A pass is no evidence if the case's own run could not be made.
+static void doubt_pass(const replaying *file, char doubt[RF_MESSAGE_SIZE]) {
+  const rf_case *replayed = &file->loaded->parsed;
+  char *lost = rf_first_lost_draw(&file->runner->child.shared->record, replayed);
+  if (lost != NULL) {
+    snprintf(doubt, RF_MESSAGE_SIZE,
+             "%s, so the case's scenario was not run: edit the case to suit the test, or fuzz for "
+             "a new one",
+             lost);
+  } else if (should_have_failed(file)) {
+    snprintf(doubt, RF_MESSAGE_SIZE,
              "the case does not break %s, though this very build recorded it (if you have edited "
              "the case, remove its \"build\" line)",
-             file->loaded->parsed.rule);
-    return;
+             replayed->rule);
   }
+  free(lost);
+}
+
+static void report_pass(const replaying *file) {
+  rf_result *result = file->result;
   rf_say("%spass%s %s: ", rf_paint(RF_GREEN), rf_paint(RF_PLAIN), file->path);
   if (file->diverged_at != 0) {
     set_verdict(result, "diverged");
@@ -266,11 +264,15 @@ static void report_pass(const replaying *file) {
            file->searched, rf_plural(file->searched));
   } else if (file->loaded->parsed.scheduled) {
     rf_say("passed exactly");
+    if (file->searched > 0) {
+      rf_say(" and not reproduced in %" PRIu64 " schedule%s", file->searched,
+             rf_plural(file->searched));
+    }
   } else {
     rf_say("not reproduced in %" PRIu64 " run%s on free-running threads", result->runs,
            rf_plural(result->runs));
   }
-  result->passed_over = file->runner->child.shared->record.passed_over;
+  if (result->gave_up > 0) rf_say("; its own run gave up after a long delay");
   if (result->passed_over > 0)
     rf_say("; passed over %" PRIu64 " of other rules", result->passed_over);
   rf_say("\n");
@@ -282,7 +284,7 @@ static void replay_case(replaying *file) {
   rf_result *result = file->result;
   const rf_record *record = run_case(file);
   RF_SET_TEXT(result->subject, file->runner->child.shared->identity.subject);
-  const rf_finding *finding = finding_for(record, replayed);
+  const rf_finding *finding = finding_for(file->runner, replayed);
   if (finding == NULL && record->state == RF_RECORD_UNJUDGED) {
     RF_SET_TEXT(result->unjudged, record->reason);
     return;
@@ -291,11 +293,21 @@ static void replay_case(replaying *file) {
   file->diverged_at = rf_divergence(record, replayed);
   if (finding != NULL && file->diverged_at > finding->mark.step) file->diverged_at = 0;
   if (file->diverged_at != 0) {
-    if (finding == NULL) finding = search_nearby(file, backend_or(file, RF_BACKEND_FIBERS));
     rf_json_set(&result->more, "diverged_at", json_integer(file->diverged_at));
-    rf_json_set(&result->more, "searched", json_integer((json_int_t)file->searched));
+    rf_json_set(&result->more, "searched", json_integer(0));
+  }
+  char doubt[RF_MESSAGE_SIZE] = "";
+  if (finding == NULL) {
+    doubt_pass(file, doubt);
+    result->passed_over = record->passed_over;
+    result->gave_up = record->gave_up;
+    bool once_failed =
+        replayed->rule[0] != '\0' && rf_filter_wants(&file->runner->job->filter, replayed->rule);
+    if (file->diverged_at != 0 || (replayed->scheduled && once_failed && record->log.steps > 0))
+      finding = recover(file);
   }
   if (finding == NULL) {
+    if (doubt[0] != '\0') RF_SET_TEXT(result->unjudged, doubt);
     if (result->unjudged[0] == '\0') report_pass(file);
   } else if (file->replayer->shrunk_stem == NULL) {
     report_failure(file, finding);
@@ -314,9 +326,14 @@ static unsigned sanitizers_for(const rf_options *options, const rf_loaded *loade
   return rf_sanitizers_for(options, target);
 }
 
-void rf_replay(rf_replayer *replayer, const char *path, const rf_loaded *loaded,
+void rf_replay(rf_replayer *replayer, const char *path, const rf_loaded *as_read,
                const rf_target *target, rf_result *result) {
   double started_s = rf_now_s();
+  rf_loaded as_asked = *as_read;
+  const rf_loaded *loaded = &as_asked;
+  if (replayer->options->max_delay_ms != 0) {
+    as_asked.parsed.max_delay_ms = replayer->options->max_delay_ms;
+  }
   *result = (rf_result){0};
   RF_SET_TEXT(result->target, target->name);
   rf_json_set(&result->more, "file", rf_json_text(path));

@@ -16,7 +16,7 @@ typedef struct {
 } rf_replayer;
 
 // Prints a finding, or a case's verdict. The caller frees `*result`.
-void rf_replay(rf_replayer *replayer, const char *path, const rf_loaded *loaded,
+void rf_replay(rf_replayer *replayer, const char *path, const rf_loaded *as_read,
                const rf_target *target, rf_result *result);
 void rf_replayer_close(rf_replayer *replayer);
 

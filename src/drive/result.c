@@ -29,26 +29,29 @@ void rf_result_add_tally(rf_result *result, const rf_tally *tally) {
   result->runs += tally->runs;
   result->steps += tally->steps;
   result->passed_over += tally->passed_over;
+  result->gave_up += tally->gave_up;
   rf_explored_merge(&result->explored, &tally->explored);
   rf_sketch_merge(&result->interleavings, &tally->interleavings);
   for (uint32_t i = 0; i < tally->reach_count; i++) add_reach(result, &tally->reaches[i]);
 }
 
-rf_reported *rf_result_find(rf_result *result, const char *rule) {
+rf_reported *rf_result_find(rf_result *result, const char *rule, const rf_place *place) {
   for (uint32_t i = 0; i < result->finding_count; i++) {
-    if (rf_rules_share_name(result->findings[i].rule, rule)) return &result->findings[i];
+    rf_reported *each = &result->findings[i];
+    bool is_there = place == NULL || rf_places_agree(&each->place, place);
+    if (is_there && rf_rules_share_name(each->rule, rule)) return each;
   }
   return NULL;
 }
 
-bool rf_result_knows(rf_result *result, const char *rule) {
-  const rf_reported *known = rf_result_find(result, rule);
-  if (known == NULL) return result->finding_count == RF_MAX_KNOWN_RULES;
+bool rf_result_knows(rf_result *result, const char *rule, const rf_place *place) {
+  const rf_reported *known = rf_result_find(result, rule, place);
+  if (known == NULL) return result->finding_count == RF_MAX_REPORTED;
   return rf_rule_form(rule)[0] == '\0' || rf_rule_form(known->rule)[0] != '\0';
 }
 
 rf_reported *rf_result_add(rf_result *result, const rf_case *found, uint64_t run, double seconds) {
-  rf_reported *reported = rf_result_find(result, found->rule);
+  rf_reported *reported = rf_result_find(result, found->rule, &found->place);
   uint64_t hits = 1;
   if (reported != NULL) {
     hits += reported->hits;
@@ -56,7 +59,8 @@ rf_reported *rf_result_add(rf_result *result, const rf_case *found, uint64_t run
   } else {
     reported = &result->findings[result->finding_count++];
   }
-  *reported = (rf_reported){.first_run = run,
+  *reported = (rf_reported){.place = found->place,
+                            .first_run = run,
                             .first_s = seconds,
                             .hits = hits,
                             .exact = found->has_hash,

@@ -8,8 +8,11 @@
 #include "case/job.h"
 #include "drive/console.h"
 
+enum { RF_MAX_REPORTED = 64 };
+
 typedef struct {
   char rule[RF_RULE_SIZE];
+  rf_place place;
   char message[RF_MESSAGE_SIZE];
   char sanitizer[16];
   uint64_t first_run;
@@ -30,6 +33,7 @@ typedef struct {
   uint64_t runs;
   uint64_t steps;
   uint64_t passed_over;
+  uint64_t gave_up;  // runs, after a long delay
   double seconds;
   long peak_kb;  // of any one worker
   rf_sketch interleavings;
@@ -37,17 +41,17 @@ typedef struct {
   uint32_t reach_count;
   rf_reach_count reaches[RF_MAX_REACHES];
   uint32_t finding_count;
-  rf_reported findings[RF_MAX_KNOWN_RULES];  // one for each rule's name
-  json_t *more;                              // further JSON keys, or NULL
+  rf_reported findings[RF_MAX_REPORTED];  // one for each rule's name and place
+  json_t *more;                           // further JSON keys, or NULL
 } rf_result;
 
 void rf_result_free(rf_result *result);
 void rf_result_add_tally(rf_result *result, const rf_tally *tally);
 
-// The finding under this rule's name, in any form, or NULL.
-rf_reported *rf_result_find(rf_result *result, const char *rule);
-// Whether a finding of this rule would add nothing: it, or a graver form, is there.
-bool rf_result_knows(rf_result *result, const char *rule);
+// The finding under this rule's name, in any form, or NULL. `place` may be NULL for any.
+rf_reported *rf_result_find(rf_result *result, const char *rule, const rf_place *place);
+// Whether such a finding would add nothing: it, or a graver form, is there.
+bool rf_result_knows(rf_result *result, const char *rule, const rf_place *place);
 // Reports the case. A graver form takes the place of the plain one and keeps its counts.
 rf_reported *rf_result_add(rf_result *result, const rf_case *found, uint64_t run, double seconds);
 

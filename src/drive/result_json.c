@@ -41,6 +41,7 @@ static json_t *finding_json(const rf_reported *finding) {
   set_count(object, "hits", finding->hits);
   json_object_set_new(object, "case", rf_json_text(finding->case_path));
   set_text(object, "form", rf_rule_form(finding->rule));
+  set_text(object, "place", finding->place.line);
   set_text(object, "message", finding->message);
   set_text(object, "sanitizer", finding->sanitizer);
   set_seconds(object, "first_seconds", finding->first_s);
@@ -73,6 +74,7 @@ json_t *rf_result_json(const rf_result *result) {
   set_text(object, "subject", result->subject);
   if (result->interrupted) json_object_set_new(object, "interrupted", json_true());
   if (result->passed_over > 0) set_count(object, "passed_over", result->passed_over);
+  if (result->gave_up > 0) set_count(object, "gave_up", result->gave_up);
   if (result->more != NULL) json_object_update(object, result->more);
   if (result->steps > 0) set_count(object, "steps", result->steps);
   if (rf_result_interleavings(result) > 0) {

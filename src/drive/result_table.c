@@ -4,6 +4,14 @@
 
 #include "drive/result.h"
 
+static bool shares_its_rule(const rf_result *result, const rf_reported *finding) {
+  for (uint32_t i = 0; i < result->finding_count; i++) {
+    const rf_reported *other = &result->findings[i];
+    if (other != finding && rf_rules_share_name(other->rule, finding->rule)) return true;
+  }
+  return false;
+}
+
 static void print_verdict(const rf_result *result) {
   rf_exit exit = rf_result_exit(result);
   rf_say("%s", rf_paint(exit == RF_EXIT_CLEAN   ? RF_GREEN
@@ -14,10 +22,15 @@ static void print_verdict(const rf_result *result) {
   for (uint32_t i = 0; i < result->finding_count; i++) {
     const rf_reported *finding = &result->findings[i];
     rf_say("%s %s", i > 0 ? "," : "", finding->rule);
+    if (shares_its_rule(result, finding)) rf_say(" at %s", finding->place.line);
     if (finding->hits > 1) rf_say(" (%" PRIu64 " times)", finding->hits);
   }
   if (result->passed_over > 0)
     rf_say("; passed over %" PRIu64 " of other rules", result->passed_over);
+  if (result->gave_up > 0) {
+    rf_say("; %" PRIu64 " run%s gave up after a long delay", result->gave_up,
+           rf_plural(result->gave_up));
+  }
   if (result->interrupted) rf_say("; interrupted");
   rf_say("\n");
 }

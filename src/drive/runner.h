@@ -3,6 +3,7 @@
 #define RIFFLE_DRIVE_RUNNER_H
 
 #include "drive/child.h"
+#include "explain/symbols.h"
 
 typedef struct {
   rf_launch launch;
@@ -20,7 +21,8 @@ void rf_runner_close(rf_runner *runner);
 // not do, they move to real threads for good. After Ctrl-C the record is unjudged.
 const rf_record *rf_run_job(rf_runner *runner);
 const rf_record *rf_run_case(rf_runner *runner, const rf_case *replayed);
-const rf_record *rf_run_raw(rf_runner *runner, const void *input, size_t size);
+const rf_record *rf_run_raw(rf_runner *runner, const void *input, size_t size,
+                            uint32_t max_delay_ms);
 // Up to `runs` seeded schedules (RF_JOB_SEEDS) or free runs (RF_JOB_STRESS) of the case's scenario,
 // until one has a finding.
 const rf_record *rf_run_scenario(rf_runner *runner, const rf_case *scenario, rf_job_kind kind,
@@ -28,5 +30,10 @@ const rf_record *rf_run_scenario(rf_runner *runner, const rf_case *scenario, rf_
 
 // A case of the child's last run, up to `finding` if that is not NULL, that says where it is from.
 rf_case rf_case_of(const rf_child *child, const rf_launch *launch, const rf_finding *finding);
+// The last run's finding of the case's rule, at its place if there is one there; or NULL.
+const rf_finding *rf_find_again(const rf_runner *runner, const rf_case *recorded);
+// For a case of the child's last run, which was traced.
+void rf_add_anchors(const rf_child *child, rf_case *anchored);
+rf_symbols rf_symbols_of(const rf_child *child);
 
 #endif

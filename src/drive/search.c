@@ -36,7 +36,7 @@ static bool is_over(const rf_target *target, const rf_options *options, rf_resul
   if (result->unjudged[0] != '\0' || rf_interrupted()) return true;
   if (options->keep_going || result->finding_count == 0) return false;
   return target->rule[0] == '\0' || !rf_filter_wants(&options->filter, target->rule) ||
-         rf_result_knows(result, target->rule);
+         rf_result_knows(result, target->rule, NULL);
 }
 
 static void submit(campaign *search, rf_child *child) {
@@ -65,19 +65,25 @@ static void move_to_threads(campaign *search, rf_child *child, const char *reaso
   child->shared->job.run_limit += child->shared->job.run_limit != RF_NO_RUN_LIMIT;
 }
 
-static void make_known(rf_job *job, const char *rule) {
-  for (uint32_t i = 0; i < job->known_count; i++) {
-    if (strcmp(job->known[i].rule, rule) == 0) return;
+// The worker then counts such findings itself. One with no origin has none that a worker can know:
+// its place comes of a report, or of another run.
+static void make_known(rf_job *job, const rf_finding *finding, uint32_t reported_as) {
+  bool is_placed = rf_rule_named(finding->rule)->placing != RF_UNPLACED;
+  if (job->known_count == RF_MAX_KNOWN_FINDINGS || (is_placed && finding->origin == 0)) return;
+  for (const rf_known_finding *known = job->known; known < job->known + job->known_count; known++) {
+    if (known->origin == finding->origin && strcmp(known->rule, finding->rule) == 0) return;
   }
-  if (job->known_count == RF_MAX_KNOWN_RULES) return;
-  rf_copy_text(job->known[job->known_count++].rule, RF_RULE_SIZE, rule);
+  rf_known_finding *added = &job->known[job->known_count++];
+  *added = (rf_known_finding){.origin = finding->origin, .reported_as = reported_as};
+  RF_SET_TEXT(added->rule, finding->rule);
 }
 
 // Returns false if the rest of the run's findings are not to be trusted.
-static bool take_finding(campaign *search, rf_child *child, const rf_finding *finding) {
+static bool take_finding(campaign *search, rf_child *child, const rf_finding *finding,
+                         const rf_case *found) {
   rf_result *result = search->result;
-  if (rf_result_knows(result, finding->rule)) {
-    rf_reported *known = rf_result_find(result, finding->rule);
+  if (rf_result_knows(result, found->rule, &found->place)) {
+    rf_reported *known = rf_result_find(result, found->rule, &found->place);
     if (known != NULL) known->hits++;
     return true;
   }
@@ -88,9 +94,7 @@ static bool take_finding(campaign *search, rf_child *child, const rf_finding *fi
                                 .run = runs_so_far(search),
                                 .seconds = result->seconds + before_s - search->started_s};
   if (search->options->count_only) {
-    rf_case found = rf_case_of(child, &search->launch, finding);
-    rf_result_add(result, &found, sighting.run, sighting.seconds);
-    rf_case_free(&found);
+    rf_result_add(result, found, sighting.run, sighting.seconds);
     return true;
   }
   rf_settlement settlement = rf_settle(&sighting, search->options, result);
@@ -104,17 +108,22 @@ static bool take_finding(campaign *search, rf_child *child, const rf_finding *fi
 
 static void take_findings(campaign *search, rf_child *child) {
   const rf_record *record = &child->shared->record;
-  for (uint32_t i = 0; i < record->finding_count; i++) {
+  rf_result *result = search->result;
+  bool goes_on = true;
+  for (uint32_t i = 0; i < record->finding_count && goes_on; i++) {
     const rf_finding *finding = &record->findings[i];
-    if (rf_gravest_form(record, finding) == finding && !take_finding(search, child, finding))
-      return;
-    if (search->result->finding_count > 0 &&
-        is_over(search->launch.target, search->options, search->result)) {
-      return;
+    rf_case found = search->options->count_only ? rf_case_from_record(record, finding)
+                                                : rf_case_of(child, &search->launch, finding);
+    if (rf_gravest_form(record, finding) == finding) {
+      goes_on = take_finding(search, child, finding, &found);
     }
-  }
-  for (uint32_t i = 0; i < record->finding_count; i++) {
-    make_known(&child->shared->job, record->findings[i].rule);
+    const rf_reported *reported = rf_result_find(result, found.rule, &found.place);
+    if (reported != NULL) {
+      make_known(&child->shared->job, finding, (uint32_t)(reported - result->findings));
+    }
+    goes_on &=
+        result->finding_count == 0 || !is_over(search->launch.target, search->options, result);
+    rf_case_free(&found);
   }
 }
 
@@ -202,6 +211,7 @@ static void start_child(campaign *search, uint32_t index, rf_job_kind kind, uint
       .bounds = options->bounds,
       .strategy = options->strategy,
       .threads = options->threads,
+      .max_delay_ms = options->max_delay_ms,
       .filter = options->filter};
   child->shared->job.bounds.share = index;
   child->shared->job.bounds.shares = options->jobs;
@@ -219,8 +229,7 @@ static void finish_child(campaign *search, rf_child *child) {
   if (child->peak_kb > search->result->peak_kb) search->result->peak_kb = child->peak_kb;
   const rf_job *job = &child->shared->job;
   for (uint32_t i = 0; i < job->known_count; i++) {
-    rf_reported *known = rf_result_find(search->result, job->known[i].rule);
-    if (known != NULL) known->hits += job->known[i].hits;
+    search->result->findings[job->known[i].reported_as].hits += job->known[i].hits;
   }
 }
 
@@ -275,6 +284,12 @@ void rf_search(const rf_target *target, rf_job_kind kind, const rf_options *opti
   }
   if (result->runs == 0 && result->unjudged[0] == '\0')
     RF_SET_TEXT(result->unjudged, "nothing ran");
+  if (result->gave_up >= result->runs && result->finding_count == 0 &&
+      result->unjudged[0] == '\0') {
+    RF_SET_TEXT(result->unjudged,
+                "every run gave up after a long delay, so none was tested: raise --max-delay, or "
+                "give the subject less work before its deadline");
+  }
   // After Ctrl-C, the table is enough to say which targets had no turn.
   if (result->unjudged[0] != '\0' && !came_too_late) {
     rf_complain("could not judge %s: %s", target->name, result->unjudged);

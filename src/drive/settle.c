@@ -32,12 +32,15 @@ const rf_finding *rf_confirm(rf_runner *runner, rf_case *found) {
   runner->job->backend = RF_BACKEND_THREADS;
   runner->job->trace = true;
   for (int tries = is_race(found) ? RF_RACE_REPLAYS : 2; tries > 0; tries--) {
-    const rf_finding *again = rf_record_find(rf_run_case(runner, found), found->rule);
+    rf_run_case(runner, found);
+    const rf_finding *again = rf_find_again(runner, found);
     if (again == NULL) continue;
     bool agrees = again->mark.hash == found->hash || is_race(found);
     rf_case_free(found);
     *found = rf_case_of(&runner->child, &runner->launch, again);
-    if (agrees) return again;
+    if (!agrees) continue;
+    rf_add_anchors(&runner->child, found);
+    return again;
   }
   return NULL;
 }
@@ -62,10 +65,10 @@ static void replace_best(settling *work, rf_witness better) {
 }
 
 // What a watchdog calls a hang, the scheduler can tell apart.
-static void seek_same_failure(rf_probe *probe, const char *rule) {
+static void seek_same_failure(rf_probe *probe, const rf_case *found) {
   static const char *const hangs[] = {"deadlock", "livelock", "future-abandoned"};
-  rf_probe_seek(probe, rule);
-  if (strcmp(rule, "hang") != 0) return;
+  rf_probe_seek(probe, found);
+  if (strcmp(found->rule, "hang") != 0) return;
   probe->rule[0] = '\0';
   probe->runner.job->filter.only.count = 0;
   for (size_t i = 0; i < RF_COUNT(hangs); i++) {
@@ -79,7 +82,7 @@ static void find_schedule(settling *work) {
               work->original.rule);
   rf_probe probe;
   rf_probe_open(&probe, launch, RF_BACKEND_FIBERS, SCHEDULE_EFFORT, SCHEDULE_S);
-  seek_same_failure(&probe, work->original.rule);
+  seek_same_failure(&probe, &work->original);
   rf_witness found;
   if (rf_probe_scenario(&probe, &work->original, &found)) replace_best(work, found);
   work->searched = rf_probe_runs(&probe);
@@ -185,6 +188,8 @@ static void report(settling *work, const rf_finding *confirmed, rf_result *resul
   if (!rf_rules_share_name(named.rule, work->original.rule)) {
     RF_SET_TEXT(named.rule, work->original.rule);
   }
+  // Later sightings are compared with this one, and a search's reports may have shorter stacks.
+  if (work->original.place.line[0] != '\0') named.place = work->original.place;
   rf_reported *reported = rf_result_add(result, &named, sighting->run, sighting->seconds);
   save(work, reported);
   if (confirmed != NULL) {

@@ -4,7 +4,7 @@
 
 #include "case/memory.h"
 #include "drive/diagnose.h"
-#include "drive/spawn.h"
+#include "drive/runner.h"
 #include "explain/page.h"
 
 enum { TEXT_WIDTH = 98, MAX_REPORT_LINES = 60 };
@@ -71,11 +71,26 @@ static void add_to_json(const rf_timeline *timeline, rf_reported *reported) {
   }
 }
 
-// A run goes on after a broken rule, and a sanitizer may then end it over something else.
-static bool ended_the_worker(const rf_record *record, const rf_finding *finding) {
-  return record->state == RF_RECORD_ENDED &&
-         finding == &record->findings[record->finding_count - 1] &&
-         finding->mark.step == record->log.steps;
+static char *describe_delay(const rf_timeline *timeline, const rf_delay *delay) {
+  char time[32];
+  rf_format_time(delay->held_ns, time, sizeof time);
+  return rf_format("A timer fired while %s was held up for %s, though it could have run.",
+                   timeline->names[delay->thread], time);
+}
+
+// Adds to the showing's own note, for the caller to free.
+static char *note_with_delay(const rf_showing *showing, const rf_timeline *timeline,
+                             rf_reported *reported) {
+  const char *note = showing->note;
+  const rf_delay *delay = timeline != NULL ? &showing->finding->mark.delay : NULL;
+  if (delay == NULL || delay->held_ns == 0) return note != NULL ? rf_format("%s", note) : NULL;
+  rf_json_set(&reported->more, "delay",
+              json_pack("{s:o,s:f}", "thread", rf_json_text(timeline->names[delay->thread]),
+                        "seconds", (double)delay->held_ns / 1e9));
+  char *sentence = describe_delay(timeline, delay);
+  char *both = rf_format("%s%s%s", sentence, note != NULL ? "\n" : "", note != NULL ? note : "");
+  free(sentence);
+  return both;
 }
 
 // What a whole program printed, and then any sanitizer's report.
@@ -101,34 +116,23 @@ void rf_show(const rf_showing *showing, const rf_options *options, rf_reported *
   char *report = shared != NULL ? cut_report(showing->child->output) : NULL;
   if (report != NULL) rf_json_set(&reported->more, "report", rf_json_text(report));
   rf_timeline *timeline = NULL;
-  if (shared != NULL && !options->no_shrink) {
-    bool is_its_report = ended_the_worker(&shared->record, showing->finding);
-    timeline = rf_timeline_make(&shared->record, &shared->identity, showing->finding,
-                                is_its_report ? report : NULL, rf_symbolizer());
-    add_to_json(timeline, reported);
+  if (shared != NULL) {
+    const rf_symbols symbols = rf_symbols_of(showing->child);
+    timeline = rf_timeline_make(&symbols, &shared->record, showing->finding, &reported->place);
+    if (!options->no_shrink) add_to_json(timeline, reported);
   }
+  char *note = note_with_delay(showing, timeline, reported);
   if (shared != NULL && shared->program.is_program) add_output(showing->child->output, &report);
   const rf_page_failure failure = {.target = showing->target,
                                    .rule = reported->rule,
                                    .origin = showing->origin,
-                                   .note = showing->note,
+                                   .note = note,
                                    .message = reported->message,
                                    .report = report,
-                                   .timeline = timeline};
+                                   .timeline = options->no_shrink ? NULL : timeline};
   say_failure(&failure, reported->replay);
   if (options->page != NULL) rf_page_add(options->page, &failure);
   rf_timeline_free(timeline);
-  free(report);
-}
-
-void rf_show_finding(const char *target, const rf_reported *reported, const char *origin,
-                     const char *output) {
-  char *report = cut_report(output);
-  const rf_page_failure failure = {.target = target,
-                                   .rule = reported->rule,
-                                   .origin = origin,
-                                   .message = reported->message,
-                                   .report = report};
-  say_failure(&failure, reported->replay);
+  free(note);
   free(report);
 }

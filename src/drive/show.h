@@ -18,10 +18,6 @@ typedef struct {
 // Prints it, and adds `timeline` and `place` to its JSON.
 void rf_show(const rf_showing *showing, const rf_options *options, rf_reported *reported);
 
-// Prints a finding that has no timeline. `output` is the worker's or NULL.
-void rf_show_finding(const char *target, const rf_reported *reported, const char *origin,
-                     const char *output);
-
 // Prints indented lines of at most 100 columns, broken at spaces.
 void rf_say_wrapped(const char *text);
 

@@ -1,31 +1,23 @@
-// From return addresses to places in the subject's source, by way of llvm-symbolizer.
+// From a stack of return addresses to the one place in it that a reader cares about.
 #ifndef RIFFLE_EXPLAIN_SYMBOLS_H
 #define RIFFLE_EXPLAIN_SYMBOLS_H
 
-#include "case/job.h"
+#include "explain/symbolizer.h"
 
 typedef struct {
-  char line[72];      // "merge.c:141"; or without debug information "xz+0x1f30"; or empty
-  char function[72];  // or empty
-} rf_site;
+  const rf_identity *identity;
+  const char *symbolizer;  // its path, or NULL
+} rf_symbols;
 
-typedef struct rf_symbols rf_symbols;
+// Each gives the innermost frame that suits it, with a line if any has one; or an empty place.
 
-// Looks up every frame of the trace at once. With no `symbolizer`, sites are offsets.
-rf_symbols *rf_symbols_load(const rf_sched_log *log, const rf_identity *identity,
-                            const char *symbolizer);
-void rf_symbols_free(rf_symbols *symbols);
-
-// The entry's innermost frame that is no lock wrapper or library, with a line if any has one.
-rf_site rf_symbols_site(const rf_symbols *symbols, const rf_trace_entry *entry);
-
-// Where the entry's site is in one of riffle's scenarios: the subject's call to it, if any.
-rf_site rf_symbols_caller(const rf_symbols *symbols, const rf_trace_entry *entry);
-
-// The site of a sanitizer's report or of a failed assertion, which name their frames themselves.
-rf_site rf_report_site(const char *report);
-
-// "Merge::Pull" for "ns::Merge<int>::Pull(bool) const".
-void rf_shorten_function(const char *name, char *shortened, size_t size);
+// Of a step: no lock wrapper and no library.
+rf_place rf_place_of_step(const rf_symbols *symbols, const rf_trace_entry *entry);
+// Of a failure, whose RF_FINDING_FRAMES end at a 0: no library, and nothing that only reports it.
+rf_place rf_place_of_failure(const rf_symbols *symbols, const uintptr_t *frames);
+// Of an access that a sanitizer reports, likewise: no library.
+rf_place rf_place_of_access(const rf_symbols *symbols, const uintptr_t *frames);
+// Where a step is in one of riffle's scenarios: the subject's call to it, if any.
+rf_place rf_place_of_caller(const rf_symbols *symbols, const rf_trace_entry *entry);
 
 #endif

@@ -10,7 +10,7 @@
 typedef struct {
   rf_timeline *timeline;
   const rf_sched_log *log;
-  rf_symbols *symbols;
+  const rf_symbols *symbols;
   uint16_t running;
   const rf_trace_entry *points[RF_MAX_THREADS];  // each thread's last
   bool owes_call[RF_MAX_THREADS];                // that point comes before its call
@@ -41,7 +41,7 @@ __attribute__((format(printf, 4, 5))) static rf_row *add_row(reader *in, rf_row_
                   .thread = thread_of(entry),
                   .step = entry->step,
                   .time_ns = entry->time_ns,
-                  .site = rf_symbols_site(in->symbols, entry)};
+                  .site = rf_place_of_step(in->symbols, entry)};
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(row->text, sizeof row->text, format, arguments);
@@ -105,7 +105,7 @@ static void read_preemption(reader *in, const rf_trace_entry *entry) {
     add_row(in, RF_ROW_CALL, entry, "its turn ends");
     return;
   }
-  rf_site caller = rf_symbols_caller(in->symbols, point);
+  rf_place caller = rf_place_of_caller(in->symbols, point);
   if (caller.line[0] != '\0') {
     add_row(in, RF_ROW_PREEMPT, entry, "-- preempted inside --")->site = caller;
   } else if (comes_after_its_call(point->op)) {
@@ -126,7 +126,7 @@ static void read_decision(reader *in, const rf_trace_entry *entry) {
     rf_row *row = add_row(in, RF_ROW_DISTURB, entry, "-- %s --", what);
     row->thread = entry->other;
     const rf_trace_entry *wait = in->points[entry->other];
-    if (wait != NULL) row->site = rf_symbols_site(in->symbols, wait);
+    if (wait != NULL) row->site = rf_place_of_step(in->symbols, wait);
   }
 }
 
@@ -140,7 +140,7 @@ static void read_event(reader *in, const rf_trace_entry *entry) {
 static void read_entry(reader *in, const rf_trace_entry *entry) {
   if (entry->kind == RF_TRACE_DECISION) read_decision(in, entry);
   if (entry->kind == RF_TRACE_DECISION || entry->kind == RF_TRACE_IDLE) return;
-  if (entry->kind == RF_TRACE_STUCK) return;
+  if (entry->kind == RF_TRACE_STUCK || entry->kind == RF_TRACE_START) return;
   in->running = thread_of(entry);
   pay_call(in, in->running, entry->step, entry->time_ns);
   if (entry->kind == RF_TRACE_POINT) read_point(in, entry);
@@ -178,18 +178,18 @@ static void add_stuck_rows(reader *in, const rf_trace_entry *end) {
 }
 
 // A finding that a sanitizer made has no entry: the trace just ends.
-static const rf_trace_entry *find_end(const rf_sched_log *log, const rf_finding *finding) {
+static const rf_trace_entry *find_end(const rf_sched_log *log, uint32_t index) {
   const rf_trace_entry *entry = log->trace;
   while (entry < log->trace + log->trace_count &&
-         (entry->kind != RF_TRACE_FINDING || strcmp(entry->text, finding->rule) != 0)) {
+         (entry->kind != RF_TRACE_FINDING || entry->index != index)) {
     entry++;
   }
   return entry;
 }
 
-static void read_trace(reader *in, const rf_finding *finding) {
+static void read_trace(reader *in, const rf_finding *finding, uint32_t index) {
   const rf_sched_log *log = in->log;
-  const rf_trace_entry *end = find_end(log, finding);
+  const rf_trace_entry *end = find_end(log, index);
   bool is_stuck = false;
   rf_trace_entry last = {.step = finding->mark.step};
   for (const rf_trace_entry *entry = log->trace; entry < end; entry++) {
@@ -240,19 +240,8 @@ static void name_threads(rf_timeline *timeline, const rf_sched_log *log) {
   }
 }
 
-// Which wait comes first in a cycle varies from run to run, so the choice goes by name.
-static const rf_site *site_of_lock_wait(const rf_timeline *timeline) {
-  const rf_site *least = NULL;
-  for (size_t i = 0; i < timeline->row_count; i++) {
-    const rf_row *row = &timeline->rows[i];
-    if (row->kind != RF_ROW_STUCK || row->lock == 0) continue;
-    if (least == NULL || strcmp(row->site.line, least->line) < 0) least = &row->site;
-  }
-  return least;
-}
-
 // Where the last thread to be preempted stood; or with no preemption, the last to do anything.
-static const rf_site *site_of_last_turn(const rf_timeline *timeline) {
+static const rf_place *site_of_last_turn(const rf_timeline *timeline) {
   if (timeline->rows == NULL) return NULL;
   size_t end = timeline->row_count;
   while (end > 0 && timeline->rows[end - 1].kind != RF_ROW_PREEMPT) end--;
@@ -265,33 +254,27 @@ static const rf_site *site_of_last_turn(const rf_timeline *timeline) {
   return NULL;
 }
 
-static void find_place(rf_timeline *timeline, const char *report) {
-  rf_site reported = report != NULL ? rf_report_site(report) : (rf_site){0};
+static void find_place(rf_timeline *timeline, const rf_place *place) {
   if (timeline->row_count > 0) {
     rf_row *last = &timeline->rows[timeline->row_count - 1];
-    if (last->kind == RF_ROW_FINDING) last->site = reported;
+    if (last->kind == RF_ROW_FINDING) last->site = *place;
   }
-  const rf_site *site = reported.line[0] != '\0' ? &reported : site_of_lock_wait(timeline);
-  if (site == NULL) site = site_of_last_turn(timeline);
+  const rf_place *site = place->line[0] != '\0' ? place : site_of_last_turn(timeline);
   if (site == NULL) return;
   bool is_offset = strchr(site->line, ':') == NULL && site->function[0] != '\0';
   RF_SET_TEXT(timeline->place, is_offset ? site->function : site->line);
 }
 
-rf_timeline *rf_timeline_make(const rf_record *record, const rf_identity *identity,
-                              const rf_finding *finding, const char *report,
-                              const char *symbolizer) {
+rf_timeline *rf_timeline_make(const rf_symbols *symbols, const rf_record *record,
+                              const rf_finding *finding, const rf_place *place) {
   rf_timeline *timeline = rf_allocate(1, sizeof *timeline);
   timeline->scheduled = record->scheduled;
   timeline->is_cut = record->log.trace_cut;
   name_threads(timeline, &record->log);
-  reader in = {.timeline = timeline,
-               .log = &record->log,
-               .symbols = rf_symbols_load(&record->log, identity, symbolizer)};
-  read_trace(&in, finding);
-  rf_symbols_free(in.symbols);
+  reader in = {.timeline = timeline, .log = &record->log, .symbols = symbols};
+  read_trace(&in, finding, (uint32_t)(finding - record->findings));
   steady_the_clock(timeline);
-  find_place(timeline, report);
+  find_place(timeline, place);
   rf_timeline_fold(timeline);
   return timeline;
 }

@@ -28,7 +28,7 @@ typedef struct {
   uintptr_t lock;    // its address, or 0
   uintptr_t wanted;  // the lock that a preempted thread was about to take, or 0
   char text[128];    // a lock's letter goes after it
-  rf_site site;
+  rf_place site;
   char about[32];  // an event's future, chunk or the like, as "chunk 7"; or empty
 } rf_row;
 
@@ -40,13 +40,12 @@ typedef struct {
   size_t lock_count;
   bool scheduled;  // on free-running threads there are events only, and no steps
   bool is_cut;     // the run was too long to trace to its end
-  char place[72];  // where it went wrong, to group findings by; or empty
+  char place[72];  // the finding's, or if it has none the last preemption's; or empty
 } rf_timeline;
 
-// `record` is of a traced run. `report` is a sanitizer's, or NULL, and `symbolizer` may be NULL.
-rf_timeline *rf_timeline_make(const rf_record *record, const rf_identity *identity,
-                              const rf_finding *finding, const char *report,
-                              const char *symbolizer);
+// `finding` is in `record`, which is of a traced run.
+rf_timeline *rf_timeline_make(const rf_symbols *symbols, const rf_record *record,
+                              const rf_finding *finding, const rf_place *place);
 void rf_timeline_free(rf_timeline *timeline);
 
 // Chooses the rows to show, and gives the locks their letters. rf_timeline_make calls it.

@@ -36,8 +36,9 @@ static void add_section(uint16_t thread, uintptr_t lock) {
 static char *render(bool as_page) {
   add(RF_TRACE_FINDING, 0, "error-lost");
   rf_identity *identity = rf_allocate(1, sizeof *identity);
+  RF_SET_TEXT(record->findings[0].rule, "error-lost");
   rf_timeline *timeline =
-      rf_timeline_make(record, identity, &(rf_finding){.rule = "error-lost"}, NULL, NULL);
+      rf_timeline_make(&(rf_symbols){identity}, record, &record->findings[0], &(rf_place){0});
   char *text = NULL;
   size_t size = 0;
   FILE *memory = open_memstream(&text, &size);
@@ -138,19 +139,11 @@ Test(timeline, function_names_lose_their_templates_and_parameters) {
       {"void ns::Merge<int>::Callback::operator()(ns::Result<int> const&)", "Merge::Callback"},
       {"(anonymous namespace)::work(void*)", "work"},
       {"operator()", "operator()"},
+      {"pull.part.0", "pull"},
       {"??", ""}};
   for (size_t i = 0; i < RF_COUNT(names); i++) {
     char shortened[72];
     rf_shorten_function(names[i][0], shortened, sizeof shortened);
     cr_expect_str_eq(shortened, names[i][1]);
   }
-}
-
-Test(timeline, a_reports_place_is_its_first_line_in_the_subject) {
-  rf_site site = rf_report_site(
-      "==1==ERROR: AddressSanitizer: heap-use-after-free on address 0x50\n"
-      " #0 0x1 in memcpy /llvm/compiler-rt/lib/asan/asan.cpp:63:3\n"
-      " #1 0x2 in pthread_mutex_lock src/sched/model/mutex.c:33:3\n"
-      " #2 0x3 in ns::pop(int) src/queue.cc:57:26\n");
-  cr_expect_str_eq(site.line, "queue.cc:57");
 }

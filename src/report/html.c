@@ -112,6 +112,10 @@ void rf_write_report_page(const json_t *report, FILE *file) {
   write_findings(report, true, file);
   fputs("<h2>Targets</h2>\n", file);
   write_table(report, "targets", rf_target_columns, file);
+  if (rf_field_length(report, "diverged") > 0) {
+    rf_write_markup(file, "<h2>Diverged cases</h2>\n<p>@</p>\n", rf_diverged_words);
+    write_table(report, "diverged", rf_diverged_columns, file);
+  }
   fputs("<h2>Shards</h2>\n", file);
   write_table(report, "shards", rf_shard_columns, file);
   RF_EACH(shard, report, "shards") {

@@ -90,6 +90,10 @@ void rf_write_markdown(const json_t *report, FILE *file) {
   write_findings(report, true, file);
   fputs("## Targets\n\n", file);
   write_table(report, "targets", rf_target_columns, file);
+  if (rf_field_length(report, "diverged") > 0) {
+    fprintf(file, "\n## Diverged cases\n\n%s\n\n", rf_diverged_words);
+    write_table(report, "diverged", rf_diverged_columns, file);
+  }
   fputs("\n## Shards\n\n", file);
   write_table(report, "shards", rf_shard_columns, file);
 }

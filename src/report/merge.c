@@ -157,6 +157,7 @@ static void add_finding(json_t *report, json_t *shard, const json_t *result,
 static void count_runs(json_t *target, const json_t *result) {
   long long runs = rf_field_count(result, "runs");
   rf_field_add(target, "runs", runs);
+  rf_field_add(target, "gave_up", rf_field_count(result, "gave_up"));
   if (rf_field_is(result, "command", "fuzz")) rf_field_add(target, "fuzz_runs", runs);
   if (rf_field_is(result, "command", "stress")) rf_field_add(target, "stress_runs", runs);
   if (rf_field_is(result, "command", "replay")) rf_field_add(target, "replay_runs", runs);
@@ -170,6 +171,14 @@ static void add_commit(json_t *report, const json_t *from) {
   if (commit[0] != '\0') rf_field_include(report, "commits", json_string(commit));
 }
 
+// Such a case passes, but no longer pins down the run that it was saved for.
+static void list_diverged(json_t *report, const json_t *result) {
+  RF_EACH(name, result, "diverged") {
+    json_t *entry = json_pack("{s:s,s:O}", "target", rf_field_text(result, "target"), "case", name);
+    rf_field_include(report, "diverged", entry);
+  }
+}
+
 static void add_result(json_t *report, json_t *shard, const json_t *result) {
   json_t *target = target_named(report, rf_field_text(result, "target"));
   count_runs(target, result);
@@ -179,6 +188,7 @@ static void add_result(json_t *report, json_t *shard, const json_t *result) {
   }
   rf_field_add(report, "runs", rf_field_count(result, "runs"));
   rf_field_add(shard, "runs", rf_field_count(result, "runs"));
+  list_diverged(report, result);
   RF_EACH(finding, result, "findings") add_finding(report, shard, result, finding);
   // A job names its checkout's commit. A binary that it had no need to rebuild has an older one.
   add_commit(report, rf_field_is(shard, "commit", "") ? result : shard);
@@ -275,9 +285,10 @@ static void sum_up(json_t *report) {
 }
 
 json_t *rf_merge_results(char *const *folders, bool partial) {
-  json_t *report = json_pack("{s:i,s:s,s:s,s:i,s:[],s:[],s:[],s:[],s:[],s:[],s:[]}", "version",
-                             REPORT_VERSION, "verdict", "", "summary", "", "runs", 0, "commits",
-                             "problems", "notes", "findings", "disappeared", "targets", "shards");
+  json_t *report =
+      json_pack("{s:i,s:s,s:s,s:i,s:[],s:[],s:[],s:[],s:[],s:[],s:[],s:[]}", "version",
+                REPORT_VERSION, "verdict", "", "summary", "", "runs", 0, "commits", "problems",
+                "notes", "findings", "disappeared", "diverged", "targets", "shards");
   for (; *folders != NULL; folders++) add_shard(report, *folders);
   RF_EACH(target, report, "targets") {
     rf_field_add(target, "interleavings", count_interleavings(report, target));

@@ -6,11 +6,20 @@
 #include "drive/console.h"
 #include "report/fields.h"
 
-const rf_column rf_target_columns[] = {
-    {"Target", "target"},           {"Verdict", "verdict"},
-    {"Fuzz runs", "fuzz_runs"},     {"Stress runs", "stress_runs"},
-    {"Corpus runs", "replay_runs"}, {"Distinct interleavings", "interleavings"},
-    {"Seconds", "seconds"},         {0}};
+const rf_column rf_target_columns[] = {{"Target", "target"},
+                                       {"Verdict", "verdict"},
+                                       {"Fuzz runs", "fuzz_runs"},
+                                       {"Stress runs", "stress_runs"},
+                                       {"Corpus runs", "replay_runs"},
+                                       {"Distinct interleavings", "interleavings"},
+                                       {"Gave up", "gave_up"},
+                                       {"Seconds", "seconds"},
+                                       {0}};
+
+const rf_column rf_diverged_columns[] = {{"Target", "target"}, {"Case", "case"}, {0}};
+const char rf_diverged_words[] =
+    "These cases pass, but their schedules no longer fit the code, so only a search stands behind "
+    "that.";
 
 const rf_column rf_shard_columns[] = {{"Folder", "folder"}, {"Shard", "shard"},
                                       {"Of", "shards"},     {"Complete", "complete"},

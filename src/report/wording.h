@@ -18,6 +18,8 @@ typedef struct {
 
 // The tables of a report, each ended by an empty column.
 extern const rf_column rf_target_columns[], rf_shard_columns[], rf_search_columns[];
+extern const rf_column rf_diverged_columns[];
+extern const char rf_diverged_words[];
 char *rf_cell_text(const json_t *row, const rf_column *column);
 
 #endif

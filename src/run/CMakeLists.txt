@@ -1,5 +1,5 @@
 add_library(riffle_run OBJECT
-  choices.c events.c execute.c explore.c faults.c findings.c focus.c format.c identity.c input.c leaks.c reach.c
+  choices.c events.c execute.c explore.c faults.c findings.c focus.c format.c identity.c input.c last_words.c leaks.c reach.c
   sanitizers.c threads.c trial.c worker.c ${PROJECT_SOURCE_DIR}/stress/runner.c)
 rf_configure_runtime(riffle_run)
 
@@ -7,6 +7,7 @@ set(runtime $<TARGET_OBJECTS:riffle_sched> $<TARGET_OBJECTS:riffle_case_objects>
             $<TARGET_OBJECTS:riffle_run>)
 rf_add_library(riffle_fuzzer LINK m ${CMAKE_DL_LIBS}
   SOURCES ${runtime} ${PROJECT_SOURCE_DIR}/fuzz/entry.c ${PROJECT_SOURCE_DIR}/fuzz/mutator.c)
+rf_mark_runtime(riffle_fuzzer)
 rf_add_library(riffle_testing SOURCES ${runtime} testing.c LINK m ${CMAKE_DL_LIBS})
 set_target_properties(riffle_testing PROPERTIES EXCLUDE_FROM_ALL ON)
 

@@ -4,6 +4,7 @@
 
 #include "base/util.h"
 #include "run/focus.h"
+#include "run/identity.h"
 #include "run/input.h"
 #include "run/run.h"
 #include "sched/free.h"
@@ -31,6 +32,7 @@ rf_attempt rf_attempt_input(void (*test)(void), const uint8_t *input, size_t siz
                       .policy = rf_search_policy(&plan.search),
                       .backend = job->backend,
                       .fair_from = plan.fair_from,
+                      .max_delay_ms = job->max_delay_ms,
                       .jitter_seed = plan.search.seed,
                       .jitter_one_in = job->no_jitter ? 0 : plan.jitter_one_in};
 }
@@ -39,9 +41,10 @@ rf_attempt rf_attempt_script(void (*test)(void), rf_choices choices, const rf_de
                              uint32_t decision_count, uint32_t fair_from) {
   return (rf_attempt){.test = test,
                       .choices = choices,
-                      .policy = rf_script_policy(decisions, decision_count),
+                      .policy = rf_script_policy(decisions, decision_count, rf_share->job.loose),
                       .backend = rf_share->job.backend,
-                      .fair_from = fair_from};
+                      .fair_from = fair_from,
+                      .max_delay_ms = rf_share->job.max_delay_ms};
 }
 
 rf_choices rf_given_choices(void) {
@@ -59,13 +62,19 @@ rf_attempt rf_attempt_case(void (*test)(void), const rf_case *replayed) {
                         .draw_count = replayed->draw_count,
                         .input = replayed->input,
                         .input_size = replayed->input_size};
-  return rf_attempt_script(test, choices, replayed->decisions, replayed->decision_count,
-                           replayed->fair_from);
+  rf_attempt attempt = rf_attempt_script(test, choices, replayed->decisions,
+                                         replayed->decision_count, replayed->fair_from);
+  // In a search's corpus, a case is held to the search's allowance.
+  if (rf_share->job.max_delay_ms == 0) attempt.max_delay_ms = replayed->max_delay_ms;
+  return attempt;
 }
 
 static void begin_record(rf_record *record, const rf_attempt *attempt) {
   record->scheduled = attempt->policy != NULL;
   record->warming_up = attempt->warming_up;
+  record->gave_up = false;
+  record->max_delay_ms = attempt->max_delay_ms;
+  record->last_frames[0] = 0;
   record->reason[0] = '\0';
   record->event_count = record->clamped = record->passed_over = record->finding_count = 0;
   record->draw_count = record->input_size = 0;
@@ -94,6 +103,7 @@ static rf_record_state state_after(rf_run_end end) {
 }
 
 static void end_process(rf_run_end end) {
+  rf_note_loaded_modules();
   rf_share->record.state = state_after(end);
   rf_on_give_up();
 }
@@ -104,6 +114,7 @@ rf_record_state rf_run_scheduled(const rf_attempt *attempt) {
                                   .log = &rf_share->record.log,
                                   .fair_from = attempt->fair_from,
                                   .break_at = attempt->break_at,
+                                  .max_delay_ns = rf_max_delay_ns(attempt->max_delay_ms),
                                   .trace = attempt->trace,
                                   .fresh_process = rf_run_in_fresh_process != NULL,
                                   .yields_to_ignore = rf_yields_to_ignore,
@@ -132,5 +143,6 @@ void rf_execute(const rf_attempt *attempt) {
     rf_free_run(&record->log, attempt->jitter_seed, attempt->jitter_one_in, attempt->test);
   }
   rf_choices_end();
+  if (attempt->trace || state != RF_RECORD_FINISHED) rf_note_loaded_modules();
   record->state = state;
 }

@@ -3,10 +3,14 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/random.h"
 #include "base/util.h"
 #include "run/events.h"
 #include "run/harness.h"
+#include "run/identity.h"
 #include "run/run.h"
+#include "sched/touch.h"
+#include "sched/trace.h"
 
 void (*rf_on_give_up)(void);
 
@@ -19,22 +23,49 @@ void rf_findings_begin(void) {
   failures = 0;
 }
 
+// Only the offsets in their pages are the same in every process. A compiler may merge the calls of
+// two assertions, but their messages start with their lines.
+static uint64_t origin_of(const rf_finding *finding) {
+  enum { FRAMES = 8 };
+  uint64_t hash = 1;
+  for (size_t i = 0; i < FRAMES && finding->frames[i] != 0; i++) {
+    hash = rf_hash_number(hash, rf_site_code((const void *)finding->frames[i]));
+  }
+  rf_place place;
+  return rf_place_in_message(finding->message, &place) ? rf_hash_text(hash, place.line) : hash;
+}
+
+static void add_finding(const char *rule, const void *site, const char *format, va_list arguments) {
+  rf_record *record = &rf_share->record;
+  rf_finding seen;
+  seen.frames[0] = seen.origin = 0;
+  vsnprintf(seen.message, sizeof seen.message, format, arguments);
+  if (rf_rule_named(rule)->placing == RF_PLACED_AT_CALL) {
+    rf_capture_frames(seen.frames, RF_FINDING_FRAMES, site);
+    seen.origin = origin_of(&seen);
+  }
+  rf_finding *finding = rf_record_add(record, &rf_share->job.filter, rule, seen.origin);
+  if (finding == NULL) return;
+  RF_SET_TEXT(finding->message, seen.message);
+  for (size_t i = 0; i < RF_FINDING_FRAMES && (finding->frames[i] = seen.frames[i]) != 0;) i++;
+  rf_note_loaded_modules();
+  rf_trace_entry *entry = rf_trace_here(RF_TRACE_FINDING);
+  if (entry != NULL) entry->index = record->finding_count - 1;
+  if (rf_share->job.debugged && !record->warming_up) rf_breakpoint();
+}
+
 void rf_fail(const char *rule, const char *format, ...) {
   rf_observe_begin();
   if (!rf_rule_is_well_formed(rule)) {
     rf_give_up("the rule \"%s\" needs a name of up to %d of a-z, 0-9 and '-'", rule,
                RF_RULE_SIZE - 1);
   }
-  failures++;
-  rf_finding *finding = rf_record_add(&rf_share->record, &rf_share->job.filter, rule);
-  if (finding != NULL) {
+  if (!rf_record_excuse(&rf_share->record, rule)) {
+    failures++;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(finding->message, sizeof finding->message, format, arguments);
+    add_finding(rule, __builtin_return_address(0), format, arguments);
     va_end(arguments);
-    rf_trace_entry *entry = rf_trace_here(RF_TRACE_FINDING);
-    if (entry != NULL) RF_SET_TEXT(entry->text, rule);
-    if (rf_share->job.debugged && !rf_share->record.warming_up) rf_breakpoint();
   }
   rf_observe_end();
 }

@@ -1,52 +1,120 @@
 #include "run/identity.h"
 
+#include <dlfcn.h>
 #include <link.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "base/random.h"
 #include "base/util.h"
+#include "run/run.h"
+#include "sched/real.h"
+#include "sched/sanitizer.h"
+
+RF_DECLARE_REAL(dlclose);
+
+static struct {
+  uint64_t build;
+  uint32_t module_count;
+} at_start;
+static unsigned long long loads_noted;
+
+static uint64_t hash_bytes(uint64_t hash, uintptr_t from, size_t size) {
+  for (size_t i = 0; i < size; i++) hash = rf_hash_number(hash, ((const uint8_t *)from)[i]);
+  return hash;
+}
 
 static uint64_t hash_build_id(uint64_t hash, uintptr_t notes, size_t size) {
   for (uintptr_t at = notes; at + sizeof(ElfW(Nhdr)) <= notes + size;) {
     const ElfW(Nhdr) *note = (const void *)at;
-    const uint8_t *id = (const uint8_t *)(note + 1) + ((note->n_namesz + 3) & ~3U);
-    for (size_t i = 0; note->n_type == NT_GNU_BUILD_ID && i < note->n_descsz; i++) {
-      hash = rf_hash_number(hash, id[i]);
-    }
-    at = (uintptr_t)id + ((note->n_descsz + 3) & ~3U);
+    uintptr_t id = (uintptr_t)(note + 1) + ((note->n_namesz + 3) & ~3U);
+    if (note->n_type == NT_GNU_BUILD_ID) hash = hash_bytes(hash, id, note->n_descsz);
+    at = id + ((note->n_descsz + 3) & ~3U);
   }
   return hash;
 }
 
-static void name_module(rf_module *module, const char *name) {
-  RF_SET_TEXT(module->path, name);
-  if (name[0] != '\0') return;
-  ssize_t length = readlink("/proc/self/exe", module->path, sizeof module->path - 1);
-  module->path[length > 0 ? length : 0] = '\0';
+// Its build id, or for want of one its code.
+static uint64_t hash_module(const struct dl_phdr_info *loaded) {
+  const ElfW(Phdr) *end = loaded->dlpi_phdr + loaded->dlpi_phnum;
+  uint64_t id = 0;
+  uint64_t code = 0;
+  for (const ElfW(Phdr) *segment = loaded->dlpi_phdr; segment < end; segment++) {
+    if (segment->p_type != PT_NOTE || segment->p_align != 4) continue;
+    id = hash_build_id(id, loaded->dlpi_addr + segment->p_vaddr, segment->p_memsz);
+  }
+  for (const ElfW(Phdr) *segment = loaded->dlpi_phdr; segment < end && id == 0; segment++) {
+    if (segment->p_type != PT_LOAD || segment->p_flags != (PF_R | PF_X)) continue;
+    code = hash_bytes(code, loaded->dlpi_addr + segment->p_vaddr, segment->p_filesz);
+  }
+  return id ^ code;
 }
 
-static int add_module(struct dl_phdr_info *loaded, size_t size, void *argument) {
-  (void)size;
-  rf_identity *identity = argument;
-  if (identity->module_count == RF_MAX_MODULES) return 1;
-  rf_module *module = &identity->modules[identity->module_count++];
-  *module = (rf_module){.base = loaded->dlpi_addr, .begin = UINTPTR_MAX};
-  name_module(module, loaded->dlpi_name);
+static void describe_module(rf_module *module, const struct dl_phdr_info *loaded) {
+  *module = (rf_module){.base = loaded->dlpi_addr, .begin = UINTPTR_MAX, .id = hash_module(loaded)};
+  RF_SET_TEXT(module->path, loaded->dlpi_name);
+  if (module->path[0] == '\0' &&
+      readlink("/proc/self/exe", module->path, sizeof module->path - 1) < 0) {
+    module->path[0] = '\0';
+  }
   for (size_t i = 0; i < loaded->dlpi_phnum; i++) {
     const ElfW(Phdr) *segment = &loaded->dlpi_phdr[i];
     uintptr_t begin = loaded->dlpi_addr + segment->p_vaddr;
-    if (segment->p_type == PT_NOTE && segment->p_align == 4) {
-      identity->build = hash_build_id(identity->build, begin, segment->p_memsz);
-    }
     if (segment->p_type != PT_LOAD) continue;
     if (begin < module->begin) module->begin = begin;
     if (begin + segment->p_memsz > module->end) module->end = begin + segment->p_memsz;
   }
+}
+
+// The hash is a sum, since the schedule may decide the order of loading. The kernel's own module
+// has no file, and is no part of the build.
+static int add_module(struct dl_phdr_info *loaded, size_t size, void *argument) {
+  (void)size;
+  rf_identity *identity = argument;
+  rf_module module;
+  describe_module(&module, loaded);
+  rf_module *slot = identity->modules;
+  while (slot < identity->modules + identity->module_count && slot->id != module.id) slot++;
+  if (slot == identity->modules + RF_MAX_MODULES) return 1;
+  if (slot == identity->modules + identity->module_count) {
+    identity->module_count++;
+    if (module.begin != getauxval(AT_SYSINFO_EHDR)) identity->build += module.id;
+  }
+  *slot = module;
   return 0;
 }
 
-void rf_identify_process(rf_identity *identity) {
-  identity->build = 0;
-  identity->module_count = 0;
-  dl_iterate_phdr(add_module, identity);
+static int count_loads(struct dl_phdr_info *loaded, size_t size, void *count) {
+  (void)size;
+  *(unsigned long long *)count = loaded->dlpi_adds;
+  return 1;
+}
+
+void rf_note_loaded_modules(void) {
+  unsigned long long loads = 0;
+  void *token = rf_sched_leave();
+  rf_tsan_blind_begin();
+  dl_iterate_phdr(count_loads, &loads);
+  if (loads != loads_noted) dl_iterate_phdr(add_module, &rf_share->identity);
+  loads_noted = loads;
+  rf_tsan_blind_end();
+  rf_sched_return(token);
+}
+
+void rf_forget_loaded_modules(void) {
+  rf_share->identity.build = at_start.build;
+  rf_share->identity.module_count = at_start.module_count;
+}
+
+void rf_identify_process(void) {
+  rf_forget_loaded_modules();
+  rf_note_loaded_modules();
+  at_start.build = rf_share->identity.build;
+  at_start.module_count = rf_share->identity.module_count;
+}
+
+// dlopen itself is left alone, since it searches by where it was called from.
+RF_INTERPOSE int dlclose(void *handle) {
+  if (rf_sched_active()) rf_note_loaded_modules();
+  return RF_REAL(dlclose)(handle);
 }

@@ -1,9 +1,12 @@
+// The worker's modules, and the hash of them that names its build.
 #ifndef RIFFLE_RUN_IDENTITY_H
 #define RIFFLE_RUN_IDENTITY_H
 
-#include "case/job.h"
-
-// Lists the loaded modules and hashes their build ids.
-void rf_identify_process(rf_identity *identity);
+// Starts the shared identity afresh, with the modules that are loaded now.
+void rf_identify_process(void);
+// Adds those that dlopen has loaded since. A module stays listed once it is closed.
+void rf_note_loaded_modules(void);
+// A forked run's modules go with its process: this leaves those of rf_identify_process.
+void rf_forget_loaded_modules(void);
 
 #endif

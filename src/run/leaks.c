@@ -34,7 +34,13 @@ static bool is_clean(const rf_record *record) {
 static int64_t blocks_left_by(const rf_attempt *attempt) {
   int64_t before = __atomic_load_n(&live_blocks, __ATOMIC_RELAXED);
   rf_execute(attempt);
-  return is_clean(&rf_share->record) ? __atomic_load_n(&live_blocks, __ATOMIC_RELAXED) - before : 0;
+  int64_t left = __atomic_load_n(&live_blocks, __ATOMIC_RELAXED) - before;
+  rf_record *record = &rf_share->record;
+  // A subject that gives up need not clean up, and no later run may be blamed for that.
+  if (left > 0 && record->gave_up && record->state == RF_RECORD_FINISHED) {
+    record->state = RF_RECORD_ENDED;
+  }
+  return is_clean(record) ? left : 0;
 }
 
 static void ask_leak_sanitizer(void) {

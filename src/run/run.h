@@ -23,6 +23,7 @@ typedef struct {
   const rf_policy *policy;  // NULL for free-running threads
   rf_backend_kind backend;
   uint32_t fair_from;
+  uint32_t max_delay_ms;
   bool warming_up;
   bool trace;
   uint32_t break_at;

@@ -1,4 +1,5 @@
 // The sanitizers' defaults, and what happens as one of them starts a report.
+#include "run/identity.h"
 #include "run/run.h"
 
 #define RF_SANITIZER_HOOK __attribute__((visibility("default"), used))
@@ -35,6 +36,7 @@ static void freeze_run(void) {
   rf_sched_leave();
   if (rf_share == NULL) return;
   rf_share->record.state = RF_RECORD_REPORTING;
+  rf_note_loaded_modules();
   if (rf_share->job.debugged) rf_breakpoint();
 }
 

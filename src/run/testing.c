@@ -18,7 +18,7 @@ static const rf_record *judged(const rf_record *record) {
 
 const rf_record *rf_testing_case(void (*test)(void), const char *lines) {
   rf_share_privately();
-  char *text = rf_format("riffle-case 1\ntarget test\n%s\nend\n", lines);
+  char *text = rf_format("riffle-case 2\ntarget test\n%s\nend\n", lines);
   rf_case parsed;
   rf_case_error error;
   if (rf_case_parse(text, strlen(text), &parsed, &error) != RF_CASE_READ) {

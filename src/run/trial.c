@@ -66,6 +66,7 @@ void rf_trial(const rf_attempt *attempt) {
   rf_execute_checking_leaks(attempt);
   tally->steps += record->log.steps;
   tally->passed_over += record->passed_over;
+  tally->gave_up += record->gave_up;
   rf_reaches_count();
   rf_sketch_add(&tally->interleavings, interleaving_of(record));
   rf_input_note_run(record->log.steps, rf_choices_bytes_wanted());
@@ -88,9 +89,9 @@ rf_attempt rf_next_seeded_attempt(void (*test)(void)) {
   return attempt;
 }
 
-static rf_known_rule *find_known(rf_job *job, const char *rule) {
-  for (uint32_t i = 0; i < job->known_count; i++) {
-    if (strcmp(job->known[i].rule, rule) == 0) return &job->known[i];
+static rf_known_finding *find_known(rf_job *job, const rf_finding *finding) {
+  for (rf_known_finding *known = job->known; known < job->known + job->known_count; known++) {
+    if (known->origin == finding->origin && strcmp(known->rule, finding->rule) == 0) return known;
   }
   return NULL;
 }
@@ -99,11 +100,11 @@ static rf_known_rule *find_known(rf_job *job, const char *rule) {
 // counted here and dropped.
 static bool absorb_known_findings(rf_job *job, rf_record *record) {
   for (uint32_t i = 0; i < record->finding_count; i++) {
-    if (find_known(job, record->findings[i].rule) == NULL) return false;
+    if (find_known(job, &record->findings[i]) == NULL) return false;
   }
   for (uint32_t i = 0; i < record->finding_count; i++) {
     const rf_finding *finding = &record->findings[i];
-    if (rf_gravest_form(record, finding) == finding) find_known(job, finding->rule)->hits++;
+    if (rf_gravest_form(record, finding) == finding) find_known(job, finding)->hits++;
   }
   record->passed_over += record->finding_count;
   record->finding_count = 0;

@@ -9,6 +9,7 @@
 
 #include "run/explore.h"
 #include "run/identity.h"
+#include "run/last_words.h"
 #include "run/leaks.h"
 #include "run/trial.h"
 #include "stress/runner.h"
@@ -31,7 +32,8 @@ bool rf_worker_attach(void) {
   fcntl(RF_WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
   setvbuf(stdout, NULL, _IOLBF, 0);
   rf_on_give_up = flush_and_exit;
-  rf_identify_process(&rf_share->identity);
+  rf_identify_process();
+  rf_catch_fatal_signals();
   return true;
 }
 
@@ -60,6 +62,7 @@ static void run_once(void (*test)(void)) {
   attempt.break_at = job->break_at;
   rf_share->tally.runs++;
   rf_execute_checking_leaks(&attempt);
+  rf_share->tally.gave_up += rf_share->record.gave_up;
   rf_settle_leaks();
 }
 

@@ -49,6 +49,7 @@ struct rf_thread {
   rf_object *waits_on;
   rf_object *relock;  // the mutex to contend for once woken
   uint64_t deadline_ns;
+  uint64_t held_ns;     // that passed while it could have run
   uint32_t blocked_at;  // the step, which orders waiters
   rf_wake_reason wake_reason;
 
@@ -161,6 +162,17 @@ uint64_t rf_earliest_deadline(void);
 void rf_fire_timer(rf_thread *self, unsigned target);
 void rf_wake_spuriously(rf_thread *self, unsigned target);
 
+// ---- delay.c
+
+// Moves the clock on though a thread could run, or could by then.
+void rf_delay_until(uint64_t to_ns);
+// Threads spin for up to this long, and no longer than the next timer. True if that fired.
+bool rf_spin_for(uint64_t wanted_ns);
+// What the spinning so far turned out to be. The second returns true if time was being held back
+// for its sake, which now ends.
+void rf_spinning_was_work(void);
+bool rf_spinning_was_waiting(void);
+
 // ---- fair.c
 
 void rf_fair_reset(void);
@@ -201,6 +213,7 @@ __attribute__((noreturn)) void rf_report_livelock(rf_thread *self, uint32_t step
 // ---- trace.c
 
 void rf_trace_point(rf_thread *self);
+void rf_trace_start(const rf_thread *created);
 void rf_trace_lock(rf_trace_kind kind, const void *address, const void *site);
 void rf_trace_stuck(const rf_thread *thread);
 // The thread that `thread` is waiting for, or NULL.

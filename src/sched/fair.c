@@ -43,6 +43,7 @@ void rf_sched_set_patience(uint32_t steps) {
 void rf_note_work(void) {
   fair.progress_at = fair.worked_at = rf_sched.config.log->steps;
   fair.reprieves = fair.idleness = 0;
+  rf_spinning_was_work();
 }
 
 void rf_sched_note_progress(void) {
@@ -56,10 +57,7 @@ void rf_note_spin(void) {
   if (rf_sched.check_descriptors != NULL) rf_sched.check_descriptors(false);
   if (rf_set_empty(&rf_sched.timed)) return;
   uint32_t doublings = rf_sched.spins++ / 4;
-  uint64_t to_ns = rf_sched.now_ns + ((uint64_t)1000 << (doublings < 30 ? doublings : 30));
-  uint64_t deadline_ns = rf_earliest_deadline();
-  if (to_ns >= deadline_ns) rf_sched.spins = 0;
-  rf_advance_clock(to_ns < deadline_ns ? to_ns : deadline_ns);
+  if (rf_spin_for((uint64_t)1000 << (doublings < 30 ? doublings : 30))) rf_sched.spins = 0;
 }
 
 void rf_note_long_spin(uint32_t yields) {
@@ -93,6 +91,10 @@ unsigned rf_fair_pick(const rf_thread_set *candidates, rf_thread *self) {
 // A thread that has slept through the whole stall may be what the others poll for. Its timer gets
 // the chance to fire before the stall is called a livelock.
 static bool reprieve(uint32_t step, uint32_t stall_steps) {
+  if (rf_spinning_was_waiting()) {
+    fair.progress_at = step;
+    return true;
+  }
   uint64_t earliest_ns = RF_NEVER;
   RF_FOR_EACH_ID(id, &rf_sched.timed) {
     const rf_thread *thread = &rf_sched.threads[id];

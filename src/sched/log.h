@@ -59,8 +59,8 @@ typedef enum {
   RF_DECIDE_COUNT,
 } rf_decision_kind;
 
-// A decision is anchored at one thread's own nth point, not at a global step, so that dropping one
-// decision, or editing another thread's code, leaves the rest where they were.
+// A decision is taken at one thread's own nth point, not at a global step, so that dropping one
+// decision leaves the rest where they were. A case adds the place in the code: see rf_anchor.
 typedef struct {
   uint32_t point;
   uint16_t thread;
@@ -84,7 +84,8 @@ typedef enum {
   RF_TRACE_DECISION,  // `detail` is the kind and `other` the target; the fair phase's too
   RF_TRACE_IDLE,      // nothing could run, so the clock jumped to `time_ns`
   RF_TRACE_EVENT,     // `text`, about the thing (`about`, `index`) if any
-  RF_TRACE_FINDING,   // `text` is the rule
+  RF_TRACE_FINDING,   // `index` is its place in the record
+  RF_TRACE_START,     // `thread` creates `other`, whose function is frames[0]
   RF_TRACE_STUCK,     // at a deadlock or livelock, one for each live thread: like its last point
 } rf_trace_kind;
 
@@ -103,7 +104,16 @@ typedef struct {
   char text[96];
 } rf_trace_entry;
 
+// Time that passed while a thread could have run.
 typedef struct {
+  uint64_t total_ns;
+  // The thread that had been held up longest when a timer fired in such time. 0 ns if none fired.
+  uint64_t held_ns;
+  uint16_t thread;
+} rf_delay;
+
+typedef struct {
+  rf_delay delay;
   uint32_t steps;
   uint32_t fair_from;    // the step at which the fair phase began, or 0 before that
   uint32_t diverged_at;  // the first step at which a script did not fit, or 0
@@ -121,6 +131,7 @@ typedef struct {
 static inline void rf_log_clear(rf_sched_log *log) {
   log->steps = log->fair_from = log->diverged_at = 0;
   log->thread_count = log->decision_count = log->trace_count = 0;
+  log->delay.total_ns = log->delay.held_ns = 0;
   log->trace_cut = false;
 }
 

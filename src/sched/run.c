@@ -48,6 +48,7 @@ rf_thread *rf_thread_create(void *(*main)(void *), void *argument,
   log->thread_names[thread->id][0] = '\0';
   rf_set_add(&rf_sched.live, thread->id);
   rf_set_add(&rf_sched.enabled, thread->id);
+  if (rf_sched.config.trace && rf_self != NULL) rf_trace_start(thread);
   return thread;
 }
 
@@ -110,6 +111,7 @@ static void reset(const rf_sched_config *config) {
   rf_log_clear(config->log);
   rf_objects_reset();
   rf_fair_reset();
+  rf_spinning_was_work();
 }
 
 static void end_policy(void) {

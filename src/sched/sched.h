@@ -36,8 +36,9 @@ typedef struct {
   rf_backend_kind backend;
   const rf_policy *policy;
   rf_sched_log *log;
-  uint32_t fair_from;  // the first step of the fair phase
-  uint32_t break_at;   // call rf_breakpoint at this step; 0 for never
+  uint32_t fair_from;     // the first step of the fair phase
+  uint32_t break_at;      // call rf_breakpoint at this step; 0 for never
+  uint64_t max_delay_ns;  // busy threads are not made to overrun it needlessly
   bool trace;
   // True where every run is a new process, whose calling thread becomes thread 0. Otherwise static
   // initialisers, which only some runs meet, have no points, so that they cannot shift the

@@ -105,8 +105,12 @@ static void trusts_a_long_timeout(void) {
 }
 
 Test(scheduler, fires_a_timer_early_and_moves_the_clock_to_it) {
-  const rf_record *record = rf_testing_search(trusts_a_long_timeout, 2000);
-  cr_assert_str_eq(rf_record_find(record, "timed-out")->message, "At 0.");
+  cr_assert_eq(rf_testing_search(trusts_a_long_timeout, 500)->finding_count, 0);
+  rf_share->job.max_delay_ms = RF_ANY_DELAY;
+  const rf_finding *late =
+      rf_record_find(rf_testing_search(trusts_a_long_timeout, 2000), "timed-out");
+  cr_assert_str_eq(late->message, "At 0.");
+  cr_assert_eq(late->mark.delay.held_ns / 1000000000, 3600);
 }
 
 Test(scheduler, fires_no_timer_early_in_the_fair_phase) {

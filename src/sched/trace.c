@@ -33,7 +33,7 @@ rf_trace_entry *rf_sched_trace(rf_trace_kind kind) {
 
 typedef struct {
   uintptr_t *frames;
-  size_t count;
+  size_t count, capacity;
   bool reached_site;
 } unwinding;
 
@@ -45,18 +45,22 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argu
   } else {
     walk->reached_site = pc == walk->frames[0];
   }
-  return walk->count < RF_TRACE_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+  return walk->count < walk->capacity ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+void rf_capture_frames(uintptr_t *frames, size_t capacity, const void *site) {
+  unwinding walk = {.frames = frames, .count = 1, .capacity = capacity};
+  frames[0] = (uintptr_t)site;
+  _Unwind_Backtrace(add_frame, &walk);
+  if (walk.count < capacity) frames[walk.count] = 0;
 }
 
 // The frames start at the subject's call, leaving out the scheduler's own.
 static void capture_frames(rf_trace_entry *entry, const void *site) {
   if (site == NULL) return;
-  unwinding walk = {.frames = entry->frames, .count = 1};
-  entry->frames[0] = (uintptr_t)site;
   rf_self->quiet++;
-  _Unwind_Backtrace(add_frame, &walk);
+  rf_capture_frames(entry->frames, RF_TRACE_FRAMES, site);
   rf_self->quiet--;
-  if (walk.count < RF_TRACE_FRAMES) entry->frames[walk.count] = 0;
 }
 
 const rf_thread *rf_blocker(const rf_thread *thread) {
@@ -83,6 +87,14 @@ void rf_trace_point(rf_thread *self) {
     entry->other = ((const rf_thread *)self->address)->id;
   }
   capture_frames(entry, self->site);
+}
+
+void rf_trace_start(const rf_thread *created) {
+  rf_trace_entry *entry = rf_sched_trace(RF_TRACE_START);
+  if (entry == NULL) return;
+  entry->other = created->id;
+  entry->frames[0] = (uintptr_t)created->main + 1;  // like a return address, it is past its place
+  entry->frames[1] = 0;
 }
 
 void rf_trace_lock(rf_trace_kind kind, const void *address, const void *site) {

@@ -55,6 +55,7 @@ static unsigned longest_waiter(const rf_thread_set *waiters) {
 void rf_wake_one(rf_thread *self, rf_object *object) {
   unsigned longest = longest_waiter(&object->waiters);
   if (longest == RF_NO_THREAD) return;
+  rf_spinning_was_work();
   unsigned chosen = longest;
   if (rf_set_count(&object->waiters) > 1 && rf_sched.config.log->fair_from == 0 &&
       self->shielded == 0 && self->quiet == 0) {
@@ -66,6 +67,7 @@ void rf_wake_one(rf_thread *self, rf_object *object) {
 
 void rf_wake_all(rf_object *object) {
   rf_thread_set waiters = object->waiters;
+  rf_spinning_was_work();
   RF_FOR_EACH_ID(id, &waiters) rf_wake(&rf_sched.threads[id], RF_WOKEN);
 }
 
@@ -90,7 +92,7 @@ void rf_advance_clock(uint64_t to_ns) {
 }
 
 void rf_fire_timer(rf_thread *self, unsigned target) {
-  rf_advance_clock(rf_sched.threads[target].deadline_ns);
+  rf_delay_until(rf_sched.threads[target].deadline_ns);
   rf_note_decision(self, RF_DECIDE_TIMER, target);
 }
 

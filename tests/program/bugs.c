@@ -88,13 +88,20 @@ static void spurious_wakeup(void) {
   run_both(wait_once, announce);
 }
 
-static void *wait_a_minute(void *unused) {
-  struct timespec deadline = {.tv_sec = time(NULL) + 60};
+static struct timespec in_a_moment(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  long nanoseconds = now.tv_nsec + 100000000;
+  return (struct timespec){now.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+}
+
+static void *wait_a_moment(void *unused) {
+  struct timespec deadline = in_a_moment();
   pthread_mutex_lock(&lock);
   while (!ready) {
     if (pthread_cond_timedwait(&changed, &lock, &deadline) != ETIMEDOUT) continue;
     if (!fixed) break;
-    deadline.tv_sec += 60;
+    deadline = in_a_moment();
   }
   assert(ready);
   pthread_mutex_unlock(&lock);
@@ -102,7 +109,7 @@ static void *wait_a_minute(void *unused) {
 }
 
 static void early_timeout(void) {
-  run_both(wait_a_minute, announce);
+  run_both(wait_a_moment, announce);
 }
 
 // ---- memory: these need `riffle cc`

@@ -16,6 +16,8 @@
 #include "program/runtime/process.h"
 #include "program/runtime/stamps.h"
 #include "run/harness.h"
+#include "run/identity.h"
+#include "run/last_words.h"
 #include "run/run.h"
 
 static off_t input_offset;
@@ -35,6 +37,7 @@ __attribute__((noreturn)) static void be_the_program(const rf_attempt *attempt) 
     sigaction(SIGCHLD, &programs_child_handler, NULL);
   }
   rf_process_begin_run();
+  rf_claim_last_words();
   rf_run_scheduled(attempt);
   __builtin_unreachable();
 }
@@ -89,6 +92,7 @@ static rf_record_state run_in_child(const rf_attempt *attempt) {
   rewind_files();
   *rf_run_notes = (rf_notes){0};
   rf_show_machine();
+  rf_forget_loaded_modules();
   rf_pin_before_fork();
   pid_t child = fork();
   if (child < 0) rf_give_up("cannot start a run: %s", strerror(errno));

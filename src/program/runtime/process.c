@@ -19,6 +19,8 @@
 #include "program/runtime/pin.h"
 #include "program/runtime/stall.h"
 #include "run/harness.h"
+#include "run/identity.h"
+#include "run/last_words.h"
 #include "run/run.h"
 #include "sched/core.h"
 #include "sched/model/process.h"
@@ -137,11 +139,14 @@ static bool answer_system_call(long number, const long *words, long *result) {
 // It is registered first, so it runs after the program's own handlers and destructors. The leak
 // check is made here since LSan's own would come among those, and wait on a thread of its own.
 static void at_exit(int status, void *unused) {
-  (void)status;
   (void)unused;
   if (!rf_is_runs_process()) return;
   if (rf_self != NULL) rf_report_hung_child();
   rf_sched_quit();
+  if (status != 0) rf_note_last_words();
+  rf_note_loaded_modules();
+  bool gives_up = status != 0 && rf_record_is_late(&rf_share->record);
+  if (gives_up) _exit(status);  // it need not have freed its memory
   if (__lsan_do_leak_check != NULL) __lsan_do_leak_check();
 }
 

@@ -8,6 +8,8 @@ static struct {
   const rf_decision *decisions;
   uint32_t count;
   uint32_t taken;
+  bool loose;
+  rf_thread_set named;  // by any decision
   uint32_t next_of_thread[RF_MAX_THREADS];
   uint32_t next_after[RF_MAX_DECISIONS];  // the same thread's following decision
 } script;
@@ -19,7 +21,9 @@ static void diverge(void) {
 
 static void begin(void) {
   for (unsigned id = 0; id < RF_MAX_THREADS; id++) script.next_of_thread[id] = NONE;
+  script.named = (rf_thread_set){0};
   for (uint32_t i = script.count; i-- > 0;) {
+    rf_set_add(&script.named, script.decisions[i].target);
     uint32_t *first = &script.next_of_thread[script.decisions[i].thread];
     script.next_after[i] = *first;
     *first = i;
@@ -55,6 +59,25 @@ static void disturb(rf_thread *self) {
   }
 }
 
+// The thread whose decision is next, or one that it waits for, or one that the script never ran.
+static unsigned pick_loosely(const rf_thread_set *candidates, const rf_thread *self) {
+  uint32_t next = NONE;
+  RF_FOR_EACH_ID(id, &rf_sched.live) {
+    if (script.next_of_thread[id] < next) next = script.next_of_thread[id];
+  }
+  if (next == NONE) return rf_default_pick(candidates, self);
+  const rf_decision *due = &script.decisions[next];
+  const rf_thread *wanted = &rf_sched.threads[due->thread];
+  for (unsigned hops = 0; wanted != NULL && hops < RF_MAX_THREADS; hops++) {
+    if (rf_set_has(candidates, wanted->id)) return wanted->id;
+    wanted = rf_blocker(wanted);
+  }
+  RF_FOR_EACH_ID(id, candidates) {
+    if (!rf_set_has(&script.named, id)) return id;
+  }
+  return rf_set_has(candidates, due->target) ? due->target : rf_default_pick(candidates, self);
+}
+
 static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
   bool could_go_on = rf_set_has(candidates, self->id);
   const rf_decision *decision = take(self, RF_DECIDE_SWITCH, RF_DECIDE_PREEMPT);
@@ -63,7 +86,8 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
     return decision->target;
   }
   if (decision != NULL || !could_go_on) diverge();
-  return rf_default_pick(candidates, self);
+  return script.loose && !could_go_on ? pick_loosely(candidates, self)
+                                      : rf_default_pick(candidates, self);
 }
 
 static unsigned pick_waiter(const rf_thread_set *waiters, unsigned longest, rf_thread *self) {
@@ -78,10 +102,11 @@ static void end(void) {
   if (script.taken != script.count) diverge();
 }
 
-const rf_policy *rf_script_policy(const rf_decision *decisions, uint32_t count) {
+const rf_policy *rf_script_policy(const rf_decision *decisions, uint32_t count, bool loose) {
   static const rf_policy policy = {
       .begin = begin, .disturb = disturb, .pick = pick, .pick_waiter = pick_waiter, .end = end};
   script.decisions = decisions;
   script.count = count;
+  script.loose = loose;
   return &policy;
 }

@@ -1,0 +1,84 @@
+// A worker knows no symbols, so it follows counts of points. Each traced run shows where the next
+// anchor lies; its decision is moved there, and the thread's later ones by as much.
+#include "drive/reanchor.h"
+
+#include "explain/route.h"
+
+enum { MOST_RUNS = 200, MOST_MOVES_OF_ONE = 3 };
+
+typedef struct {
+  const rf_case *recorded;
+  rf_case moved;
+  uint32_t settled;  // decisions that are where they belong, or whose anchors are gone
+  uint32_t moves;    // of the first that is not
+  bool is_cautious;  // the next run has only the settled ones, as a wrong guess may hide an anchor
+} fitting;
+
+// A thread that this run did not start keeps its distance from the one before. True on a change.
+static bool renumber_threads(fitting *work, const rf_route *route) {
+  const rf_case *recorded = work->recorded;
+  if (recorded->thread_anchors == NULL) return false;
+  uint16_t ids[RF_MAX_THREADS] = {0};
+  for (unsigned id = 1; id < RF_MAX_THREADS; id++) {
+    ids[id] = rf_route_thread_at(route, &recorded->thread_anchors[id]);
+    if (ids[id] == RF_NO_THREAD) ids[id] = (ids[id - 1] + 1) % RF_MAX_THREADS;
+  }
+  bool changed = false;
+  for (uint32_t i = 0; i < recorded->decision_count; i++) {
+    rf_decision *decision = &work->moved.decisions[i];
+    uint16_t thread = ids[recorded->decisions[i].thread];
+    uint16_t target = ids[recorded->decisions[i].target];
+    changed |= decision->thread != thread || decision->target != target;
+    decision->thread = thread;
+    decision->target = target;
+  }
+  return changed;
+}
+
+static void settle_one(fitting *work) {
+  work->settled++;
+  work->moves = 0;
+  work->is_cautious = false;
+}
+
+// Settles what the run bears out, and changes the first decision that it does not. False if the run
+// bore out all of them.
+static bool move_next(fitting *work, const rf_route *route) {
+  for (; work->settled < work->moved.decision_count; settle_one(work)) {
+    const rf_decision *decision = &work->moved.decisions[work->settled];
+    const rf_anchor *anchor = &work->recorded->anchors[work->settled];
+    if (anchor->function[0] == '\0') continue;
+    uint32_t point = rf_route_point_at(route, decision->thread, decision->op, anchor);
+    if (point == decision->point && !work->is_cautious) continue;
+    if (point != 0)
+      rf_shift_decisions(&work->moved, work->settled, (int64_t)point - decision->point);
+    if (work->is_cautious) {
+      settle_one(work);
+    } else {
+      work->is_cautious = point == 0 || ++work->moves == MOST_MOVES_OF_ONE;
+    }
+    return true;
+  }
+  return false;
+}
+
+rf_case rf_reanchor(rf_runner *runner, const rf_case *recorded) {
+  fitting work = {.recorded = recorded, .moved = rf_case_copy(recorded)};
+  work.moved.loose = true;
+  // A livelock is judged in the fair phase, and wants it soon. Others may need more steps before
+  // it.
+  if (recorded->fair_from < RF_DEFAULT_FAIR_FROM)
+    work.moved.fair_from = 2 * recorded->fair_from + 500;
+  const rf_symbols symbols = rf_symbols_of(&runner->child);
+  bool goes_on = recorded->anchors != NULL;
+  for (int runs = 0; goes_on && runs < MOST_RUNS; runs++) {
+    rf_case tried = work.moved;
+    if (work.is_cautious) tried.decision_count = work.settled;
+    const rf_record *record = rf_run_case(runner, &tried);
+    if (record->finding_count > 0 || record->state == RF_RECORD_UNJUDGED) break;
+    rf_route *route = rf_route_make(&symbols, &record->log);
+    goes_on = renumber_threads(&work, route) || move_next(&work, route);
+    rf_route_free(route);
+  }
+  return work.moved;
+}

@@ -1,0 +1,129 @@
+#include "explain/route.h"
+
+#include <string.h>
+
+#include "base/util.h"
+#include "case/memory.h"
+
+// One kind of call in one function, and the thread's counts of points at its visits there.
+typedef struct {
+  char function[RF_PLACE_TEXT_SIZE];
+  uint8_t op;
+  uint32_t visit_count;
+  uint32_t *points;
+} stop;
+
+typedef struct {
+  uint32_t stop, visit;
+} stop_visit;
+
+typedef struct {
+  stop *stops;
+  uint32_t stop_count;
+  stop_visit *visits;  // one for each point
+  uint32_t point_count;
+} thread_route;
+
+struct rf_route {
+  thread_route threads[RF_MAX_THREADS];
+  rf_anchor starts[RF_MAX_THREADS];
+};
+
+// The function, or for want of symbols the offset, as one word that starts no comment.
+static void name_place(const rf_place *place, const char *otherwise,
+                       char word[RF_PLACE_TEXT_SIZE]) {
+  const char *name = place->function[0] != '\0' ? place->function : place->line;
+  rf_copy_text(word, RF_PLACE_TEXT_SIZE, name[0] != '\0' ? name : otherwise);
+  for (char *at = word; *at != '\0'; at++) {
+    if (*at <= ' ' || *at > '~' || *at == '#') *at = '_';
+  }
+}
+
+static stop *find_stop(const thread_route *way, uint8_t op, const char *function) {
+  for (uint32_t i = way->stop_count; i-- > 0;) {
+    stop *each = &way->stops[i];
+    if (each->op == op && strcasecmp(each->function, function) == 0) return each;
+  }
+  return NULL;
+}
+
+static void add_point(thread_route *way, uint8_t op, const rf_place *place) {
+  stop added = {.op = op};
+  name_place(place, rf_op_name(op), added.function);
+  stop *reached = find_stop(way, op, added.function);
+  if (reached == NULL) {
+    way->stops = rf_grow(way->stops, way->stop_count, sizeof added);
+    reached = &way->stops[way->stop_count++];
+    *reached = added;
+  }
+  reached->points = rf_grow(reached->points, reached->visit_count, sizeof *reached->points);
+  reached->points[reached->visit_count++] = way->point_count + 1;
+  way->visits = rf_grow(way->visits, way->point_count, sizeof *way->visits);
+  way->visits[way->point_count++] =
+      (stop_visit){.stop = (uint32_t)(reached - way->stops), .visit = reached->visit_count};
+}
+
+// A thread goes by its own function. Where that is a library's, as for std::thread, it goes by the
+// function that created it, which the next entry gives.
+static void add_start(rf_route *route, uint16_t id, const rf_place *place) {
+  rf_anchor *start = &route->starts[id];
+  if (start->visit != 0 || place->line[0] == '\0') return;
+  name_place(place, "", start->function);
+  for (const rf_anchor *each = route->starts; each <= start; each++) {
+    start->visit += strcasecmp(each->function, start->function) == 0;
+  }
+}
+
+rf_route *rf_route_make(const rf_symbols *symbols, const rf_sched_log *log) {
+  rf_route *route = rf_allocate(1, sizeof *route);
+  for (const rf_trace_entry *entry = log->trace; entry < log->trace + log->trace_count; entry++) {
+    if (entry->kind != RF_TRACE_POINT && entry->kind != RF_TRACE_START) continue;
+    rf_place place = rf_place_of_step(symbols, entry);
+    if (entry->kind == RF_TRACE_POINT) add_point(&route->threads[entry->thread], entry->op, &place);
+    if (entry->kind == RF_TRACE_START || entry->op == RF_OP_CREATE) {
+      add_start(route, entry->other, &place);
+    }
+  }
+  return route;
+}
+
+void rf_route_free(rf_route *route) {
+  for (thread_route *way = route->threads; way < route->threads + RF_MAX_THREADS; way++) {
+    for (uint32_t i = 0; i < way->stop_count; i++) free(way->stops[i].points);
+    free(way->stops);
+    free(way->visits);
+  }
+  free(route);
+}
+
+// A point past the end of a trace that was cut has no anchor.
+void rf_route_anchor(const rf_route *route, rf_case *anchored) {
+  anchored->anchors = rf_allocate(anchored->decision_count, sizeof *anchored->anchors);
+  anchored->thread_anchors = rf_allocate(RF_MAX_THREADS, sizeof *anchored->thread_anchors);
+  for (uint32_t i = 0; i < anchored->decision_count; i++) {
+    const rf_decision *decision = &anchored->decisions[i];
+    const thread_route *way = &route->threads[decision->thread];
+    anchored->thread_anchors[decision->target] = route->starts[decision->target];
+    if (decision->point == 0 || decision->point > way->point_count) continue;
+    const stop_visit *visit = &way->visits[decision->point - 1];
+    RF_SET_TEXT(anchored->anchors[i].function, way->stops[visit->stop].function);
+    anchored->anchors[i].visit = visit->visit;
+  }
+}
+
+uint32_t rf_route_point_at(const rf_route *route, uint16_t thread, uint8_t op,
+                           const rf_anchor *anchor) {
+  const stop *reached = find_stop(&route->threads[thread], op, anchor->function);
+  bool was_visited = reached != NULL && anchor->visit - 1 < reached->visit_count;
+  return was_visited ? reached->points[anchor->visit - 1] : 0;
+}
+
+uint16_t rf_route_thread_at(const rf_route *route, const rf_anchor *anchor) {
+  for (unsigned id = 0; id < RF_MAX_THREADS && anchor->visit != 0; id++) {
+    const rf_anchor *start = &route->starts[id];
+    if (start->visit == anchor->visit && strcasecmp(start->function, anchor->function) == 0) {
+      return (uint16_t)id;
+    }
+  }
+  return RF_NO_THREAD;
+}

@@ -1,0 +1,22 @@
+// The way that each thread of a traced run took through the code: an anchor for each of its points.
+#ifndef RIFFLE_EXPLAIN_ROUTE_H
+#define RIFFLE_EXPLAIN_ROUTE_H
+
+#include "case/case.h"
+#include "explain/symbols.h"
+
+typedef struct rf_route rf_route;
+
+rf_route *rf_route_make(const rf_symbols *symbols, const rf_sched_log *log);
+void rf_route_free(rf_route *route);
+
+// Gives anchors to a case of the same run.
+void rf_route_anchor(const rf_route *route, rf_case *anchored);
+
+// The thread's count of points when it made that call, or 0 if it never did.
+uint32_t rf_route_point_at(const rf_route *route, uint16_t thread, uint8_t op,
+                           const rf_anchor *anchor);
+// The thread that was started there, or RF_NO_THREAD.
+uint16_t rf_route_thread_at(const rf_route *route, const rf_anchor *anchor);
+
+#endif

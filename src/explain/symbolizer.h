@@ -1,0 +1,29 @@
+// What the source has at an address. One llvm-symbolizer serves the whole command, and each answer
+// is kept, since searching and shrinking ask about the same few addresses again and again.
+#ifndef RIFFLE_EXPLAIN_SYMBOLIZER_H
+#define RIFFLE_EXPLAIN_SYMBOLIZER_H
+
+#include "case/place.h"
+#include "explain/sections.h"
+
+typedef struct {
+  rf_place place;
+  bool has_line;
+  bool is_library;  // inlined from a header of the C or C++ library, or part of a sanitizer
+} rf_frame;
+
+typedef struct {
+  uint64_t module_id;
+  uintptr_t offset;
+  rf_code_owner owner;
+  size_t frame_count;  // more than one where calls were inlined, and none in RF_RUNTIME_CODE
+  rf_frame *frames;    // innermost first
+} rf_symbol;
+
+// `program` is llvm-symbolizer's path. If that is NULL or will not answer, places are offsets.
+const rf_symbol *rf_symbolize(const char *program, const rf_module *module, uintptr_t offset);
+
+// "Merge::Pull" for "ns::Merge<int>::Pull(bool) const".
+void rf_shorten_function(const char *name, char *shortened, size_t size);
+
+#endif

@@ -1,0 +1,40 @@
+#include "run/last_words.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/util.h"
+#include "run/identity.h"
+#include "run/run.h"
+#include "sched/trace.h"
+
+static pid_t owner;
+
+void rf_claim_last_words(void) {
+  owner = getpid();
+}
+
+void rf_note_last_words(void) {
+  if (owner != getpid()) return;
+  void *token = rf_sched_leave();
+  rf_capture_frames(rf_share->record.last_frames, RF_FINDING_FRAMES, __builtin_return_address(0));
+  rf_note_loaded_modules();
+  rf_sched_return(token);
+}
+
+static void on_fatal_signal(int signal) {
+  rf_sched_leave();
+  rf_note_last_words();
+  raise(signal);
+}
+
+void rf_catch_fatal_signals(void) {
+  static const int signals[] = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+  const struct sigaction once = {.sa_handler = on_fatal_signal, .sa_flags = (int)SA_RESETHAND};
+  for (size_t i = 0; i < RF_COUNT(signals); i++) {
+    struct sigaction present;
+    sigaction(signals[i], NULL, &present);
+    if (present.sa_handler == SIG_DFL) sigaction(signals[i], &once, NULL);
+  }
+  rf_claim_last_words();
+}
