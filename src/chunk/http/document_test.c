@@ -14,7 +14,7 @@ static rf_buffer output;
 static rf_download_error error;
 
 static unsigned below(unsigned bound) {
-  return (unsigned)rand_r(&state) % bound;
+  return (unsigned)((uint64_t)rand_r(&state) * bound / ((uint64_t)RAND_MAX + 1));
 }
 
 static bool keep(const void *bytes, size_t size_bytes, rf_download_error *problem) {
@@ -122,7 +122,8 @@ Test(document, no_cut_of_an_arrow_chunk_that_loses_a_row_passes_and_any_damage_i
       bool is_whole = cut == chunk.size_bytes || cut == chunk.size_bytes - 8;
       cr_assert_eq(has_rows(RF_FORMAT_ARROW_STREAM, chunk.bytes, cut, rows), is_whole, "%zu", cut);
     }
-    char *damaged = memcpy(malloc(chunk.size_bytes + 1), chunk.bytes, chunk.size_bytes);
+    char *damaged = malloc(chunk.size_bytes + 1);  // with no spare room, so ASan sees an overrun
+    for (size_t i = 0; i < chunk.size_bytes; i++) damaged[i] = chunk.bytes[i];
     for (int i = 0; i < 3; i++) damaged[below((unsigned)chunk.size_bytes)] = (char)below(256);
     rf_document document = {.format = RF_FORMAT_ARROW_STREAM, .write = keep};
     bool added = add(&document, damaged, chunk.size_bytes);
