@@ -150,6 +150,13 @@ static void listen_again(void) {
   rf_future_complete(future, rf_result_end());
 }
 
+static void listen_twice(void) {
+  rf_future *future = rf_future_new();
+  rf_listener listener = {.notify = ignore};
+  rf_future_listen(future, &listener);
+  rf_future_listen(future, &listener);
+}
+
 static void wait_for(void *future) {
   rf_future_wait(future);
 }
@@ -167,6 +174,7 @@ static void submit_again(void) {
 
 Test(misuse, reusing_a_queued_listener_or_task_aborts_in_place_of_losing_others) {
   expect_abort(listen_again, "listener was added again");
+  expect_abort(listen_twice, "listener was added twice");
   expect_abort(submit_again, "task was submitted again");
 }
 
