@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from support import RiffleTest, fixture
+from support import ROOT, RiffleTest, fixture
 
 SEEDED = ("--seed", 1, "--jobs", 1, "--json")
 
@@ -54,7 +54,16 @@ class AnotherDownloaderTest(RiffleTest):
             ("never-interrupts", "close-stalls"),
             ("never-gives-up", "retry-unbounded"),
             ("keeps-link", "needless-failure"),
+            ("claims-backoff", "backoff-wrong"),
+            ("claims-renewal", "link-stale"),
             ("names-link", "credential-leaked"),
         ]:
             with self.subTest(flaw):
                 self.assertEqual(self.fuzz(flaw, expect=1).rules, [rule])
+
+    def test_a_case_from_when_these_rules_were_assertions_is_reproduced(self):
+        for flaw, rule in [("claims-backoff", "backoff-wrong"), ("claims-renewal", "link-stale")]:
+            case = ROOT / "tests" / "serial_download" / f"{flaw}.case"
+            words = ("replay", case, "--target", fixture("serial-download"), "--json")
+            run = self.riffle(*words, env={"FLAW": flaw}, expect=1)
+            self.assertEqual((run.result["verdict"], run.rules), ("reproduced", [rule]))

@@ -375,6 +375,7 @@ static bool read_body(parser *in) {
     bool lacks_newline = in->lines.rest == NULL;
     if (in->ended || !lacks_newline) return false;
   }
+  RF_SET_TEXT(in->parsed->rule, rf_rule_renamed(in->parsed->rule, in->parsed->message));
   return in->ended || refuse(in, "the case is cut off: its last line should be \"end\"");
 }
 

@@ -1,5 +1,6 @@
 #include "case/rule.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/util.h"
@@ -59,6 +60,9 @@ const rf_rule rf_rules[] = {
     {"data-wrong", "what arrived is no prefix of the truth", UNPLACED},
     {"needless-failure", "the stream failed with attempts to spare", UNPLACED},
     {"retry-unbounded", "more attempts were made than the budget allows", UNPLACED},
+    {"backoff-wrong", "a retry came too soon, or waited out a Retry-After far past the cap",
+     UNPLACED},
+    {"link-stale", "a link was used though it was known to be about to expire", UNPLACED},
     {"close-stalls", "close waited for a timer", UNPLACED},
     {"evicted-in-use", "the evictor closed a connection that was in use", UNPLACED},
     {"credential-leaked", "the API token went to storage", UNPLACED},
@@ -87,6 +91,12 @@ const rf_rule *rf_rule_named(const char *rule) {
 bool rf_rule_is_built_in(const char *rule) {
   return rf_rule_form(rule)[0] == '\0' ? rf_rule_named(rule) != &users_rule
                                        : strcmp(rule, "terminal-overtakes/error") == 0;
+}
+
+const char *rf_rule_renamed(const char *rule, const char *message) {
+  if (strcmp(rule, "assertion") != 0) return rule;
+  if (fnmatch("The download asked for * again *", message, 0) == 0) return "backoff-wrong";
+  return fnmatch("The download did not renew chunk *", message, 0) == 0 ? "link-stale" : rule;
 }
 
 bool rf_rule_list_add(rf_rule_list *list, const char *rule) {

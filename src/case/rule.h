@@ -41,6 +41,8 @@ bool rf_rule_covers(const char *pattern, const char *rule);
 bool rf_rule_is_well_formed(const char *rule);
 // Whether riffle's own checks can report it. A user's test may add others.
 bool rf_rule_is_built_in(const char *rule);
+// Today's name for a saved finding's rule. Two of the downloader's were once called `assertion`.
+const char *rf_rule_renamed(const char *rule, const char *message);
 
 typedef struct {
   uint32_t count;

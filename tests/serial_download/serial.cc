@@ -119,5 +119,7 @@ void rf_test(void) {
   subject.read = read_serial;
   subject.close = close_serial;
   subject.destroy = [](void *self) { delete static_cast<Serial *>(self); };
+  if (has_flaw("claims-backoff")) subject.traits = RF_DOWNLOAD_BACKS_OFF;
+  if (has_flaw("claims-renewal")) subject.traits = RF_DOWNLOAD_RENEWS_EARLY;
   rf_check_download(&subject);
 }

@@ -50,10 +50,10 @@ void rf_attempts_begin(rf_attempts *a, rf_request_kind kind, uint32_t chunk, uin
     rf_fail("retry-unbounded", "The download made request %u for %s, on a budget of %u attempts.",
             r->begun, rf_request_name_of(kind, chunk).text, a->budget);
   } else if (bad_timing) {
-    rf_fail("assertion", "The download asked for %s again %s.",
+    rf_fail("backoff-wrong", "The download asked for %s again %s.",
             rf_request_name_of(kind, chunk).text, bad_timing);
   } else if (uses_stale_link(a, r)) {
-    rf_fail("assertion", "The download did not renew chunk %u's link, which was due to expire.",
+    rf_fail("link-stale", "The download did not renew chunk %u's link, which was due to expire.",
             chunk);
   }
 }

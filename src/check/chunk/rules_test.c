@@ -391,7 +391,7 @@ Test(rules, retry_after_holds_back_its_own_chunk_only) {
   fetch(1, 503);
   expect_clean();
   fetch(0, 0);
-  expect_broken("assertion");
+  expect_broken("backoff-wrong");
 }
 
 enum { A_DAY_MS = 24 * 60 * 60 * 1000 };
@@ -410,7 +410,7 @@ Test(rules, a_retry_may_be_late_but_may_not_obey_a_retry_after_of_a_day) {
   retry_after_waiting(&attempts, 1000, A_DAY_MS);
   expect_clean();
   retry_after_waiting(&attempts, A_DAY_MS, A_DAY_MS);
-  expect_broken("assertion");
+  expect_broken("backoff-wrong");
 }
 
 Test(rules, a_retry_needs_a_pause_only_if_the_subject_backs_off) {
@@ -420,7 +420,7 @@ Test(rules, a_retry_needs_a_pause_only_if_the_subject_backs_off) {
   retry_after_waiting(&attempts, 0, 15);
   expect_clean();
   retry_after_waiting(&attempts, 0, 14);
-  expect_broken("assertion");
+  expect_broken("backoff-wrong");
 }
 
 static void give_link(rf_attempts *attempts, uint32_t lifetime_ms) {
@@ -434,7 +434,7 @@ Test(rules, a_link_must_be_renewed_once_it_is_known_to_be_within_the_margin) {
   rf_attempts_begin(&attempts, RF_REQUEST_CHUNK, 0, 990000);
   expect_clean();
   retry_after_waiting(&attempts, 0, 1);
-  expect_broken("assertion");
+  expect_broken("link-stale");
 }
 
 Test(rules, a_renewed_link_may_be_used_whatever_it_says) {
