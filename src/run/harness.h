@@ -78,9 +78,10 @@ bool rf_thread_creation_failed(void);
 // is declared. If it calls rf_fail, such as for `future-abandoned`, that finding stands instead.
 void rf_on_stuck(void (*explain)(void *), void *argument);
 
-// How many scheduling steps of the fair phase may pass without an event before that is a livelock.
-// It lasts for this run. The default is 50,000.
+// For a scenario that is bounded, and makes an event of all progress. In this run it is a livelock
+// if threads only wait for this many fair steps, or if events go on for 200 times as many.
 void rf_set_patience(uint32_t steps);
+enum { RF_SCENARIO_PATIENCE = 50000 };
 
 // One line about the subject's version, printed with every search and kept in every case.
 void rf_describe_subject(const char *text);

@@ -8,6 +8,11 @@
 #include "sched/sched.h"
 #include "sched/thread_set.h"
 
+// The scheduler's variables lie together, so that fingerprint.c can tell them from the subject's.
+#if defined(__clang__) && !defined(RF_PRELOADED)
+#pragma clang section bss = "rf_state"
+#endif
+
 #define RF_NEVER UINT64_MAX
 #define RF_INLINE __attribute__((always_inline)) static inline
 // Inside an interposed function: where the subject called it.

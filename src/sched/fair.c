@@ -1,10 +1,11 @@
 // The fair phase: threads take turns, timers keep to the clock, and progress is demanded.
 // Cases do not list its switches, so changing how it picks changes what they replay.
 #include "sched/core.h"
+#include "sched/recurrence.h"
 
 enum {
   QUANTUM_STEPS = 64,
-  // A run that goes on this many times its patience is endless, events or not.
+  // A run that goes on this many times its patience may be endless, events or not.
   ENDLESS_FACTOR = 200,
   MAX_REPRIEVES = 4,
   // A whole program has no events, so it is judged by whether its threads do anything but wait.
@@ -13,42 +14,57 @@ enum {
   BARE_WAIT_IDLENESS = 15,
   BUSY_POINTS = 1000,    // a thread that goes this long without waiting is at work
   IDLE_WAIT_STEPS = 50,  // about what one costs, against a step with no switch
-  MAX_PROGRAM_STEPS = 100000000,
+  MAX_EFFORT_STEPS = 100000000,
+  LONG_WAIT_STEPS = 1000000,
   // Both must go by, with `main` stuck, before timers that keep ticking are called a livelock.
   MAX_TICKS = 100000,
   MAX_TICKING_S = 600,
 };
 
+// Why the run's state is being watched for recurrence.
+typedef enum { NO_SUSPICION, STALLED, ENDLESS, OUT_OF_STEPS } suspicion;
+
 static struct {
   uint32_t patience_steps;
+  bool has_scenario;  // which is bounded, and makes an event of all progress
   uint32_t progress_at;
   uint32_t reprieves;
   uint32_t quantum_ends_at;
   uint32_t turns;
   uint32_t worked_at;
   uint32_t idleness;
-  uint32_t effort_steps;  // since any progress
+  uint32_t effort_steps;  // in a whole program, since any progress
+  uint32_t busy_at;       // when a thread last did more than wait
+  bool spins_bare;        // since any work, a thread has been seen to spin with no call
+  suspicion suspected;
+  uint32_t suspected_at;
+  uint32_t stall_watch_at, endless_watch_at;  // no watch begins before these steps
 } fair;
 
 void rf_fair_reset(void) {
-  fair.patience_steps = RF_DEFAULT_PATIENCE;
-  fair.progress_at = fair.reprieves = fair.quantum_ends_at = fair.turns = 0;
-  fair.idleness = fair.effort_steps = 0;
+  fair = (__typeof__(fair)){.patience_steps = RF_DEFAULT_PATIENCE};
 }
 
 void rf_sched_set_patience(uint32_t steps) {
   fair.patience_steps = steps;
+  fair.has_scenario = true;
 }
 
 void rf_note_work(void) {
-  fair.progress_at = fair.worked_at = rf_sched.config.log->steps;
+  fair.progress_at = fair.worked_at = fair.busy_at = rf_sched.config.log->steps;
+  fair.stall_watch_at = 0;
+  fair.spins_bare = false;
+  if (fair.suspected == STALLED) fair.suspected = NO_SUSPICION;
   fair.reprieves = fair.idleness = 0;
   rf_spinning_was_work();
 }
 
 void rf_sched_note_progress(void) {
   rf_note_work();
-  fair.effort_steps = 0;
+  if (rf_sched.config.fresh_process) {
+    fair.effort_steps = 0;
+    fair.suspected = NO_SUSPICION;
+  }
   rf_sched.spins = 0;
   rf_sched.touched_shared = true;
 }
@@ -62,6 +78,7 @@ void rf_note_spin(void) {
 
 void rf_note_long_spin(uint32_t yields) {
   fair.idleness += yields * BARE_WAIT_IDLENESS;
+  fair.spins_bare = true;
   rf_sched.spins += yields;
 }
 
@@ -164,36 +181,88 @@ static void count_tick(rf_thread *self, uint32_t step) {
   watched.thread = NULL;
 }
 
-// Only endless waiting is a livelock. Endless locking may be a long job, which cannot be judged.
-static void check_program(rf_thread *self, uint32_t step) {
-  bool waits = self->op == RF_OP_YIELD ||
-               (rf_set_has(&rf_sched.timed, self->id) && self->wake_reason == RF_TIMED_OUT);
-  if (waits) count_wait(self);
+static void suspect(suspicion why, uint32_t step) {
+  fair.suspected = why;
+  fair.suspected_at = step;
+  rf_watch_begin(why == OUT_OF_STEPS);
+}
+
+static bool watches_clock(void) {
+  RF_FOR_EACH_ID(id, &rf_sched.live) {
+    const rf_thread *thread = &rf_sched.threads[id];
+    bool has_read = thread->clock_readings > 0;
+    if (has_read && thread->points - thread->clock_read_at_point < BUSY_POINTS) return true;
+  }
+  return false;
+}
+
+// Threads that only wait and read the clock are stuck, though what they read changes. A program at
+// work may be waiting for another process, though its own state recurs.
+static void judge_at_limit(rf_thread *self, uint32_t step, bool recurs) {
+  bool only_waits = step - fair.busy_at > LONG_WAIT_STEPS;
+  if (only_waits ? recurs || watches_clock() : recurs && !rf_sched.config.fresh_process) {
+    rf_report_livelock(self, step - rf_sched.config.log->fair_from, false);
+  }
+  rf_abandon(RF_RUN_UNMODELLED,
+             "a run this long: it is a livelock, or the subject needs a smaller workload");
+}
+
+// Sleepers are woken as the watch goes, so that they can show whether they are getting anywhere.
+static void watch(rf_thread *self, uint32_t step) {
+  if ((step - fair.suspected_at) % (RF_WATCH_STEPS / 4) == 1) {
+    fair.reprieves = 0;
+    reprieve(step, RF_WATCH_STEPS / 4);
+  }
+  rf_recurrence seen = rf_watch_step(self);
+  if (seen == RF_STILL_WATCHING) return;
+  if (fair.suspected == OUT_OF_STEPS) judge_at_limit(self, step, seen == RF_STATE_RECURS);
+  bool is_stalled = fair.suspected == STALLED;
+  uint32_t steps = step - (is_stalled ? fair.worked_at : rf_sched.config.log->fair_from);
+  if (seen == RF_STATE_RECURS) rf_report_livelock(self, steps, is_stalled);
+  *(is_stalled ? &fair.stall_watch_at : &fair.endless_watch_at) = step + steps;
+  fair.suspected = NO_SUSPICION;
+  fair.reprieves = 0;
+}
+
+// A program may lock for ever on behalf of another process, so only endless waiting is a stall.
+static void check_program(rf_thread *self, uint32_t step, bool waits) {
   if (waits && self->op != RF_OP_YIELD) count_tick(self, step);
   if (is_working(self)) rf_note_work();
-  if (fair.idleness > MAX_IDLENESS && !reprieve_program(step)) {
-    rf_report_livelock(self, step - fair.worked_at, true);
+  if (fair.idleness <= MAX_IDLENESS || reprieve_program(step)) return;
+  if (fair.spins_bare) rf_report_livelock(self, step - fair.worked_at, true);
+  if (step >= fair.stall_watch_at) suspect(STALLED, step);
+}
+
+static void check_target(rf_thread *self, uint32_t step) {
+  uint32_t fair_steps = step - rf_sched.config.log->fair_from;
+  if (step - fair.progress_at > fair.patience_steps && !reprieve(step, fair.patience_steps)) {
+    if (fair.has_scenario && step - fair.busy_at > fair.patience_steps / 2) {
+      rf_report_livelock(self, fair.patience_steps, true);
+    }
+    if (step >= fair.stall_watch_at) suspect(STALLED, step);
   }
-  fair.effort_steps += waits ? IDLE_WAIT_STEPS : 1;
-  if (fair.effort_steps > MAX_PROGRAM_STEPS || step > INT32_MAX) {
-    rf_abandon(RF_RUN_UNMODELLED,
-               "a run this long: it is a livelock, or the program needs a smaller workload");
+  if (fair_steps / ENDLESS_FACTOR <= fair.patience_steps) return;
+  if (fair.has_scenario && step - fair.worked_at < fair.patience_steps) {
+    rf_report_livelock(self, fair_steps, false);
   }
+  if (step >= fair.endless_watch_at) suspect(ENDLESS, step);
 }
 
 void rf_fair_check_progress(rf_thread *self) {
-  const rf_sched_log *log = rf_sched.config.log;
-  uint32_t fair_steps = log->steps - log->fair_from;
-  if (fair_steps % QUANTUM_STEPS == QUANTUM_STEPS - 1) rf_note_spin();
-  if (rf_sched.config.fresh_process) {
-    check_program(self, log->steps);
-    return;
-  }
-  if (log->steps - fair.progress_at > fair.patience_steps &&
-      !reprieve(log->steps, fair.patience_steps)) {
-    rf_report_livelock(self, fair.patience_steps, true);
-  }
-  if (fair_steps / ENDLESS_FACTOR > fair.patience_steps) {
-    rf_report_livelock(self, fair_steps, false);
+  uint32_t step = rf_sched.config.log->steps;
+  if ((step - rf_sched.config.log->fair_from) % QUANTUM_STEPS == QUANTUM_STEPS - 1) rf_note_spin();
+  bool waits = self->op == RF_OP_YIELD ||
+               (rf_set_has(&rf_sched.timed, self->id) && self->wake_reason == RF_TIMED_OUT);
+  if (waits) count_wait(self);
+  if (is_working(self)) fair.busy_at = step;
+  fair.effort_steps += waits ? IDLE_WAIT_STEPS : 1;
+  if (fair.suspected != NO_SUSPICION) {
+    watch(self, step);
+  } else if (fair.effort_steps > MAX_EFFORT_STEPS || step > INT32_MAX) {
+    suspect(OUT_OF_STEPS, step);
+  } else if (rf_sched.config.fresh_process) {
+    check_program(self, step, waits);
+  } else {
+    check_target(self, step);
   }
 }

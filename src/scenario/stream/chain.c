@@ -147,6 +147,7 @@ void rf_check_chain(const rf_subject *subjects, uint32_t count) {
   current = &chain;
   rf_name_thread("consumer");
   rf_on_stuck(explain_stuck, &chain);
+  rf_set_patience(RF_SCENARIO_PATIENCE);
   run(&chain);
   rf_on_stuck(NULL, NULL);
   current = NULL;
