@@ -27,6 +27,7 @@ class LivelockTest(RiffleTest):
             "that-yields",
             "that-sleeps",
             "of-long-sleeps",
+            "under-a-watchdog",
         ):
             self.check(f"job-{job}", ["address", "thread", "program"], expect=0)
 

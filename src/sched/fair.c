@@ -184,7 +184,7 @@ static void count_tick(rf_thread *self, uint32_t step) {
 static void suspect(suspicion why, uint32_t step) {
   fair.suspected = why;
   fair.suspected_at = step;
-  rf_watch_begin(why == OUT_OF_STEPS);
+  rf_recurrence_begin(why == OUT_OF_STEPS);
 }
 
 static bool watches_clock(void) {
@@ -207,20 +207,28 @@ static void judge_at_limit(rf_thread *self, uint32_t step, bool recurs) {
              "a run this long: it is a livelock, or the subject needs a smaller workload");
 }
 
-// Sleepers are woken as the watch goes, so that they can show whether they are getting anywhere.
+static bool is_busy(uint32_t step) {
+  return step - fair.busy_at <= fair.patience_steps / 2;
+}
+
+// If threads only wait, sleepers are woken as the watch goes, to show whether they get anywhere.
+// Beside what may be a job, that would fire its watchdog, so it is left until the job is ruled out.
 static void watch(rf_thread *self, uint32_t step) {
-  if ((step - fair.suspected_at) % (RF_WATCH_STEPS / 4) == 1) {
+  if (!is_busy(step) && (step - fair.suspected_at) % (RF_WATCH_STEPS / 4) == 1) {
     fair.reprieves = 0;
     reprieve(step, RF_WATCH_STEPS / 4);
   }
-  rf_recurrence seen = rf_watch_step(self);
+  rf_recurrence seen = rf_recurrence_step(self);
   if (seen == RF_STILL_WATCHING) return;
   if (fair.suspected == OUT_OF_STEPS) judge_at_limit(self, step, seen == RF_STATE_RECURS);
   bool is_stalled = fair.suspected == STALLED;
   uint32_t steps = step - (is_stalled ? fair.worked_at : rf_sched.config.log->fair_from);
-  if (seen == RF_STATE_RECURS) rf_report_livelock(self, steps, is_stalled);
-  *(is_stalled ? &fair.stall_watch_at : &fair.endless_watch_at) = step + steps;
   fair.suspected = NO_SUSPICION;
+  if (seen == RF_STATE_RECURS) {
+    if (is_busy(step) && reprieve(step, steps)) return;
+    rf_report_livelock(self, steps, is_stalled);
+  }
+  *(is_stalled ? &fair.stall_watch_at : &fair.endless_watch_at) = step + steps;
   fair.reprieves = 0;
 }
 
@@ -233,14 +241,18 @@ static void check_program(rf_thread *self, uint32_t step, bool waits) {
   if (step >= fair.stall_watch_at) suspect(STALLED, step);
 }
 
+static void check_stall(rf_thread *self, uint32_t step) {
+  if (step - fair.progress_at <= fair.patience_steps) return;
+  if (!is_busy(step)) {
+    if (reprieve(step, fair.patience_steps)) return;
+    if (fair.has_scenario) rf_report_livelock(self, fair.patience_steps, true);
+  }
+  if (step >= fair.stall_watch_at) suspect(STALLED, step);
+}
+
 static void check_target(rf_thread *self, uint32_t step) {
   uint32_t fair_steps = step - rf_sched.config.log->fair_from;
-  if (step - fair.progress_at > fair.patience_steps && !reprieve(step, fair.patience_steps)) {
-    if (fair.has_scenario && step - fair.busy_at > fair.patience_steps / 2) {
-      rf_report_livelock(self, fair.patience_steps, true);
-    }
-    if (step >= fair.stall_watch_at) suspect(STALLED, step);
-  }
+  check_stall(self, step);
   if (fair_steps / ENDLESS_FACTOR <= fair.patience_steps) return;
   if (fair.has_scenario && step - fair.worked_at < fair.patience_steps) {
     rf_report_livelock(self, fair_steps, false);

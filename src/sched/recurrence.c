@@ -41,7 +41,7 @@ static void restart(bool reads_memory) {
   }
 }
 
-void rf_watch_begin(bool is_last) {
+void rf_recurrence_begin(bool is_last) {
   watch.is_narrow = is_last && (rf_has_asan() || rf_has_tsan());
   restart(false);
 }
@@ -98,7 +98,7 @@ static rf_recurrence conclude(void) {
   return RF_STILL_WATCHING;
 }
 
-rf_recurrence rf_watch_step(const rf_thread *self) {
+rf_recurrence rf_recurrence_step(const rf_thread *self) {
   samples *own = &watch.threads[self->id];
   own->has_run = true;
   if (wants(own, self->site, THREAD_SAMPLES, THREAD_TRIES)) {

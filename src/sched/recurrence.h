@@ -12,7 +12,7 @@ typedef enum { RF_STILL_WATCHING, RF_STATE_CHANGES, RF_STATE_RECURS } rf_recurre
 // A watch compares the state in the two halves of its steps, and is then told of each step until
 // it has an answer. It adds no point, and changes no choice. The last watch of a run settles for
 // less of the memory, if that is the only way to leave out a sanitizer's records.
-void rf_watch_begin(bool is_last);
-rf_recurrence rf_watch_step(const rf_thread *self);
+void rf_recurrence_begin(bool is_last);
+rf_recurrence rf_recurrence_step(const rf_thread *self);
 
 #endif

@@ -57,6 +57,22 @@ static void job_of_long_sleeps(bool is_first) {
   while (add(&global_count, 0) == 0) usleep(10);
 }
 
+static void job_under_a_watchdog(bool is_first) {
+  static pthread_cond_t ended = PTHREAD_COND_INITIALIZER;
+  if (is_first) {
+    job_that_locks(true);
+    add(&global_count, 1);
+    pthread_cond_signal(&ended);
+    return;
+  }
+  const struct timespec limit = {.tv_sec = time(NULL) + 600};
+  pthread_mutex_lock(&mutex);
+  while (global_count == 0) {
+    if (pthread_cond_timedwait(&ended, &mutex, &limit) != 0) abort();
+  }
+  pthread_mutex_unlock(&mutex);
+}
+
 static void spins_on_a_lock(bool is_first) {
   (void)is_first;
   while (add(&global_count, 0) == 0) continue;
@@ -110,6 +126,7 @@ void rf_test(void) {
                {"job-that-yields", job_that_yields},
                {"job-that-sleeps", job_that_sleeps},
                {"job-of-long-sleeps", job_of_long_sleeps},
+               {"job-under-a-watchdog", job_under_a_watchdog},
                {"spins-on-a-lock", spins_on_a_lock},
                {"polls", polls},
                {"polls-with-a-local", polls_with_a_local},
