@@ -12,7 +12,7 @@ foreach(library riffle_sched riffle_run)
   endforeach()
 endforeach()
 list(FILTER sources EXCLUDE REGEX "/unmodelled_io\\.c$")
-add_library(riffle-run SHARED ${sources} runtime/alarms.c runtime/children.c runtime/core_files.c
+add_library(riffle-run SHARED ${sources} runtime/alarms.c runtime/children.c runtime/copies.c runtime/core_files.c
             runtime/cores.c runtime/descriptors.c runtime/entropy.c runtime/exec.c runtime/files.c
             runtime/fork.c runtime/io.c runtime/lines.c runtime/machine.c runtime/outside.c
             runtime/pages.c runtime/peers.c runtime/pin.c runtime/polls.c runtime/process.c

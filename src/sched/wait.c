@@ -92,7 +92,12 @@ void rf_advance_clock(uint64_t to_ns) {
 }
 
 void rf_fire_timer(rf_thread *self, unsigned target) {
-  rf_delay_until(rf_sched.threads[target].deadline_ns);
+  uint64_t deadline_ns = rf_sched.threads[target].deadline_ns;
+  // With nobody able to run, it may be another process that the jump would hold up.
+  if (rf_set_empty(&rf_sched.enabled) && rf_sched.check_descriptors != NULL) {
+    rf_sched.check_descriptors(true);
+  }
+  rf_delay_until(deadline_ns);
   rf_note_decision(self, RF_DECIDE_TIMER, target);
 }
 

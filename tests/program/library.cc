@@ -5,8 +5,10 @@
 #include <future>
 #include <latch>
 #include <mutex>
+#include <random>
 #include <shared_mutex>
 #include <stdexcept>
+#include <string>
 #include <thread>
 
 #include "answers.h"
@@ -97,6 +99,15 @@ void guarded_statics() {
     static const int value = (add_slowly(constructions), 7);
     ANSWER(value * constructions, 7);
   });
+  run_three([] {
+    try {
+      static const int never = std::stoi("no number");
+      ANSWER(never, -1);
+    } catch (const std::invalid_argument &) {
+    }
+  });
+  std::random_device device;
+  ANSWER(device() != device() || device() != device(), true);
 }
 
 void latches_and_atomic_waits() {

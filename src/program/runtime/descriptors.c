@@ -60,7 +60,6 @@ static void keep_open_for(unsigned id, int file) {
     rf_abandon(RF_RUN_UNMODELLED, "closing a descriptor under a waiter, with none to spare");
   }
   copies[copy_count++] = (__typeof__(*copies)){id, file, copy};
-  rf_move_timer(file, copy);
 }
 
 // The child of a vfork comes here too, with descriptors of its own.

@@ -11,9 +11,6 @@
 #include "sched/real.h"
 
 RF_DECLARE_REAL(fstat);
-RF_DECLARE_REAL(close);
-RF_DECLARE_REAL(dup2);
-RF_DECLARE_REAL(dup3);
 
 static rf_file_kind kind_of(const struct stat *status) {
   if (S_ISSOCK(status->st_mode)) return RF_SOCKET;
@@ -89,29 +86,3 @@ struct iovec rf_piece_after(const struct msghdr *message, size_t done) {
   for (; done >= piece->iov_len; piece++) done -= piece->iov_len;
   return (struct iovec){(char *)piece->iov_base + done, piece->iov_len - done};
 }
-
-RF_INTERPOSE int close(int file) {
-  if (!rf_io_is_scheduled()) return RF_REAL(close)(file);
-  rf_file_point(RF_SITE);
-  rf_before_close(file);
-  int result = RF_REAL(close)(file);
-  rf_wake_ready_threads();
-  return result;
-}
-
-static void before_replacing(int replaced, int by) {
-  if (rf_io_is_scheduled() && replaced != by && fcntl(by, F_GETFD) >= 0) rf_before_close(replaced);
-}
-
-RF_INTERPOSE int dup2(int file, int replaced) {
-  before_replacing(replaced, file);
-  return RF_REAL(dup2)(file, replaced);
-}
-
-RF_INTERPOSE int dup3(int file, int replaced, int flags) {
-  if ((flags & ~O_CLOEXEC) == 0) before_replacing(replaced, file);
-  return RF_REAL(dup3)(file, replaced, flags);
-}
-
-RF_ALIAS(close, __close);
-RF_ALIAS(dup2, __dup2);

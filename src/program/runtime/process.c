@@ -71,7 +71,7 @@ static void hang_in_child(void) {
 
 void rf_report_hung_child(void) {
   if (!has_forked || rf_run_notes->has_hung_child != run_pid) return;
-  rf_report_stuck("deadlock", "A forked child wants a mutex that another thread held at the fork.");
+  rf_report_stuck("deadlock", "A forked child wants a lock that another thread held at the fork.");
   rf_abandon(RF_RUN_STUCK, "deadlock");
 }
 

@@ -9,7 +9,7 @@
 typedef struct {
   bool awaits_signal;    // one that it handles is on its way
   bool missed_signal;    // natively such a signal would have come by now
-  pid_t has_hung_child;  // the run whose child waits for a mutex that nobody can unlock
+  pid_t has_hung_child;  // the run whose child waits for a lock that nobody can unlock
 } rf_notes;
 
 extern rf_notes *rf_run_notes;

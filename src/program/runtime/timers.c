@@ -2,6 +2,7 @@
 #include "program/runtime/timers.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -22,19 +23,42 @@ RF_DECLARE_REAL(close);
 enum { MAX_TIMERS = 1024 };
 
 typedef struct {
+  unsigned id;
   int file;
   clockid_t clock;
   uint64_t due_ns, period_ns;
 } timer;
 
+// One for each descriptor. Of those that share an id, the first holds the setting.
 static timer timers[MAX_TIMERS];
 static size_t timer_count;
 
-static timer *find(int file) {
+static timer *entry_of(int file) {
   for (size_t i = 0; i < timer_count && rf_self != NULL; i++) {
     if (timers[i].file == file) return &timers[i];
   }
   return NULL;
+}
+
+static timer *first_with(unsigned id) {
+  for (size_t i = 0; i < timer_count; i++) {
+    if (timers[i].id == id) return &timers[i];
+  }
+  return NULL;
+}
+
+static timer *find(int file) {
+  const timer *entry = entry_of(file);
+  return entry != NULL ? first_with(entry->id) : NULL;
+}
+
+static void add(unsigned id, int file, clockid_t clock) {
+  if (timer_count == MAX_TIMERS) rf_abandon(RF_RUN_UNMODELLED, "more than 1,024 timers at once");
+  timers[timer_count++] = (timer){.id = id, .file = file, .clock = clock, .due_ns = RF_NEVER};
+}
+
+bool rf_is_timer(int file) {
+  return entry_of(file) != NULL;
 }
 
 static void expire(timer *due) {
@@ -53,23 +77,31 @@ uint64_t rf_expire_timers(void) {
   return next_ns;
 }
 
+// The child of a vfork comes to these two as well, with descriptors of its own.
 void rf_forget_timer(int file) {
-  timer *closed = find(file);
-  if (closed != NULL && rf_is_runs_process()) *closed = timers[--timer_count];
+  timer *closed = entry_of(file);
+  if (closed == NULL || !rf_is_runs_process()) return;
+  const timer setting = *find(file);
+  memmove(closed, closed + 1, (size_t)(&timers[--timer_count] - closed) * sizeof *closed);
+  timer *heir = first_with(setting.id);
+  if (heir == NULL) return;
+  heir->due_ns = setting.due_ns;
+  heir->period_ns = setting.period_ns;
 }
 
-void rf_move_timer(int file, int copy) {
-  timer *moved = find(file);
-  if (moved != NULL) moved->file = copy;
+int rf_copy_timer(int file, int copy) {
+  const timer *copied = copy >= 0 && copy != file ? entry_of(file) : NULL;
+  if (copied != NULL && rf_is_runs_process()) add(copied->id, copy, copied->clock);
+  return copy;
 }
 
 RF_INTERPOSE int timerfd_create(clockid_t clock, int flags) {
+  static unsigned made;
   int file = RF_REAL(timerfd_create)(clock, flags);
   if (rf_self == NULL || file < 0) return file;
-  if (timer_count == MAX_TIMERS) rf_abandon(RF_RUN_UNMODELLED, "more than 1,024 timers at once");
   RF_REAL(close)(file);
   file = eventfd(0, flags);
-  if (file >= 0) timers[timer_count++] = (timer){.file = file, .clock = clock, .due_ns = RF_NEVER};
+  if (file >= 0) add(made++, file, clock);
   return file;
 }
 

@@ -12,6 +12,7 @@
 
 #include "program/runtime/io.h"
 #include "program/runtime/stamps.h"
+#include "program/runtime/timers.h"
 #include "sched/real.h"
 
 RF_DECLARE_REAL(write);
@@ -137,6 +138,10 @@ static ssize_t write_all(writing *asked) {
 
 // Like a semaphore's post, a write that may wake a reader has a point on each side.
 static ssize_t transmit(int file, const struct msghdr *message, int flags, const void *site) {
+  if (rf_is_timer(file)) {  // the eventfd that stands in for it would take the write
+    errno = EINVAL;
+    return -1;
+  }
   writing asked = {.call = rf_describe_call(file, POLLOUT, flags, site),
                    .message = message,
                    .size = rf_size_of_message(message)};

@@ -173,20 +173,21 @@ static int sleep_for(struct timespec duration, const void *site) {
 // A real sleep until long ago says whether the clock can time one.
 static int check_sleep_clock(clockid_t clock) {
   if (rf_clock_can_time_waits(clock)) return 0;
-  int error = RF_REAL(clock_nanosleep)(clock, TIMER_ABSTIME, &(struct timespec){0}, NULL);
-  if (error == 0 && counts_processor_time(clock)) {
-    rf_abandon(RF_RUN_UNMODELLED, "a sleep that is measured in processor time");
-  }
-  return error;
+  return RF_REAL(clock_nanosleep)(clock, TIMER_ABSTIME, &(struct timespec){0}, NULL);
 }
 
 RF_INTERPOSE int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time,
                                  struct timespec *left) {
-  if (rf_self == NULL) return RF_REAL(clock_nanosleep)(clock, flags, time, left);
+  if (rf_self == NULL || !rf_duration_is_valid(time)) {
+    return RF_REAL(clock_nanosleep)(clock, flags, time, left);
+  }
   int error = check_sleep_clock(clock);
   if (error != 0) return error;
-  if ((flags & TIMER_ABSTIME) == 0) return sleep_for(*time, RF_SITE);
-  return rf_duration_is_valid(time) ? sleep_until(rf_deadline_at(clock, time), RF_SITE) : EINVAL;
+  if (counts_processor_time(clock)) {
+    rf_abandon(RF_RUN_UNMODELLED, "a sleep that is measured in processor time");
+  }
+  bool is_absolute = (flags & TIMER_ABSTIME) != 0;
+  return sleep_until(is_absolute ? rf_deadline_at(clock, time) : rf_deadline_after(time), RF_SITE);
 }
 
 RF_INTERPOSE int nanosleep(const struct timespec *duration, struct timespec *left) {

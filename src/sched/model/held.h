@@ -4,6 +4,7 @@
 #ifndef RIFFLE_SCHED_MODEL_HELD_H
 #define RIFFLE_SCHED_MODEL_HELD_H
 
+#include "sched/model/process.h"
 #include "sched/object.h"
 
 enum { RF_HELD_MARK = 0xa5 };
@@ -15,6 +16,14 @@ static inline void rf_mark_held(void *lock, uint32_t spare_byte) {
 // Before the model of a lock is consulted.
 static inline void rf_forget_if_new(const void *lock, uint32_t spare_byte) {
   if (RF_UNLIKELY(((const uint8_t *)lock)[spare_byte] != RF_HELD_MARK)) rf_object_forget(lock);
+}
+
+// A forked child has the model as it stood, but none of the other threads that held locks.
+static inline bool rf_is_orphaned(const void *lock, uint32_t spare_byte) {
+  if (rf_process.forker == NULL) return false;
+  rf_forget_if_new(lock, spare_byte);
+  const rf_object *model = rf_object_find(lock);
+  return model != NULL && model->owner != NULL && model->owner != rf_process.forker;
 }
 
 #endif

@@ -67,18 +67,14 @@ RF_INLINE int lock(rf_thread *self, pthread_mutex_t *mutex, uint64_t deadline_ns
   return acquired(self, mutex, site);
 }
 
-// A forked child has the model as it stood, but none of the other threads.
-static void check_for_lost_holder(const pthread_mutex_t *mutex) {
-  rf_forget_if_new(mutex, rf_layout.spare_mutex_byte);
-  const rf_object *model = rf_object_find(mutex);
-  if (model == NULL || model->owner == NULL || model->owner == rf_process.forker) return;
-  rf_process.wait_for_ever();
+static bool is_orphaned(const pthread_mutex_t *mutex) {
+  return rf_is_orphaned(mutex, rf_layout.spare_mutex_byte);
 }
 
 RF_INTERPOSE int pthread_mutex_lock(pthread_mutex_t *mutex) {
   rf_thread *self = rf_self;
   if (self != NULL) return lock(self, mutex, RF_NEVER, RF_SITE);
-  if (rf_process.forker != NULL) check_for_lost_holder(mutex);
+  if (is_orphaned(mutex)) rf_process.wait_for_ever();
   rf_jitter();
   return RF_REAL(pthread_mutex_lock)(mutex);
 }
@@ -107,7 +103,7 @@ RF_INTERPOSE int pthread_mutex_trylock(pthread_mutex_t *mutex) {
   rf_thread *self = rf_self;
   if (self == NULL) {
     rf_jitter();
-    return RF_REAL(pthread_mutex_trylock)(mutex);
+    return is_orphaned(mutex) ? EBUSY : RF_REAL(pthread_mutex_trylock)(mutex);
   }
   if (self->quiet != 0) return 0;
   rf_forget_if_new(mutex, rf_layout.spare_mutex_byte);

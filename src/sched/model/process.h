@@ -12,7 +12,7 @@ typedef struct {
   bool (*is_shared_with_child)(const void *address);
   // Answers a call made through `syscall` that has a modelled function. False if it has none.
   bool (*answer_system_call)(long number, const long *words, long *result);
-  // A forked child is about to wait for a mutex whose holder it does not have.
+  // A forked child is about to wait for a lock whose holder it does not have.
   void (*wait_for_ever)(void);
   const rf_thread *forker;  // in such a child, the one thread that it has
   bool shares_locks;        // it has made one that other processes may take

@@ -87,12 +87,14 @@ static int try_acquire(rf_op op, pthread_rwlock_t *lock, const void *site) {
 
 RF_INTERPOSE int pthread_rwlock_rdlock(pthread_rwlock_t *lock) {
   if (rf_self != NULL) return acquire(RF_OP_READ_LOCK, lock, RF_NEVER, RF_SITE);
+  if (rf_is_orphaned(lock, rf_layout.spare_rwlock_byte)) rf_process.wait_for_ever();
   rf_jitter();
   return RF_REAL(pthread_rwlock_rdlock)(lock);
 }
 
 RF_INTERPOSE int pthread_rwlock_wrlock(pthread_rwlock_t *lock) {
   if (rf_self != NULL) return acquire(RF_OP_WRITE_LOCK, lock, RF_NEVER, RF_SITE);
+  if (rf_is_orphaned(lock, rf_layout.spare_rwlock_byte)) rf_process.wait_for_ever();
   rf_jitter();
   return RF_REAL(pthread_rwlock_wrlock)(lock);
 }
@@ -149,8 +151,19 @@ static int release(rf_thread *self, pthread_rwlock_t *lock, const void *site) {
   return 0;
 }
 
+// In a forked child. The real lock was never taken, and unlocking it would spoil its count.
+static bool release_inherited(const pthread_rwlock_t *lock) {
+  rf_forget_if_new(lock, rf_layout.spare_rwlock_byte);
+  rf_object *model = rf_object_find(lock);
+  if (model == NULL || (model->owner == NULL && model->count == 0)) return false;
+  if (model->owner == NULL) model->count--;
+  model->owner = NULL;
+  return true;
+}
+
 RF_INTERPOSE int pthread_rwlock_unlock(pthread_rwlock_t *lock) {
   if (rf_self != NULL) return rf_self->quiet != 0 ? 0 : release(rf_self, lock, RF_SITE);
+  if (rf_process.forker != NULL && release_inherited(lock)) return 0;
   int error = RF_REAL(pthread_rwlock_unlock)(lock);
   rf_jitter();
   return error;

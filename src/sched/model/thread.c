@@ -69,16 +69,10 @@ RF_INTERPOSE int pthread_create(pthread_t *handle, const pthread_attr_t *attribu
   return 0;
 }
 
-// A cancellation that is due ends one of the two joins.
-static bool would_join_each_other(const rf_thread *self, const rf_thread *thread) {
-  if (self->cancelled && !self->defers_cancel) return false;
-  return thread->waits_on != NULL && thread->waits_on->address == self;
-}
-
 static int check_joinable(const rf_thread *self, const rf_thread *thread) {
   if (thread == NULL) return ESRCH;
   if (thread->detached) return EINVAL;
-  if (thread == self || would_join_each_other(self, thread)) return EDEADLK;
+  if (thread == self) return EDEADLK;
   return rf_object_is_awaited(thread) ? EINVAL : 0;
 }
 
