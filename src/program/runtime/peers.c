@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <netinet/in.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,7 @@
 RF_DECLARE_REAL(open);
 RF_DECLARE_REAL(close);
 RF_DECLARE_REAL(fstat);
+RF_DECLARE_REAL(poll);
 
 typedef bool entry_test(const struct dirent64 *entry, const void *context);
 
@@ -90,6 +92,10 @@ static bool is_anonymous(const struct stat *status) {
   return (status->st_mode & S_IFMT) == 0;
 }
 
+static bool has_hung_up(int file) {
+  return RF_REAL(poll)(&(struct pollfd){.fd = file, .events = POLLRDHUP}, 1, 0) > 0;
+}
+
 // Looking is slow, and a program may idle on the same pipe or socket many times over.
 bool rf_leads_outside(int file) {
   static ino_t inside[64];
@@ -97,7 +103,7 @@ bool rf_leads_outside(int file) {
   if (RF_REAL(fstat)(file, &status) != 0) return false;
   if (is_anonymous(&status)) return any_watched_file(file, rf_leads_outside);
   ino_t *known = &inside[status.st_ino % (sizeof inside / sizeof *inside)];
-  if (*known == status.st_ino) return false;
+  if (*known == status.st_ino || has_hung_up(file)) return false;
   if (S_ISSOCK(status.st_mode)) {
     if (has_peer_outside(file)) return true;
   } else if (S_ISFIFO(status.st_mode)) {
@@ -111,6 +117,7 @@ bool rf_may_lead_outside(int file) {
   struct stat status;
   if (RF_REAL(fstat)(file, &status) != 0) return false;
   if (is_anonymous(&status)) return any_watched_file(file, rf_may_lead_outside);
+  if (has_hung_up(file)) return false;
   if (S_ISFIFO(status.st_mode))
     return !any_entry("/proc/thread-self/fd", is_other_end_of_pipe, &file);
   if (!S_ISSOCK(status.st_mode)) return false;
