@@ -45,10 +45,11 @@ function(rf_install_tester)
     list(APPEND all_libraries ${libraries})
     list(TRANSFORM libraries PREPEND -l)
     rf_compile_flags(compile ${sanitizer})
+    rf_own_code_flags(own ${sanitizer})
     rf_sanitizer_flag(sanitize ${sanitizer})
     rf_runtime_link_flags(link ${sanitizer})
     rf_install_pkg_config(riffle-${sanitizer} DESCRIPTION "The tester, for a target's ${sanitizer} build"
-                          CFLAGS ${compile}
+                          CFLAGS ${compile} ${own}
                           LIBS -fsanitize=fuzzer ${sanitize} -Wl,--build-id ${link}
                                -Wl,--whole-archive,-lriffle_fuzzer,--no-whole-archive ${libraries}
                                -lm -ldl)

@@ -19,6 +19,13 @@ function(rf_compile_flags result sanitizer)
   set(${result} ${flags} ${sanitize} PARENT_SCOPE)
 endfunction()
 
+# For a user's code. With capture tracking, LLVM hides the members of a local from TSan even when its
+# address has escaped.
+function(rf_own_code_flags result sanitizer)
+  set(flag_for_thread -mllvm=-capture-tracking-max-uses-to-explore=0)
+  set(${result} ${flag_for_${sanitizer}} PARENT_SCOPE)
+endfunction()
+
 function(rf_sanitizer_flag result sanitizer)
   set(flag_for_address -fsanitize=address,undefined)
   set(flag_for_thread -fsanitize=thread)

@@ -11,7 +11,9 @@ function(rf_defer directory function)
 endfunction()
 
 # Undoes what a project may set for all its code, and a target cannot have.
-function(rf_configure_own target preempt)
+function(rf_configure_own target sanitizer preempt)
+  rf_own_code_flags(flags ${sanitizer})
+  target_compile_options(${target} PRIVATE ${flags})
   target_compile_options(${target} BEFORE PRIVATE -fno-sanitize=all $<$<CONFIG:>:-O1>
                                                   -fmacro-prefix-map=${CMAKE_SOURCE_DIR}/=)
   target_link_options(${target} BEFORE PRIVATE -fno-sanitize=all)
@@ -95,7 +97,7 @@ function(rf_copy_library copy library sanitizer preempt)
     add_dependencies(${copy} ${dependencies})
   endif()
   rf_instrument(${copy} ${sanitizer})
-  rf_configure_own(${copy} ${preempt})
+  rf_configure_own(${copy} ${sanitizer} ${preempt})
 endfunction()
 
 # What LIBRARY links, whether privately, for its users, or as objects among its sources.

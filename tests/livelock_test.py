@@ -6,9 +6,9 @@ from support import RiffleTest, fixture
 
 
 class LivelockTest(RiffleTest):
-    def check(self, loop, builds, expect):
+    def check(self, loop, builds, expect, runs=1):
         for build in builds:
-            flags = ["--runs", 1, "--seed", 1, "--no-shrink", "--json"]
+            flags = ["--runs", runs, "--seed", 1, "--no-shrink", "--json"]
             if build == "program":
                 words = ["run", *flags, "--", fixture("programs/loops")]
             else:
@@ -27,9 +27,11 @@ class LivelockTest(RiffleTest):
             "that-yields",
             "that-sleeps",
             "of-long-sleeps",
-            "under-a-watchdog",
         ):
             self.check(f"job-{job}", ["address", "thread", "program"], expect=0)
+
+    def test_a_long_job_is_not_taken_to_be_waiting_for_its_watchdog(self):
+        self.check("job-under-a-watchdog", ["none", "program"], expect=0, runs=10)
 
     def test_a_state_that_recurs_is_a_livelock(self):
         self.check("spins-on-a-lock", ["none", "address"], expect=1)

@@ -29,10 +29,10 @@ class LocalsTest(RiffleTest):
         self.command("strip", "--discard-all", "own/own-locals-none", expect=0)
         self.assertIn("a stripped binary", self.fuzz("./own", expect=0).stderr)
 
-    def test_a_librarys_state_is_seen_however_it_is_reached(self):
-        states = {"linked": "a library", "key": "pthread_getspecific", "h_errno": "h_errno"}
+    def test_state_that_fibers_would_share_moves_the_search_to_real_threads(self):
+        states = {"key": "pthread_getspecific", "h_errno": "h_errno"}
         states["rounding"] = "fesetround"
-        for model in ("called", "initial-exec", "descriptor"):
+        for model in ("initial-exec", "descriptor"):
             states[fixture(f"libraries/libslot-{model}.so")] = "a library"
         for state, cause in states.items():
             for sanitizer in ("address", "thread"):
@@ -41,8 +41,10 @@ class LocalsTest(RiffleTest):
                     run = self.fuzz(fixture("borrowed-locals"), sanitizer, env=env, expect=0)
                     self.assertIn(f"the subject uses {cause}", run.stderr)
 
-    def test_errno_and_a_library_that_is_not_used_stay_on_fibers(self):
-        for sanitizer in ("address", "thread", "none"):
-            env = {"STATE": "errno"}
-            run = self.fuzz(fixture("borrowed-locals"), sanitizer, env=env, expect=0)
-            self.assertNotIn("backend", run.result)
+    def test_errno_and_an_ordinary_librarys_variables_are_kept_for_each_fiber(self):
+        for state in ("errno", "linked", fixture("libraries/libslot-called.so")):
+            for sanitizer in ("address", "thread", "none"):
+                with self.subTest(state=state, sanitizer=sanitizer):
+                    env = {"STATE": state}
+                    run = self.fuzz(fixture("borrowed-locals"), sanitizer, env=env, expect=0)
+                    self.assertNotIn("backend", run.result)

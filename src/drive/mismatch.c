@@ -58,12 +58,13 @@ static char *describe_lost_draw(const rf_record *record, const rf_named_draw *gi
   return rf_format("%s is at most %u, not %u", given->name, drawn->value, given->value);
 }
 
-// The scheduler makes its own draw only in a run that spins.
+// The scheduler makes its own draws only in a run that needs them.
 char *rf_first_lost_draw(const rf_record *record, const rf_case *replayed) {
   char *phrase = NULL;
   for (uint32_t i = 0; i < replayed->draw_count && phrase == NULL; i++) {
     const rf_named_draw *given = &replayed->draws[i];
-    if (strcmp(given->name, "scheduler.spins") != 0) phrase = describe_lost_draw(record, given);
+    bool is_schedulers = strncmp(given->name, "scheduler.", strlen("scheduler.")) == 0;
+    if (!is_schedulers) phrase = describe_lost_draw(record, given);
   }
   return phrase;
 }

@@ -2,7 +2,8 @@
 add_library(riffle_sched OBJECT
   delay.c fair.c fingerprint.c free.c object.c observe.c real.c recurrence.c run.c spin.c step.c
   stuck.c trace.c wait.c
-  backend/fiber.c backend/fiber_locals.c backend/fiber_switch.c backend/turns.c
+  backend/fiber.c backend/fiber_locals.c backend/fiber_storage.c backend/fiber_switch.c
+  backend/turns.c
   model/access.c model/barrier.c model/c11.c model/cancel.c model/clock.c model/cond.c model/futex.c
   model/attributes.c model/handles.c model/layout.c
   model/mutex.c model/once.c model/rwlock.c model/semaphore.c model/spinlock.c model/stdio.c

@@ -137,7 +137,11 @@ struct farewell {
 
 void thread_local_destructors() {
   farewells = 0;
+#ifdef AS_TARGET  // a thread-local variable would take every probe off fibers
+  run_three([] { farewell last; });
+#else
   run_three([] { thread_local farewell last; });
+#endif
   ANSWER(farewells, 3);
 }
 

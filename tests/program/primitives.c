@@ -356,7 +356,6 @@ static void join_and_detach(void) {
 }
 
 static pthread_key_t key;
-static _Thread_local int own;
 
 static void count_destruction(void *value) {
   pthread_mutex_lock(&guard);
@@ -366,6 +365,11 @@ static void count_destruction(void *value) {
 }
 
 static void *exit_with_key(void *unused) {
+#ifdef AS_TARGET  // a thread-local variable would take every probe off fibers
+  int own = 0;
+#else
+  static _Thread_local int own;
+#endif
   ANSWER(pthread_getspecific(key), NULL);
   ANSWER(pthread_setspecific(key, &own), 0);
   own++;

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "sched/backend/fiber_locals.h"
+#include "sched/backend/fiber_storage.h"
 #include "sched/backend/fiber_switch.h"
 #include "sched/core.h"
 #include "sched/sanitizer.h"
@@ -76,6 +77,7 @@ static void fiber_main(void *argument) {
     rf_tsan_acquire(&self->started);
     rf_note_stack(thread, __builtin_frame_address(0), STACK_BYTES);
     thread->result = thread->main(thread->argument);
+    rf_fiber_storage_end(thread);
     rf_tsan_release(&self->ended);
     rf_thread_finish(thread);
   }

@@ -57,10 +57,16 @@ static struct {
   size_t cxx_runtime_count;
 } libraries;
 
-static bool any_bypasses_call(const Elf64_Rela *relocations, size_t bytes) {
-  for (size_t i = 0; relocations != NULL && i < bytes / sizeof *relocations; i++) {
+// `dynamic` holds a dynamic section's values by tag.
+static bool any_bypasses_call(const uintptr_t *dynamic, size_t table_tag, size_t size_tag) {
+  static const char *const kept[] = {"errno", "__h_errno", "__resp", "_ZSt1?__once_call*", NULL};
+  const Elf64_Rela *relocations = (const void *)dynamic[table_tag];
+  const Elf64_Sym *symbols = (const void *)dynamic[DT_SYMTAB];
+  for (size_t i = 0; relocations != NULL && i < dynamic[size_tag] / sizeof *relocations; i++) {
     uint64_t type = ELF64_R_TYPE(relocations[i].r_info);
-    if (type == R_X86_64_TPOFF64 || type == R_X86_64_TLSDESC) return true;
+    if (symbols == NULL || (type != R_X86_64_TPOFF64 && type != R_X86_64_TLSDESC)) continue;
+    uintptr_t name = dynamic[DT_STRTAB] + symbols[ELF64_R_SYM(relocations[i].r_info)].st_name;
+    if (!matches_any((const char *)name, kept)) return true;
   }
   return false;
 }
@@ -75,22 +81,28 @@ static bool bypasses_call(const struct dl_phdr_info *library) {
       if (entry->d_tag < DT_NUM) values[entry->d_tag] = entry->d_un.d_ptr;
     }
   }
-  return any_bypasses_call((const void *)values[DT_RELA], values[DT_RELASZ]) ||
-         any_bypasses_call((const void *)values[DT_JMPREL], values[DT_PLTRELSZ]);
+  return any_bypasses_call(values, DT_RELA, DT_RELASZ) || any_bypasses_call(values, DT_JMPREL, DT_PLTRELSZ);
 }
 
 static int inspect_library(struct dl_phdr_info *library, size_t size, void *unused) {
   static const char *const cxx[] = {"*/libstdc++.so*", "*/libc++abi.so*", NULL};
-  static const char *const others[] = {"", "*/libc.so*", "*/libclang_rt.*", NULL};
+  static const char *const others[] = {"", "*/libc.so*", "*/libclang_rt.*", "linux-vdso*", NULL};
   (void)size;
   (void)unused;
-  if (library->dlpi_tls_modid == 0 || matches_any(library->dlpi_name, others)) return 0;
+  if (matches_any(library->dlpi_name, others)) return 0;
   if (!matches_any(library->dlpi_name, cxx)) {
     if (bypasses_call(library)) known_state = "a library with thread-local variables";
   } else if (libraries.cxx_runtime_count < RF_COUNT(libraries.cxx_runtimes)) {
     libraries.cxx_runtimes[libraries.cxx_runtime_count++] = library->dlpi_tls_modid;
   }
   return 0;
+}
+
+bool rf_is_cxx_runtime(size_t module) {
+  for (size_t i = 0; i < libraries.cxx_runtime_count; i++) {
+    if (libraries.cxx_runtimes[i] == module) return true;
+  }
+  return false;
 }
 
 static int note_changes(struct dl_phdr_info *first, size_t size, void *has_changed) {
@@ -117,42 +129,19 @@ const char *rf_thread_local_state(void) {
 
 // ---- The rest is noticed as it is used.
 
-static bool on_fiber(void) {
-  return rf_self != NULL && rf_sched.backend == &rf_fiber_backend;
-}
-
 // A run that ended inside a static initialiser would leave it locked, so that is left to the
 // start of the next thread.
 static void note_use(const char *state) {
-  if (!on_fiber()) return;
+  if (!rf_on_fiber()) return;
   known_state = state;
   if (rf_self->shielded == 0) rf_abandon(RF_RUN_NEEDS_THREADS, state);
 }
 
-typedef struct {
-  size_t module, offset;
-} tls_index;
-void *__tls_get_addr(const tls_index *index);
-
-RF_DECLARE_REAL(__tls_get_addr);
 RF_DECLARE_REAL(pthread_getspecific);
 RF_DECLARE_REAL(uselocale);
 RF_DECLARE_REAL(__h_errno_location);
 RF_DECLARE_REAL(fesetround);
 RF_DECLARE_REAL(gettid);
-
-static bool is_cxx_runtime(size_t module) {
-  for (size_t i = 0; i < libraries.cxx_runtime_count; i++) {
-    if (libraries.cxx_runtimes[i] == module) return true;
-  }
-  return false;
-}
-
-// Some compilers call it with the stack out of line.
-RF_INTERPOSE __attribute__((force_align_arg_pointer)) void *__tls_get_addr(const tls_index *index) {
-  if (!is_cxx_runtime(index->module)) note_use("a library with thread-local variables");
-  return RF_REAL(__tls_get_addr)(index);
-}
 
 // A value that was set before the run belongs to no fiber. ASan has the first key.
 RF_INTERPOSE void *pthread_getspecific(pthread_key_t key) {

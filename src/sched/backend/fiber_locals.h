@@ -1,10 +1,19 @@
-// Fibers share one thread's local state, so code that has any must run on real threads. errno and
-// the C++ runtime's are the exceptions: the back end keeps those for each fiber.
+// Fibers share one thread's local state. The back end keeps errno, the C++ runtime's and most
+// libraries' for each fiber (see fiber_storage.h); code that has any other must run on real
+// threads.
 #ifndef RIFFLE_SCHED_BACKEND_FIBER_LOCALS_H
 #define RIFFLE_SCHED_BACKEND_FIBER_LOCALS_H
 
-// The thread-local state that the process is known to have, in words; or NULL. A use of any other
-// abandons the run that makes it.
+#include "sched/core.h"
+
+// Such other state that the process is known to have, in words; or NULL. What is not known
+// beforehand abandons the run that uses it.
 const char *rf_thread_local_state(void);
+// Whether a module, by its id for __tls_get_addr, is the C++ runtime.
+bool rf_is_cxx_runtime(size_t module);
+
+static inline bool rf_on_fiber(void) {
+  return rf_self != NULL && rf_sched.backend != &rf_turns_backend;
+}
 
 #endif
