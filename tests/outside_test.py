@@ -55,7 +55,7 @@ class OutsideTest(RiffleTest):
             ("deadlocks-under-an-alarm", "main wants a lock held by main"),
         ]:
             with self.subTest(probe):
-                run = self.search(probe, 1, env={"NAME": f"/riffle-test-{os.getpid()}"})
+                run = self.search(probe, 1)
                 self.assertEqual(run.rules, ["deadlock"])
                 self.assertIn(waiter, run.text)
 

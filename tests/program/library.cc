@@ -104,6 +104,7 @@ void guarded_statics() {
       static const int never = std::stoi("no number");
       ANSWER(never, -1);
     } catch (const std::invalid_argument &) {
+      return;  // and the next thread tries again
     }
   });
   std::random_device device;

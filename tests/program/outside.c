@@ -33,11 +33,17 @@ static void *do_nothing(void *unused) {
 
 static int count_lines(const char *path, const char *format) {
   FILE *file = fopen(path, "r");
+  if (file == NULL) abort();
   char line[8192];
   int count = 0;
   for (char digit; fgets(line, sizeof line, file) != NULL;) count += sscanf(line, format, &digit);
   fclose(file);
   return count;
+}
+
+static void make_file(const char *path) {
+  FILE *file = fopen(path, "w");
+  if (file == NULL || fclose(file) != 0) abort();
 }
 
 // It fails in order to be heard, and to leave a case.
@@ -65,9 +71,9 @@ static void tells_of_the_machine(void) {
   ANSWER(sched_getcpu(), count - 1);
 
   time_t began_s = time(NULL);
-  fclose(fopen("early", "w"));
+  make_file("early");
   sleep(3600);
-  fclose(fopen("late", "w"));
+  make_file("late");
   struct stat early;
   struct stat late;
   ANSWER(stat("early", &early) + stat("late", &late), 0);
@@ -109,7 +115,8 @@ static void closes_under_a_poll(void) {
 
 static void replaces_under_a_reader(void) {
   pthread_t waiter = wait_on_a_socket(read_once);
-  dup2(open("/bin/sh", O_RDONLY), ends[0]);
+  int file = open("/bin/sh", O_RDONLY);
+  if (file < 0 || dup2(file, ends[0]) < 0) abort();
   pthread_join(waiter, NULL);
 }
 
@@ -140,8 +147,10 @@ static void forks_past_a_lock(void) {
 
 static void awaits_a_child_that_never_posts(void) {
   pthread_join(start(do_nothing), NULL);
-  sem_t *never = sem_open(getenv("NAME"), O_CREAT, 0600, 0);
-  sem_unlink(getenv("NAME"));
+  char name[48];
+  snprintf(name, sizeof name, "/riffle-outside-%d", getpid());
+  sem_t *never = sem_open(name, O_CREAT, 0600, 0);
+  sem_unlink(name);
   if (fork() == 0) _exit(0);
   sem_wait(never);
 }
@@ -150,6 +159,7 @@ static void awaits_a_child_that_never_posts(void) {
 static void asks_a_server(void) {
   pthread_join(start(do_nothing), NULL);
   int server = socket(AF_UNIX, SOCK_STREAM, 0);
+  if (server < 0) abort();
   const struct sockaddr_un address = {AF_UNIX, "server"};
   ANSWER(connect(server, (const struct sockaddr *)&address, sizeof address), 0);
   int epoll = epoll_create1(0);
@@ -194,6 +204,7 @@ static void deadlocks_under_an_alarm(void) {
 
 static void awaits_a_signal(void) {
   const char *call = getenv("CALL");
+  if (call == NULL) abort();
   sigset_t none;
   sigemptyset(&none);
   if (strcmp(call, "pause") == 0) pause();

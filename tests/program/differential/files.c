@@ -106,6 +106,7 @@ static void file_times(void) {
   MUST(mkdir("dated", 0700) == 0);
   FILE *stream = fopen("dated/stream", "w");
   int file = open("dated/file", O_WRONLY | O_CREAT, 0600);
+  MUST(stream != NULL && file >= 0);
   let_time_pass();
   SHOW(age("dated") + age("dated/stream") + age("dated/file"));
   SHOW(fputs("x", stream) + fflush(stream) + age("dated/stream"));

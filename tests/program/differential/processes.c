@@ -40,7 +40,6 @@ static pid_t exec_in_child(int way) {
   _exit(127);
 }
 
-// NOLINTBEGIN(cert-env33-c,clang-analyzer-security.insecureAPI.vfork): they are what is tested
 static void children(void) {
   for (int way = 0; way < 8; way++) SHOW(status_of(exec_in_child(way)));
   pid_t child = vfork();
@@ -57,7 +56,6 @@ static void children(void) {
   SHOW(waitpid(-1, NULL, WNOHANG));
   SHOW(sched_getscheduler(0));
 }
-// NOLINTEND(cert-env33-c,clang-analyzer-security.insecureAPI.vfork)
 
 static void post_from_child(sem_t *semaphore) {
   pid_t child = fork();

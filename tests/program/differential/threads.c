@@ -53,7 +53,7 @@ static void *describe_self(void *stack) {
   int policy = 0;
   SHOW(pthread_getschedparam(pthread_self(), &policy, &(struct sched_param){0}) + policy);
   char name[16] = "";
-  SHOW(pthread_getname_np(pthread_self(), name, sizeof name) + strcmp(name, "described"));
+  SHOW(pthread_getname_np(pthread_self(), name, sizeof name) + (strcmp(name, "described") == 0));
   SHOW(pthread_getname_np(pthread_self(), name, 4));
   return NULL;
 }
