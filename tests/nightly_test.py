@@ -68,6 +68,18 @@ class NightlyTest(RiffleTest):
         (finding,) = [f for r in records if r.get("command") == "replay" for f in r["findings"]]
         self.riffle("replay", f"a/{finding['case']}", env=env, expect=1)
 
+    def test_a_case_that_passes_but_no_longer_fits_is_listed(self):
+        env = self.own_target("chunk-state", like="chunk-state")
+        corpus = self.dir / "targets/chunk-state/corpus"
+        corpus.mkdir()
+        for name, lines in (("fits", ""), ("aged", "preempt 0:9999 lock -> 1\n")):
+            (corpus / f"{name}.case").write_text(f"riffle-case 2\ntarget chunk-state\n{lines}end\n")
+        self.nightly("--target", "chunk-state", "--out", "a", env=env, expect=0)
+        listed = self.report("a", "--out", "report", expect=0)["diverged"]
+        self.assertEqual(listed, [{"target": "chunk-state", "case": "aged.case"}])
+        for page in ("report.html", "summary.md"):
+            self.assertIn("aged.case", (self.dir / "report" / page).read_text())
+
     def test_a_killed_shard_is_incomplete_and_its_finding_replays_from_a_copy(self):
         words = [*NIGHTLY, "--time", "10m", "--target", BUG, "--out", "a"]
         with subprocess.Popen(words, cwd=self.dir, stderr=subprocess.PIPE, text=True) as job:

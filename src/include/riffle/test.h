@@ -32,6 +32,7 @@ void rf_event(const char *format, ...) RF_PRINTF(1, 2);
 
 // Reports that `rule` is broken, with a full printf message, and returns: the run carries on.
 // "rule/form" names a graver form of a rule, which is reported in place of the plain one.
+// After a delay of over --max-delay, a rule of your own or an assertion is the test giving up.
 void rf_fail(const char *rule, const char *format, ...) RF_PRINTF(2, 3);
 
 #define rf_assert(condition) \
