@@ -72,7 +72,7 @@ class NightlyTest(RiffleTest):
         env = self.own_target("chunk-state", like="chunk-state")
         corpus = self.dir / "targets/chunk-state/corpus"
         corpus.mkdir()
-        for name, lines in (("fits", ""), ("aged", "preempt 0:9999 lock -> 1\n")):
+        for name, lines in (("fits", "fair 1\n"), ("aged", "preempt 0:9999 lock -> 1\n")):
             (corpus / f"{name}.case").write_text(f"riffle-case 2\ntarget chunk-state\n{lines}end\n")
         self.nightly("--target", "chunk-state", "--out", "a", env=env, expect=0)
         listed = self.report("a", "--out", "report", expect=0)["diverged"]
