@@ -22,17 +22,13 @@ include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Testing.cmake)
 
-set(folders src/base src/stream src/chunk)
+set(folders src/lib/stream src/lib/chunk)
 if(RIFFLE_TESTER)
-  file(GLOB subject_folders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-       src/check/* src/scenario/* src/subject/*)
-  list(APPEND folders src/sched src/case src/run ${subject_folders} src/drive src/explain src/serve
-       src/client src/program src/report src/bench src/cli fuzz tests)
+  list(APPEND folders src/protocol src/worker src/server src/suite src/supervisor src/bench
+       src/supervisor/cli fuzz tests)
 endif()
 foreach(folder IN LISTS folders)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 # The public names: the same after FetchContent as after find_package.

@@ -15,7 +15,7 @@ function(rf_mark_scenarios)
   foreach(source IN LISTS ARGN)
     get_filename_component(source ${source} ABSOLUTE)
     file(RELATIVE_PATH name ${RIFFLE_SOURCE_DIR} ${source})
-    if(name MATCHES "^src/(scenario|check|subject)/.*\\.c$")
+    if(name MATCHES "^src/suite/.*\\.c$")
       set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS
                                   --include=${RIFFLE_SOURCE_DIR}/src/base/scenario_section.h)
     endif()

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "case/memory.h"
-#include "run/harness.h"
-#include "run/trial.h"
-#include "run/worker.h"
+#include "base/memory.h"
+#include "worker/harness/harness.h"
+#include "worker/harness/trial.h"
+#include "worker/harness/worker.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size);

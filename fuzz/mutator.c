@@ -1,7 +1,7 @@
-// A libFuzzer mutator that knows the layout in run/input.h.
+// A libFuzzer mutator that knows the layout in worker/harness/input.h.
 #include "base/util.h"
-#include "run/input.h"
-#include "run/run.h"
+#include "worker/harness/input.h"
+#include "worker/harness/run.h"
 
 size_t LLVMFuzzerMutate(uint8_t *input, size_t size, size_t max_size);
 size_t LLVMFuzzerCustomMutator(uint8_t *input, size_t size, size_t max_size, unsigned seed);

@@ -1,4 +1,4 @@
-#include "sched/free.h"
+#include "worker/sched/free.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -7,8 +7,8 @@
 
 #include "base/random.h"
 #include "base/util.h"
-#include "sched/real.h"
-#include "sched/sanitizer.h"
+#include "worker/sched/real.h"
+#include "worker/sched/sanitizer.h"
 
 RF_DECLARE_REAL(pthread_create);
 RF_DECLARE_REAL(pthread_setspecific);

@@ -1,6 +1,5 @@
-#include "stress/runner.h"
-
-#include "run/trial.h"
+#include "worker/harness/trial.h"
+#include "worker/sched/free.h"
 
 void rf_stress(void (*test)(void)) {
   do {

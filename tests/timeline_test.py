@@ -36,7 +36,7 @@ class TimelineTest(RiffleTest):
         return self.riffle(*words, "--json", expect=1, **options).result["findings"][0]
 
     def test_it_names_the_unlock_that_opens_the_window(self):
-        planted = BUILD / "bugs/merge-lost-error/src/stream/merge.c"
+        planted = BUILD / "bugs/merge-lost-error/src/lib/stream/merge.c"
         place = f"merge.c:{line_of(planted, 'rf_unlock')}"
         finding = self.finding("replay", LOST_ERROR)
         self.assertEqual(finding["place"], place)

@@ -76,14 +76,14 @@ class CorpusTest(ToolTest):
 class CoverageTest(ToolTest):
     def test_the_corpus_reaches_the_floors(self):
         run = self.tool("coverage", "--out", "pages", expect=0)
-        for file in ("src/stream/merge.c", "src/chunk/worker.c"):
+        for file in ("src/lib/stream/merge.c", "src/lib/chunk/worker.c"):
             self.assertIn(file, run.stdout)
         self.assertTrue((self.dir / "pages/index.html").exists())
 
     def test_a_thin_corpus_does_not(self):
         shutil.copytree(ROOT / "corpus/chunk-state", self.dir / "thin/chunk-state")
         run = self.tool("coverage", "--corpus", "thin", "--out", "pages", expect=1)
-        self.assertRegex(run.stdout, r"src/stream/merge.c +0/")
+        self.assertRegex(run.stdout, r"src/lib/stream/merge.c +0/")
 
 
 class MutateTest(ToolTest):
@@ -106,10 +106,10 @@ class MutateTest(ToolTest):
     def test_a_survivor_is_red_until_it_has_a_reason_and_never_counts_as_caught(self):
         survivor = "rf_chunks_publish past-unlock: pthread_cond_broadcast(&d->readable);"
         run = self.mutate("rf_chunk_move drop-lock", survivor, expect=1)
-        self.assertRegex(run.stdout, r"caught +src/chunk/state.c rf_chunk_move drop-lock")
+        self.assertRegex(run.stdout, r"caught +src/lib/chunk/state.c rf_chunk_move drop-lock")
         self.assertIn("caught 1 of 2", run.stdout)
         self.assertRegex(run.stdout, r"survived .* \(second search\)")
-        (self.dir / "harmless").write_text(f"src/chunk/window.c {survivor}\n  It may come late.\n")
+        (self.dir / "harmless").write_text(f"src/lib/chunk/window.c {survivor}\n  It may come late.\n")
         run = self.mutate(survivor, expect=0)
         self.assertIn("It may come late.", run.stdout)
         self.assertIn("caught 0 of 1", run.stdout)
@@ -118,6 +118,19 @@ class MutateTest(ToolTest):
 class LintTest(RiffleTest):
     def test_a_file_that_is_not_there_is_no_pass(self):
         self.assertIn("absent.c", self.command(ROOT / "ci/lint", "absent.c", expect=2).stderr)
+
+    def test_an_include_that_breaks_the_table_is_named(self):
+        for header in ("src/protocol/case.h", "src/worker/sched/sched.h"):
+            (self.dir / header).parent.mkdir(parents=True)
+            (self.dir / header).touch()
+        source = self.dir / "src/supervisor/a.c"
+        source.parent.mkdir()
+        check = ("env", "-C", self.dir, "python3", ROOT / "ci/layout.py", source)
+        source.write_text('#include "protocol/case.h"\n#include <sched.h>\n')
+        self.command(*check, expect=0)
+        for name in ('"worker/sched/sched.h"', '"../worker/sched/sched.h"', "<src/worker/sched/sched.h>"):
+            source.write_text(f"\n#include {name}\n")
+            self.assertIn("a.c:2: supervisor/ may not include worker/", self.command(*check, expect=1).stderr)
 
 
 class FuzzingServiceTest(RiffleTest):

@@ -1,4 +1,4 @@
-"""Line and branch coverage of src/stream and src/chunk from the corpus alone, by llvm-cov.
+"""Line and branch coverage of src/lib/stream and src/lib/chunk from the corpus alone, by llvm-cov.
 
 The HTTP transport is left out. Exit status 1 means that a figure is under its floor.
 """
@@ -27,7 +27,7 @@ from .build import (
 from .rebuild import Rebuilder
 
 FLOORS = {"lines": 95, "branches": 90}
-FOLDERS = ("src/stream", "src/chunk")
+FOLDERS = ("src/lib/stream", "src/lib/chunk")
 # The build names sources from the root of the checkout, but llvm-cov has to find them.
 FLAGS = ("-fprofile-instr-generate", "-fcoverage-mapping", f"-fcoverage-compilation-dir={ROOT}")
 

@@ -37,12 +37,12 @@ MERGES = ("merge", "sequenced-merge", "pipeline")
 DOWNLOADER = ("connections", "download", "links", "retry", "window", "worker")
 # The files that are mutated, and the targets that should notice. A merge is built on a stage.
 TARGETS_OF = {
-    "src/stream/merge.c": MERGES,
-    "src/stream/stage.c": (*MERGES, "cancel"),
-    "src/stream/request.c": (*MERGES, "cancel", "map"),
-    "src/stream/future.c": ("future", "merge"),
-    "src/chunk/state.c": ("chunk-state", "download"),
-    **{f"src/chunk/{name}.c": ("download",) for name in DOWNLOADER},
+    "src/lib/stream/merge.c": MERGES,
+    "src/lib/stream/stage.c": (*MERGES, "cancel"),
+    "src/lib/stream/request.c": (*MERGES, "cancel", "map"),
+    "src/lib/stream/future.c": ("future", "merge"),
+    "src/lib/chunk/state.c": ("chunk-state", "download"),
+    **{f"src/lib/chunk/{name}.c": ("download",) for name in DOWNLOADER},
 }
 # Each sanitizer, and its share of --runs. Most mutants fall at once, so short searches come first.
 SEARCHES = (("address", 0.04), ("thread", 0.02), ("address", 0.74), ("thread", 0.2))

@@ -1,4 +1,4 @@
-#include "case/memory.h"
+#include "base/memory.h"
 
 #include <stdarg.h>
 #include <stdbool.h>

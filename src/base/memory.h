@@ -1,6 +1,6 @@
 // Allocation for the tester itself, which has no way on without memory: it says so and exits 3.
-#ifndef RIFFLE_CASE_MEMORY_H
-#define RIFFLE_CASE_MEMORY_H
+#ifndef RIFFLE_BASE_MEMORY_H
+#define RIFFLE_BASE_MEMORY_H
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 # In the order in which they run. NAME.c defines rf_NAME_section.
 set(sections bugs aids arrow reorder steps fuzzing merge program explore)
-set(libraries riffle_drive riffle_program)
+set(libraries riffle_supervisor)
 if(TARGET riffle_serve)
   list(APPEND sections fetch)
   list(APPEND libraries riffle_serve)

@@ -1,9 +1,9 @@
 // What each part of the fuzzer is worth: the search is repeated with that part switched off.
 #include <math.h>
 
+#include "base/memory.h"
 #include "base/util.h"
 #include "bench/hunt.h"
-#include "case/memory.h"
 
 // Below this many runs with no guidance at all, a bug is found before guidance can matter.
 static const double slow_runs = 50;

@@ -7,9 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "case/memory.h"
-#include "drive/files.h"
-#include "drive/search.h"
+#include "base/memory.h"
+#include "supervisor/files.h"
+#include "supervisor/search/search.h"
 
 #define RF_SECTION(name) extern const rf_section rf_##name##_section;
 #include "sections.inc"

@@ -2,8 +2,8 @@
 #ifndef RIFFLE_BENCH_BENCH_H
 #define RIFFLE_BENCH_BENCH_H
 
-#include "drive/options.h"
-#include "drive/result.h"
+#include "supervisor/options.h"
+#include "supervisor/result.h"
 
 typedef struct {
   bool json;

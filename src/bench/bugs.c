@@ -2,9 +2,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "bench/hunt.h"
-#include "case/memory.h"
-#include "sched/strategy/names.h"
+#include "protocol/strategies.h"
 
 enum { MIX = RF_STRATEGY_COUNT, STRESS, COLUMNS };
 static const double budget_s = 0.5;  // for all but the mix

@@ -5,8 +5,8 @@
 #include <ftw.h>
 #include <string.h>
 
-#include "case/memory.h"
-#include "cli/command.h"
+#include "base/memory.h"
+#include "supervisor/cli/command.h"
 
 enum { SEEDS = 20, QUICK_SEEDS = 1 };
 

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "bench/bench.h"
-#include "case/memory.h"
-#include "drive/explored.h"
+#include "supervisor/search/explored.h"
 
 enum { PREEMPTIONS = 2, GOAL_S = 300 };
 

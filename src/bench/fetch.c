@@ -8,11 +8,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "bench/bench.h"
-#include "case/memory.h"
-#include "drive/console.h"
-#include "drive/files.h"
-#include "serve/server.h"
+#include "server/server.h"
+#include "supervisor/console.h"
+#include "supervisor/files.h"
 
 enum { CHUNK_BYTES = 4000000, LARGE_CHUNKS = 500, SMALL_CHUNKS = 50, ROUNDS = 5 };
 

@@ -1,8 +1,8 @@
 // What libFuzzer costs, what a second worker gains, and whether memory grows.
 #include <math.h>
 
+#include "base/memory.h"
 #include "bench/bench.h"
-#include "case/memory.h"
 
 enum { ROUNDS = 3 };
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "case/memory.h"
+#include "base/memory.h"
 
 rf_hunt rf_hunt_for(const rf_bench *bench, const rf_target *target, const char *rule,
                     rf_job_kind kind, rf_options options) {

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "bench/bench.h"
-#include "case/memory.h"
 
 enum { ROUNDS = 7 };
 

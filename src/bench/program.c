@@ -1,10 +1,10 @@
 // How fast `riffle run` goes, beside the forks that it cannot do without.
-#include "program/program.h"
+#include "supervisor/program/program.h"
 
 #include <inttypes.h>
 
+#include "base/memory.h"
 #include "bench/bench.h"
-#include "case/memory.h"
 
 // The two take turns, so that a busy spell on the machine slows both.
 enum { TURNS = 7, RUNS = 500 };

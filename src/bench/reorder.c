@@ -1,8 +1,8 @@
 // A bug that uniform random choice all but never finds. See programs/reorder.c.
+#include "base/memory.h"
 #include "bench/hunt.h"
-#include "case/memory.h"
-#include "program/program.h"
-#include "sched/strategy/names.h"
+#include "protocol/strategies.h"
+#include "supervisor/program/program.h"
 
 enum { MAX_SCHEDULES = 1000 };
 

@@ -1,9 +1,9 @@
 // What a scheduling step costs. programs/steps.c does the timing.
 #include <inttypes.h>
 
+#include "base/memory.h"
 #include "bench/bench.h"
-#include "case/memory.h"
-#include "sched/strategy/names.h"
+#include "protocol/strategies.h"
 
 static json_t *ask(rf_bench *bench, const char *name, uint64_t runs) {
   char *words[] = {rf_bench_path(name), rf_format("%" PRIu64, rf_bench_scaled(bench, runs)), NULL};

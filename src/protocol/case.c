@@ -1,9 +1,9 @@
-#include "case/case.h"
+#include "protocol/case.h"
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
 
 // A message is one line of a file and may be shown on a terminal.
 static void copy_line(char *to, size_t size, const char *from) {

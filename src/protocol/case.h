@@ -1,11 +1,11 @@
 // A case: one scenario and schedule, in the stable text format that docs/cases.md describes.
-#ifndef RIFFLE_CASE_CASE_H
-#define RIFFLE_CASE_CASE_H
+#ifndef RIFFLE_PROTOCOL_CASE_H
+#define RIFFLE_PROTOCOL_CASE_H
 
 #include <stdio.h>
 
-#include "case/place.h"
-#include "case/record.h"
+#include "protocol/place.h"
+#include "protocol/record.h"
 
 enum {
   RF_CASE_VERSION = 2,

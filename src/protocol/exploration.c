@@ -1,4 +1,4 @@
-#include "case/exploration.h"
+#include "protocol/exploration.h"
 
 #include <string.h>
 

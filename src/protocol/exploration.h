@@ -1,10 +1,13 @@
 // The bounds of an exploration, and how far it came.
-#ifndef RIFFLE_CASE_EXPLORATION_H
-#define RIFFLE_CASE_EXPLORATION_H
+#ifndef RIFFLE_PROTOCOL_EXPLORATION_H
+#define RIFFLE_PROTOCOL_EXPLORATION_H
 
-#include "case/record.h"
+#include "protocol/record.h"
 
 enum {
+  RF_MAX_PREEMPTIONS = 7,
+  RF_MAX_CHOICES = 1 << 18,
+  RF_SEEN_STATES = 1 << 21,
   RF_MAX_RANGES = 32,
   RF_MAX_EXPLORED_DRAWS = 128,
 };
@@ -39,6 +42,26 @@ typedef struct {
   uint32_t draw_count;
   rf_explored_draw draws[RF_MAX_EXPLORED_DRAWS];
 } rf_explored;
+
+typedef struct {
+  uint32_t taken;
+  uint32_t count;
+  bool is_draw;
+} rf_choice;
+
+// The search's whole state. It is plain data, so it can outlast the process of any one run.
+typedef struct {
+  uint32_t bound;
+  bool reduce;              // skip a state that an equivalent order has reached
+  bool draws_only;          // take the first schedule, and no other
+  bool cut;                 // the path has reached such a state, and does not branch again
+  bool misfit;              // a run did not offer the choices that it had before
+  uint64_t ops;             // a bit for each rf_op that has been a point
+  uint32_t reached_stacks;  // by rf_stack_bit: those that another thread has had a pointer into
+  uint32_t length;
+  rf_choice path[RF_MAX_CHOICES];
+  uint64_t seen[RF_SEEN_STATES];  // losing an entry only costs time
+} rf_tree;
 
 void rf_explored_add_draw(rf_explored *explored, const rf_explored_draw *draw);
 void rf_explored_merge(rf_explored *into, const rf_explored *other);

@@ -1,13 +1,12 @@
 // What the supervisor and a worker share. The supervisor fills in `job` and sends a byte; the
 // worker answers with a byte when the job is done, or dies. Closing the socket ends the worker.
-#ifndef RIFFLE_CASE_JOB_H
-#define RIFFLE_CASE_JOB_H
+#ifndef RIFFLE_PROTOCOL_JOB_H
+#define RIFFLE_PROTOCOL_JOB_H
 
-#include "case/exploration.h"
-#include "case/record.h"
-#include "case/sketch.h"
-#include "sched/policy/calm.h"
-#include "sched/policy/explore.h"
+#include "protocol/exploration.h"
+#include "protocol/record.h"
+#include "protocol/sketch.h"
+#include "protocol/strategies.h"
 
 // A worker finds these two descriptors open when this variable is set.
 #define RF_WORKER_VARIABLE "RIFFLE_WORKER"
@@ -38,6 +37,11 @@ typedef struct {
   uint32_t reported_as;  // the supervisor's index
   uint64_t hits;
 } rf_known_finding;
+
+typedef struct {
+  uint32_t steps;        // a guess at the run's length
+  uint32_t most_unfair;  // preemptions, early timers and spurious wakeups, in all
+} rf_calm_plan;
 
 typedef struct {
   rf_job_kind kind;

@@ -1,4 +1,4 @@
-#include "sched/log.h"
+#include "protocol/log.h"
 
 const char *rf_op_name(rf_op op) {
   static const char *const names[RF_OP_COUNT] = {

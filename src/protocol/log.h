@@ -1,12 +1,13 @@
 // What the scheduler writes down as it goes. It lives in shared memory, so it outlasts a crash.
-#ifndef RIFFLE_SCHED_LOG_H
-#define RIFFLE_SCHED_LOG_H
+#ifndef RIFFLE_PROTOCOL_LOG_H
+#define RIFFLE_PROTOCOL_LOG_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
 enum {
   RF_MAX_THREADS = 256,  // alive at once
+  RF_MAX_DRAWN_THREADS = 64,
   RF_NO_THREAD = 0xffff,
   RF_MAX_DECISIONS = 1 << 20,
   RF_MAX_TRACE = 1 << 17,

@@ -3,11 +3,11 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/random.h"
 #include "base/util.h"
-#include "case/case.h"
-#include "case/memory.h"
-#include "case/pasted.h"
+#include "protocol/case.h"
+#include "protocol/pasted.h"
 
 enum { DRAW_SLOTS = 2 * RF_MAX_DRAWS, MAX_CORES = 1024 };
 

@@ -1,10 +1,10 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/random.h"
 #include "base/util.h"
-#include "case/case.h"
-#include "case/memory.h"
+#include "protocol/case.h"
 
 TestSuite(parse, .timeout = 300);
 

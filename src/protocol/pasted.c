@@ -1,10 +1,10 @@
-#include "case/pasted.h"
+#include "protocol/pasted.h"
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/case.h"
-#include "case/memory.h"
+#include "protocol/case.h"
 
 // Plain loops: libFuzzer would take a library comparison for a hint and put the magic in inputs.
 // Zero bytes are passed over, for UTF-16.

@@ -1,6 +1,6 @@
 // Undoing what editors, mail and issue trackers do to a case, and keeping its line numbers.
-#ifndef RIFFLE_CASE_PASTED_H
-#define RIFFLE_CASE_PASTED_H
+#ifndef RIFFLE_PROTOCOL_PASTED_H
+#define RIFFLE_PROTOCOL_PASTED_H
 
 #include <stdbool.h>
 #include <stddef.h>

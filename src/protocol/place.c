@@ -1,4 +1,4 @@
-#include "case/place.h"
+#include "protocol/place.h"
 
 #include <stdio.h>
 #include <string.h>

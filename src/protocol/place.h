@@ -1,6 +1,6 @@
 // A place in the subject's code.
-#ifndef RIFFLE_CASE_PLACE_H
-#define RIFFLE_CASE_PLACE_H
+#ifndef RIFFLE_PROTOCOL_PLACE_H
+#define RIFFLE_PROTOCOL_PLACE_H
 
 #include <stdbool.h>
 

@@ -1,8 +1,8 @@
-// What the supervisor and the preloaded runtime agree on, beyond case/job.h.
-#ifndef RIFFLE_PROGRAM_PROTOCOL_H
-#define RIFFLE_PROGRAM_PROTOCOL_H
+// What the supervisor and the preloaded runtime agree on, beyond job.h.
+#ifndef RIFFLE_PROTOCOL_PRELOAD_H
+#define RIFFLE_PROTOCOL_PRELOAD_H
 
-#include "case/job.h"
+#include "protocol/job.h"
 
 // In front of a variable's name, it keeps the user's own value while riffle's is in force.
 #define RF_SAVED_PREFIX "RIFFLE_SAVED_"

@@ -1,4 +1,4 @@
-#include "case/record.h"
+#include "protocol/record.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 // Everything that one run chose and found. A worker writes it in shared memory as the run goes, so
 // the supervisor can make a case of it whatever becomes of the worker.
-#ifndef RIFFLE_CASE_RECORD_H
-#define RIFFLE_CASE_RECORD_H
+#ifndef RIFFLE_PROTOCOL_RECORD_H
+#define RIFFLE_PROTOCOL_RECORD_H
 
-#include "case/rule.h"
-#include "sched/log.h"
+#include "protocol/log.h"
+#include "protocol/rule.h"
 
 enum {
   RF_DRAW_NAME_SIZE = 48,

@@ -1,4 +1,4 @@
-#include "case/rule.h"
+#include "protocol/rule.h"
 
 #include <fnmatch.h>
 #include <string.h>

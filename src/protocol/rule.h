@@ -1,6 +1,6 @@
 // Rule names. A finding's rule is "name" or, for a graver form of it, "name/form".
-#ifndef RIFFLE_CASE_RULE_H
-#define RIFFLE_CASE_RULE_H
+#ifndef RIFFLE_PROTOCOL_RULE_H
+#define RIFFLE_PROTOCOL_RULE_H
 
 #include <stdbool.h>
 #include <stddef.h>

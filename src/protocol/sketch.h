@@ -1,6 +1,6 @@
 // Counts distinct values in fixed memory, to about 1.6% (HyperLogLog). Sketches merge exactly.
-#ifndef RIFFLE_CASE_SKETCH_H
-#define RIFFLE_CASE_SKETCH_H
+#ifndef RIFFLE_PROTOCOL_SKETCH_H
+#define RIFFLE_PROTOCOL_SKETCH_H
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "case/sketch.h"
+#include "protocol/sketch.h"
 
 #include <criterion/criterion.h>
 

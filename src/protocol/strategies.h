@@ -1,6 +1,14 @@
-// The strategies by name, for code that runs none of them.
-#ifndef RIFFLE_SCHED_STRATEGY_NAMES_H
-#define RIFFLE_SCHED_STRATEGY_NAMES_H
+// The back ends and strategies by name, for code that runs none of them.
+#ifndef RIFFLE_PROTOCOL_STRATEGIES_H
+#define RIFFLE_PROTOCOL_STRATEGIES_H
+
+typedef enum { RF_BACKEND_FIBERS, RF_BACKEND_THREADS } rf_backend_kind;
+
+#if defined(__x86_64__)
+#define RF_HAVE_FIBERS 1
+#else
+#define RF_HAVE_FIBERS 0
+#endif
 
 enum {
   RF_STRATEGY_RANDOM,

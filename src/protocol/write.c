@@ -1,7 +1,7 @@
 // Writing a case as text.
 #include <inttypes.h>
 
-#include "case/case.h"
+#include "protocol/case.h"
 
 static void write_field(FILE *file, const char *key, const char *value) {
   if (value[0] != '\0') fprintf(file, "%s %s\n", key, value);

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "serve/state.h"
+#include "server/state.h"
 
 enum { LONG_LINK_MS = 15 * 60 * 1000, EXPIRED_SINCE_MS = 60 * 1000 };
 

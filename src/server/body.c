@@ -1,4 +1,4 @@
-#include "serve/body.h"
+#include "server/body.h"
 
 #include <lz4frame.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // The bytes that storage sends for a chunk, sound or damaged.
-#ifndef RIFFLE_SERVE_BODY_H
-#define RIFFLE_SERVE_BODY_H
+#ifndef RIFFLE_SERVER_BODY_H
+#define RIFFLE_SERVER_BODY_H
 
-#include "serve/content.h"
+#include "server/content.h"
 
 typedef struct {
   uint8_t *bytes;  // NULL if memory ran out

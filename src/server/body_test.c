@@ -1,5 +1,5 @@
 // What storage sends decodes to the chunk, and no damaged body can pass for a sound one.
-#include "serve/body.h"
+#include "server/body.h"
 
 #include <criterion/criterion.h>
 #include <lz4frame.h>

@@ -1,4 +1,4 @@
-#include "serve/content.h"
+#include "server/content.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 // The true, decoded bytes of a result.
-#ifndef RIFFLE_SERVE_CONTENT_H
-#define RIFFLE_SERVE_CONTENT_H
+#ifndef RIFFLE_SERVER_CONTENT_H
+#define RIFFLE_SERVER_CONTENT_H
 
 #include <stddef.h>
 
-#include "scenario/chunk/plan.h"
+#include "server/plan.h"
 
 typedef struct {
   uint8_t *bytes;

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "serve/state.h"
+#include "server/state.h"
 
 int64_t rf_wall_clock_ms(void) {
   struct timespec now;

@@ -1,7 +1,7 @@
 // What becomes of each request, decided with no socket in sight.
 #include <criterion/criterion.h>
 
-#include "serve/state.h"
+#include "server/state.h"
 
 TestSuite(exchange, .timeout = 60);
 

@@ -1,4 +1,4 @@
-#include "scenario/chunk/plan.h"
+#include "server/plan.h"
 
 #include <stddef.h>
 #include <string.h>

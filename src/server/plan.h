@@ -1,7 +1,7 @@
 // A result and the faults that its API and storage will show, as plain data. The fake storage and
 // the HTTP server both serve one. Faults are keyed by chunk or page and attempt, never by order.
-#ifndef RIFFLE_SCENARIO_CHUNK_PLAN_H
-#define RIFFLE_SCENARIO_CHUNK_PLAN_H
+#ifndef RIFFLE_SERVER_PLAN_H
+#define RIFFLE_SERVER_PLAN_H
 
 #include <stdbool.h>
 #include <stdint.h>

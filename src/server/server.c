@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "serve/state.h"
+#include "server/state.h"
 
 static double arrival_s(int socket) {
   // The kernel counts in ticks, so its figure may be one too high.

@@ -1,9 +1,9 @@
 // The statement API and its storage, on two free loopback ports, showing the faults of a plan.
 // Any thread may call any function, until rf_server_stop.
-#ifndef RIFFLE_SERVE_SERVER_H
-#define RIFFLE_SERVE_SERVER_H
+#ifndef RIFFLE_SERVER_SERVER_H
+#define RIFFLE_SERVER_SERVER_H
 
-#include "serve/content.h"
+#include "server/content.h"
 
 typedef struct rf_server rf_server;
 

@@ -1,13 +1,13 @@
 // What the server's own files share.
-#ifndef RIFFLE_SERVE_STATE_H
-#define RIFFLE_SERVE_STATE_H
+#ifndef RIFFLE_SERVER_STATE_H
+#define RIFFLE_SERVER_STATE_H
 
 #include <microhttpd.h>
 #include <stdatomic.h>
 
 #include "base/lock.h"
-#include "serve/body.h"
-#include "serve/server.h"
+#include "server/body.h"
+#include "server/server.h"
 
 #define RF_STATEMENT_ID "riffle"
 #define RF_STATEMENT_PATH "/api/2.0/sql/statements/" RF_STATEMENT_ID

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "serve/state.h"
+#include "server/state.h"
 
 static enum MHD_Result look_for_token(void *context, enum MHD_ValueKind kind, const char *name,
                                       const char *value) {

@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "serve/state.h"
+#include "server/state.h"
 
 enum { BLOCK_BYTES = 64 * 1024, TRICKLE_PIECES = 8 };
 

@@ -1,6 +1,23 @@
-rf_add_library(riffle_drive LINK riffle_case riffle_explain rf::jansson SOURCES
-  case_file.c child.c console.c debug.c diagnose.c explored.c files.c libfuzzer.c load.c mismatch.c options.c probe.c reanchor.c
-  recover.c replay.c result.c
-  result_json.c result_table.c runner.c search.c settle.c show.c spawn.c target.c
-  journal.c processes.c sanitizer_options.c worker_guard.c
-  whole_program.c ${PROJECT_SOURCE_DIR}/stress/watchdog.c)
+# What the `riffle` command is made of. It is never instrumented.
+set(process child.c debug.c diagnose.c libfuzzer.c processes.c runner.c sanitizer_options.c spawn.c
+            target.c watchdog.c worker_guard.c)
+set(search case_file.c explored.c journal.c load.c mismatch.c nearby.c probe.c reanchor.c recover.c
+           replay.c search.c settle.c show.c shrink.c shrink_draws.c shrink_schedule.c)
+set(timeline fold.c locate.c page.c route.c sections.c symbolizer.c symbols.c text.c timeline.c)
+set(program binary.c compile.c input.c program.c whole_program.c)
+set(report fields.c html.c junit.c markdown.c markup.c merge.c shard.c wording.c)
+foreach(folder process search timeline program report)
+  list(TRANSFORM ${folder} PREPEND ${folder}/)
+endforeach()
+
+rf_add_library(riffle_supervisor LINK riffle_protocol rf::jansson SOURCES
+  console.c files.c options.c result.c result_json.c result_table.c
+  ${process} ${search} ${timeline} ${program} ${report})
+set_source_files_properties(program/compile.c PROPERTIES COMPILE_DEFINITIONS
+                            RIFFLE_BUILT_WITH="${CMAKE_C_COMPILER}")
+add_dependencies(riffle_supervisor riffle-run riffle-preempt riffle-preempt-thread)
+
+rf_add_unit_test(explain LINK riffle_protocol SOURCES search/shrink_test.c timeline/timeline_test.c
+                 search/nearby.c search/shrink.c search/shrink_draws.c search/shrink_schedule.c ${timeline})
+
+add_subdirectory(client)

@@ -1,4 +1,4 @@
-#include "drive/console.h"
+#include "supervisor/console.h"
 
 #include <signal.h>
 #include <stdarg.h>
@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "case/memory.h"
+#include "base/memory.h"
 
 static const char *program_name = "riffle";
 static bool text_on_stderr;

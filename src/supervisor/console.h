@@ -1,6 +1,6 @@
 // Talking to the person at the terminal.
-#ifndef RIFFLE_DRIVE_CONSOLE_H
-#define RIFFLE_DRIVE_CONSOLE_H
+#ifndef RIFFLE_SUPERVISOR_CONSOLE_H
+#define RIFFLE_SUPERVISOR_CONSOLE_H
 
 #include <stdbool.h>
 #include <stdint.h>

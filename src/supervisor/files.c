@@ -1,4 +1,4 @@
-#include "drive/files.h"
+#include "supervisor/files.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "case/memory.h"
+#include "base/memory.h"
 
 char *rf_read_file(const char *path, size_t max_size, size_t *size) {
   int file = open(path, O_RDONLY | O_CLOEXEC);

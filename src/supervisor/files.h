@@ -1,6 +1,6 @@
 // Reading files, and writing them without losing any. On failure, errno says why.
-#ifndef RIFFLE_DRIVE_FILES_H
-#define RIFFLE_DRIVE_FILES_H
+#ifndef RIFFLE_SUPERVISOR_FILES_H
+#define RIFFLE_SUPERVISOR_FILES_H
 
 #include <stdbool.h>
 #include <stddef.h>

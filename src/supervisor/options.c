@@ -1,4 +1,4 @@
-#include "drive/options.h"
+#include "supervisor/options.h"
 
 #include <time.h>
 #include <unistd.h>

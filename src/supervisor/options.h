@@ -1,11 +1,11 @@
 // The options that commands share.
-#ifndef RIFFLE_DRIVE_OPTIONS_H
-#define RIFFLE_DRIVE_OPTIONS_H
+#ifndef RIFFLE_SUPERVISOR_OPTIONS_H
+#define RIFFLE_SUPERVISOR_OPTIONS_H
 
 #include <stdio.h>
 
-#include "case/job.h"
-#include "drive/target.h"
+#include "protocol/job.h"
+#include "supervisor/process/target.h"
 
 #define RF_NO_RUN_LIMIT UINT64_MAX
 

@@ -1,4 +1,4 @@
-#include "drive/result.h"
+#include "supervisor/result.h"
 
 #include <string.h>
 

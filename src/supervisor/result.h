@@ -1,12 +1,12 @@
 // What became of one target's search, or one file's replay.
-#ifndef RIFFLE_DRIVE_RESULT_H
-#define RIFFLE_DRIVE_RESULT_H
+#ifndef RIFFLE_SUPERVISOR_RESULT_H
+#define RIFFLE_SUPERVISOR_RESULT_H
 
 #include <jansson.h>
 
-#include "case/case.h"
-#include "case/job.h"
-#include "drive/console.h"
+#include "protocol/case.h"
+#include "protocol/job.h"
+#include "supervisor/console.h"
 
 enum { RF_MAX_REPORTED = 64 };
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "case/memory.h"
-#include "drive/result.h"
+#include "base/memory.h"
+#include "supervisor/result.h"
 
 void rf_json_set(json_t **more, const char *key, json_t *value) {
   if (*more == NULL) *more = json_object();

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "drive/result.h"
+#include "supervisor/result.h"
 
 static bool shares_its_rule(const rf_result *result, const rf_reported *finding) {
   for (uint32_t i = 0; i < result->finding_count; i++) {

@@ -1,5 +1,5 @@
 // The planted merge, which now counts each stop under a lock of its own.
-#include "stream/stage.h"
+#include "lib/stream/stage.h"
 
 static pthread_mutex_t statistics_lock = PTHREAD_MUTEX_INITIALIZER;
 static unsigned stops;

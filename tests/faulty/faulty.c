@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/util.h"
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 void use_guarded_statics(void);
 

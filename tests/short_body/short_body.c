@@ -7,9 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "check/chunk/watch.h"
-#include "run/harness.h"
-#include "subject/chunk/http_site.h"
+#include "suite/chunk/adapters/http_site.h"
+#include "suite/chunk/rules/watch.h"
+#include "worker/harness/harness.h"
 
 enum { A_DAY_MS = 24 * 60 * 60 * 1000 };
 

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <time.h>
 
-#include "case/memory.h"
-#include "run/trial.h"
-#include "subject/stream/subjects.h"
+#include "base/memory.h"
+#include "suite/stream/adapters/subjects.h"
+#include "worker/harness/trial.h"
 
 enum { ROUNDS = 5 };
 

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "run/input.h"
-#include "run/trial.h"
-#include "sched/backend/fiber_switch.h"
-#include "sched/strategy/names.h"
+#include "protocol/strategies.h"
+#include "worker/harness/input.h"
+#include "worker/harness/trial.h"
+#include "worker/sched/backend/fiber_switch.h"
 
 enum { ROUNDS = 9, FEW_THREADS = 3, MANY_THREADS = 30, INCREMENTS = 10 };
 

@@ -1,6 +1,6 @@
 // Deadlines on the monotonic clock, in microseconds.
-#ifndef RIFFLE_CHUNK_CLOCK_H
-#define RIFFLE_CHUNK_CLOCK_H
+#ifndef RIFFLE_LIB_CHUNK_CLOCK_H
+#define RIFFLE_LIB_CHUNK_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>

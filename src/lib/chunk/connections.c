@@ -1,9 +1,9 @@
-#include "chunk/connections.h"
+#include "lib/chunk/connections.h"
 
 #include <stdlib.h>
 
-#include "chunk/clock.h"
-#include "chunk/error.h"
+#include "lib/chunk/clock.h"
+#include "lib/chunk/error.h"
 
 typedef struct rf_connection_slot {
   bool leased;

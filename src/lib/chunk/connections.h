@@ -1,6 +1,6 @@
 // A bounded pool of a transport's connections, and the evictor that closes idle ones.
-#ifndef RIFFLE_CHUNK_CONNECTIONS_H
-#define RIFFLE_CHUNK_CONNECTIONS_H
+#ifndef RIFFLE_LIB_CHUNK_CONNECTIONS_H
+#define RIFFLE_LIB_CHUNK_CONNECTIONS_H
 
 #include <riffle/transport.h>
 

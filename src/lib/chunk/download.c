@@ -1,11 +1,11 @@
 // Opening and closing a download: its options, its threads and the order in which they end.
 #include <stdlib.h>
 
-#include "chunk/clock.h"
-#include "chunk/error.h"
-#include "chunk/links.h"
-#include "chunk/window.h"
-#include "chunk/worker.h"
+#include "lib/chunk/clock.h"
+#include "lib/chunk/error.h"
+#include "lib/chunk/links.h"
+#include "lib/chunk/window.h"
+#include "lib/chunk/worker.h"
 
 enum { HELPER_THREADS = 2 };  // the link thread and the evictor
 

@@ -1,4 +1,4 @@
-#include "chunk/error.h"
+#include "lib/chunk/error.h"
 
 #include <stdarg.h>
 #include <stdio.h>

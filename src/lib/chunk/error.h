@@ -1,5 +1,5 @@
-#ifndef RIFFLE_CHUNK_ERROR_H
-#define RIFFLE_CHUNK_ERROR_H
+#ifndef RIFFLE_LIB_CHUNK_ERROR_H
+#define RIFFLE_LIB_CHUNK_ERROR_H
 
 #include <riffle/transport.h>
 

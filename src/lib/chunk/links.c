@@ -1,11 +1,11 @@
-#include "chunk/links.h"
+#include "lib/chunk/links.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "chunk/clock.h"
-#include "chunk/error.h"
-#include "chunk/retry.h"
+#include "lib/chunk/clock.h"
+#include "lib/chunk/error.h"
+#include "lib/chunk/retry.h"
 
 // One request for the manifest or for a page.
 typedef struct page {

@@ -1,8 +1,8 @@
 // The link thread, which alone talks to the API, and how workers get links from it.
-#ifndef RIFFLE_CHUNK_LINKS_H
-#define RIFFLE_CHUNK_LINKS_H
+#ifndef RIFFLE_LIB_CHUNK_LINKS_H
+#define RIFFLE_LIB_CHUNK_LINKS_H
 
-#include "chunk/shared.h"
+#include "lib/chunk/shared.h"
 
 typedef enum rf_link_answer {
   RF_LINK_TAKEN,

@@ -1,10 +1,10 @@
-#include "chunk/retry.h"
+#include "lib/chunk/retry.h"
 
 #include <stdio.h>
 
-#include "chunk/clock.h"
-#include "chunk/error.h"
-#include "chunk/window.h"
+#include "lib/chunk/clock.h"
+#include "lib/chunk/error.h"
+#include "lib/chunk/window.h"
 
 void rf_attempt(rf_download *d, const rf_request *request, rf_reply *reply) {
   rf_lease lease;

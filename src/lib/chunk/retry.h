@@ -1,8 +1,8 @@
 // Single attempts at a request, and the policy between them.
-#ifndef RIFFLE_CHUNK_RETRY_H
-#define RIFFLE_CHUNK_RETRY_H
+#ifndef RIFFLE_LIB_CHUNK_RETRY_H
+#define RIFFLE_LIB_CHUNK_RETRY_H
 
-#include "chunk/shared.h"
+#include "lib/chunk/shared.h"
 
 // Makes one attempt on a pooled connection.
 void rf_attempt(rf_download *download, const rf_request *request, rf_reply *reply);

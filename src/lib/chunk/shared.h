@@ -2,13 +2,13 @@
 // links on demand, workers claim chunks in order, and the reader takes them in order.
 //
 // Lock order: `close_lock`, `lock`, a chunk's own. The pool's lock is never held with `lock`.
-#ifndef RIFFLE_CHUNK_SHARED_H
-#define RIFFLE_CHUNK_SHARED_H
+#ifndef RIFFLE_LIB_CHUNK_SHARED_H
+#define RIFFLE_LIB_CHUNK_SHARED_H
 
 #include <riffle/download.h>
 
 #include "base/lock.h"
-#include "chunk/connections.h"
+#include "lib/chunk/connections.h"
 
 typedef struct rf_held_link {
   char *secret;       // owned, or NULL

@@ -1,8 +1,8 @@
-#include "chunk/window.h"
+#include "lib/chunk/window.h"
 
 #include <stdlib.h>
 
-#include "chunk/error.h"
+#include "lib/chunk/error.h"
 
 static void fail_locked(rf_download *d, uint32_t index, const rf_download_error *error)
     RF_REQUIRES(d->lock) {

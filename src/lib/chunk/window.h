@@ -1,8 +1,8 @@
 // The run of chunks that have been claimed and not yet read, bounded in count and in bytes.
-#ifndef RIFFLE_CHUNK_WINDOW_H
-#define RIFFLE_CHUNK_WINDOW_H
+#ifndef RIFFLE_LIB_CHUNK_WINDOW_H
+#define RIFFLE_LIB_CHUNK_WINDOW_H
 
-#include "chunk/shared.h"
+#include "lib/chunk/shared.h"
 
 typedef struct rf_claim {
   uint32_t index;

@@ -1,13 +1,13 @@
-#include "chunk/worker.h"
+#include "lib/chunk/worker.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "chunk/error.h"
-#include "chunk/links.h"
-#include "chunk/retry.h"
-#include "chunk/window.h"
+#include "lib/chunk/error.h"
+#include "lib/chunk/links.h"
+#include "lib/chunk/retry.h"
+#include "lib/chunk/window.h"
 
 // One chunk on its way. Close releases chunks only after the workers, so every move succeeds.
 typedef struct job {

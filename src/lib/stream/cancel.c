@@ -1,8 +1,8 @@
 // A window that also listens to a signal. The listener counts as a cleanup: close waits for it.
 #include <errno.h>
 
-#include "stream/error.h"
-#include "stream/window.h"
+#include "lib/stream/error.h"
+#include "lib/stream/window.h"
 
 typedef struct cancel {
   rf_window window;

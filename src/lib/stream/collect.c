@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "stream/error.h"
-#include "stream/future.h"
+#include "lib/stream/error.h"
+#include "lib/stream/future.h"
 
 typedef struct collector {
   rf_values values;  // First, because the collector itself becomes the result.

@@ -1,4 +1,4 @@
-#include "stream/error.h"
+#include "lib/stream/error.h"
 
 #include <errno.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 // Errors that need no memory, for paths that must not fail.
-#ifndef RIFFLE_STREAM_ERROR_H
-#define RIFFLE_STREAM_ERROR_H
+#ifndef RIFFLE_LIB_STREAM_ERROR_H
+#define RIFFLE_LIB_STREAM_ERROR_H
 
 #include <riffle/stream.h>
 

@@ -1,10 +1,10 @@
-#include "stream/future.h"
+#include "lib/stream/future.h"
 
 #include <stdlib.h>
 
-#include "stream/error.h"
-#include "stream/misuse.h"
-#include "stream/result.h"
+#include "lib/stream/error.h"
+#include "lib/stream/misuse.h"
+#include "lib/stream/result.h"
 
 rf_future *rf_future_new(void) {
   rf_future *future = malloc(sizeof *future);

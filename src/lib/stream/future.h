@@ -1,13 +1,13 @@
 // Completion in two halves, so that an operator can finish futures under its own lock, where their
 // order is plain to see, and run their callbacks after it.
-#ifndef RIFFLE_STREAM_FUTURE_H
-#define RIFFLE_STREAM_FUTURE_H
+#ifndef RIFFLE_LIB_STREAM_FUTURE_H
+#define RIFFLE_LIB_STREAM_FUTURE_H
 
 #include <riffle/stream.h>
 #include <stdatomic.h>
 
 #include "base/lock.h"
-#include "stream/queue.h"
+#include "lib/stream/queue.h"
 
 struct rf_future {
   atomic_size_t references;

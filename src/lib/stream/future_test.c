@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "stream/manual_source_test.h"
+#include "lib/stream/manual_source_test.h"
 
 TestSuite(error, .timeout = 60);
 TestSuite(future, .timeout = 60);

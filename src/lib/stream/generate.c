@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <stdint.h>
 
-#include "stream/error.h"
-#include "stream/stage.h"
+#include "lib/stream/error.h"
+#include "lib/stream/stage.h"
 
 typedef struct generate {
   rf_stage stage;

@@ -1,4 +1,4 @@
-#include "stream/generator.h"
+#include "lib/stream/generator.h"
 
 #include <errno.h>
 

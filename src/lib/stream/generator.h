@@ -1,5 +1,5 @@
-#ifndef RIFFLE_STREAM_GENERATOR_H
-#define RIFFLE_STREAM_GENERATOR_H
+#ifndef RIFFLE_LIB_STREAM_GENERATOR_H
+#define RIFFLE_LIB_STREAM_GENERATOR_H
 
 #include <riffle/stream.h>
 

@@ -1,6 +1,6 @@
 // For tests: a source whose pulls are answered by hand, and values that count their drops.
-#ifndef RIFFLE_STREAM_MANUAL_SOURCE_TEST_H
-#define RIFFLE_STREAM_MANUAL_SOURCE_TEST_H
+#ifndef RIFFLE_LIB_STREAM_MANUAL_SOURCE_TEST_H
+#define RIFFLE_LIB_STREAM_MANUAL_SOURCE_TEST_H
 
 #include <riffle/stream.h>
 #include <stdatomic.h>

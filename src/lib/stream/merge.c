@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "stream/error.h"
-#include "stream/generator.h"
-#include "stream/stage.h"
+#include "lib/stream/error.h"
+#include "lib/stream/generator.h"
+#include "lib/stream/stage.h"
 
 typedef struct slot {
   rf_request request;

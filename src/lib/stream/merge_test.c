@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "stream/manual_source_test.h"
+#include "lib/stream/manual_source_test.h"
 
 TestSuite(merge, .timeout = 60);
 

@@ -1,4 +1,4 @@
-#include "stream/misuse.h"
+#include "lib/stream/misuse.h"
 
 #include <stdio.h>
 #include <stdlib.h>

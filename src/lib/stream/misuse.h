@@ -1,6 +1,6 @@
 // For a broken contract that no stream or future can report as an error.
-#ifndef RIFFLE_STREAM_MISUSE_H
-#define RIFFLE_STREAM_MISUSE_H
+#ifndef RIFFLE_LIB_STREAM_MISUSE_H
+#define RIFFLE_LIB_STREAM_MISUSE_H
 
 #include <stdbool.h>
 

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "stream/manual_source_test.h"
+#include "lib/stream/manual_source_test.h"
 
 TestSuite(misuse, .timeout = 60);
 

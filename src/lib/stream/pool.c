@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "base/lock.h"
-#include "stream/error.h"
-#include "stream/misuse.h"
+#include "lib/stream/error.h"
+#include "lib/stream/misuse.h"
 
 typedef struct worker {
   rf_pool *pool;

@@ -1,6 +1,6 @@
 // A first-in, first-out queue whose links lie in its items, so that adding cannot fail.
-#ifndef RIFFLE_STREAM_QUEUE_H
-#define RIFFLE_STREAM_QUEUE_H
+#ifndef RIFFLE_LIB_STREAM_QUEUE_H
+#define RIFFLE_LIB_STREAM_QUEUE_H
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
 // The sources' side of a stage: requests, their answers, and closing and dropping.
-#include "stream/error.h"
-#include "stream/generator.h"
-#include "stream/stage.h"
+#include "lib/stream/error.h"
+#include "lib/stream/generator.h"
+#include "lib/stream/stage.h"
 
 static rf_result consume(rf_future *future) {
   if (!future) return rf_result_error(rf_error_no_memory());

@@ -1,8 +1,8 @@
-#include "stream/result.h"
+#include "lib/stream/result.h"
 
 #include <errno.h>
 
-#include "stream/error.h"
+#include "lib/stream/error.h"
 
 rf_result rf_result_value(void *data, void (*drop)(void *data)) {
   return (rf_result){.kind = RF_RESULT_VALUE, .value = {data, drop}};

@@ -1,5 +1,5 @@
-#ifndef RIFFLE_STREAM_RESULT_H
-#define RIFFLE_STREAM_RESULT_H
+#ifndef RIFFLE_LIB_STREAM_RESULT_H
+#define RIFFLE_LIB_STREAM_RESULT_H
 
 #include <riffle/stream.h>
 

@@ -1,12 +1,12 @@
 // The consumer's side of a stage: pulls, terminals, the driver and close.
-#include "stream/stage.h"
+#include "lib/stream/stage.h"
 
 #include <stdlib.h>
 
-#include "stream/error.h"
-#include "stream/future.h"
-#include "stream/generator.h"
-#include "stream/misuse.h"
+#include "lib/stream/error.h"
+#include "lib/stream/future.h"
+#include "lib/stream/generator.h"
+#include "lib/stream/misuse.h"
 
 void rf_stage_stop_locked(rf_stage *stage, rf_error *error) {
   if (stage->stopped) {

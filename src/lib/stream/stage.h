@@ -8,13 +8,13 @@
 //    ready values make a loop where they could have made a recursion.
 //
 // Functions named _locked need the lock. Those that say "calls out" drop it and take it again.
-#ifndef RIFFLE_STREAM_STAGE_H
-#define RIFFLE_STREAM_STAGE_H
+#ifndef RIFFLE_LIB_STREAM_STAGE_H
+#define RIFFLE_LIB_STREAM_STAGE_H
 
 #include <riffle/stream.h>
 
 #include "base/lock.h"
-#include "stream/queue.h"
+#include "lib/stream/queue.h"
 
 typedef struct rf_stage rf_stage;
 

@@ -1,9 +1,9 @@
-#include "stream/window.h"
+#include "lib/stream/window.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-#include "stream/error.h"
+#include "lib/stream/error.h"
 
 typedef struct rf_window_job {
   rf_request request;

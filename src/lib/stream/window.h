@@ -1,9 +1,9 @@
 // The operators with one source: a queue of jobs, one for each pull of the source, whose results
 // leave in order however they arrive.
-#ifndef RIFFLE_STREAM_WINDOW_H
-#define RIFFLE_STREAM_WINDOW_H
+#ifndef RIFFLE_LIB_STREAM_WINDOW_H
+#define RIFFLE_LIB_STREAM_WINDOW_H
 
-#include "stream/stage.h"
+#include "lib/stream/stage.h"
 
 typedef struct rf_window {
   rf_stage stage;

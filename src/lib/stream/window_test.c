@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 
-#include "stream/manual_source_test.h"
+#include "lib/stream/manual_source_test.h"
 
 TestSuite(window, .timeout = 60);
 

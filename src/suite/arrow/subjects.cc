@@ -1,5 +1,5 @@
 // One translation unit, because Arrow's templates are slow to compile.
-#include "subject/arrow/subjects.h"
+#include "suite/arrow/subjects.h"
 
 #include <arrow/config.h>
 #include <arrow/util/async_generator.h>

@@ -1,6 +1,6 @@
 // Apache Arrow's generators as subjects, through <riffle/subject.h> alone.
-#ifndef RIFFLE_SUBJECT_ARROW_SUBJECTS_H
-#define RIFFLE_SUBJECT_ARROW_SUBJECTS_H
+#ifndef RIFFLE_SUITE_ARROW_SUBJECTS_H
+#define RIFFLE_SUITE_ARROW_SUBJECTS_H
 
 #include <riffle/subject.h>
 

@@ -1,6 +1,6 @@
 // The target for one of Arrow's generators, which the build names in RF_SUBJECT.
-#include "run/harness.h"
-#include "subject/arrow/subjects.h"
+#include "suite/arrow/subjects.h"
+#include "worker/harness/harness.h"
 
 void rf_test(void) {
   rf_subject subject = RF_SUBJECT();

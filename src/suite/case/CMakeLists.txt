@@ -1,5 +1,5 @@
 # Every target holds the reader already, unchecked. The copy under test goes by other names.
-set(case ${PROJECT_SOURCE_DIR}/src/case)
+set(case ${PROJECT_SOURCE_DIR}/src/protocol)
 set(renamed)
 foreach(name case_parse case_write looks_like_case lines_open lines_next is_fence is_opening)
   list(APPEND renamed rf_${name}=rf_tested_${name})

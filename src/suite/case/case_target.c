@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "case/case.h"
-#include "run/harness.h"
+#include "protocol/case.h"
+#include "worker/harness/harness.h"
 
 static char *text_of(const rf_case *written) {
   char *text = NULL;

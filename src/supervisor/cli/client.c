@@ -1,11 +1,11 @@
 // riffle client
-#include "client/client.h"
+#include "supervisor/client/client.h"
 
 #include <ctype.h>
 #include <math.h>
 
 #include "base/util.h"
-#include "cli/client.h"
+#include "supervisor/cli/client.h"
 
 static rf_client_settings settings = RF_CLIENT_DEFAULTS;
 static bool jobs_given, caps_retry_after;

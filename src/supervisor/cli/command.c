@@ -1,10 +1,10 @@
-#include "cli/command.h"
+#include "supervisor/cli/command.h"
 
 #include <getopt.h>
 #include <string.h>
 
-#include "case/memory.h"
-#include "program/program.h"
+#include "base/memory.h"
+#include "supervisor/program/program.h"
 
 enum { FIRST_OPTION = 256, MAX_OPTIONS = 48 };
 

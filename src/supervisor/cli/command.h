@@ -1,9 +1,9 @@
 // A command of `riffle`, and its options.
-#ifndef RIFFLE_CLI_COMMAND_H
-#define RIFFLE_CLI_COMMAND_H
+#ifndef RIFFLE_SUPERVISOR_CLI_COMMAND_H
+#define RIFFLE_SUPERVISOR_CLI_COMMAND_H
 
-#include "drive/console.h"
-#include "drive/options.h"
+#include "supervisor/console.h"
+#include "supervisor/options.h"
 
 typedef struct {
   const char *name;      // without the dashes

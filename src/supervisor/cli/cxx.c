@@ -1,6 +1,6 @@
 // riffle c++
-#include "cli/command.h"
-#include "program/compile.h"
+#include "supervisor/cli/command.h"
+#include "supervisor/program/compile.h"
 
 static rf_exit run(rf_arguments *arguments) {
   return rf_become_compiler(true, arguments->operands, arguments->operand_count);

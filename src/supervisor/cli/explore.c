@@ -1,11 +1,11 @@
 // riffle explore
-#include "case/memory.h"
-#include "cli/command.h"
-#include "cli/filter.h"
-#include "cli/search.h"
-#include "drive/explored.h"
-#include "drive/journal.h"
-#include "drive/search.h"
+#include "base/memory.h"
+#include "supervisor/cli/command.h"
+#include "supervisor/cli/filter.h"
+#include "supervisor/cli/search.h"
+#include "supervisor/search/explored.h"
+#include "supervisor/search/journal.h"
+#include "supervisor/search/search.h"
 
 enum { DEFAULT_PREEMPTIONS = 2, DEFAULT_SIZE = 2, DEFAULT_TIME_S = 600 };
 

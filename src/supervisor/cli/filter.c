@@ -1,8 +1,8 @@
-#include "cli/filter.h"
+#include "supervisor/cli/filter.h"
 
 #include <string.h>
 
-#include "drive/console.h"
+#include "supervisor/console.h"
 
 static bool check_rules(const rf_rule_list *list, const rf_target *target) {
   for (uint32_t i = 0; i < list->count; i++) {

@@ -1,8 +1,8 @@
 // Refusing an --only or --ignore with which a search could find nothing, and so would pass.
-#ifndef RIFFLE_CLI_FILTER_H
-#define RIFFLE_CLI_FILTER_H
+#ifndef RIFFLE_SUPERVISOR_CLI_FILTER_H
+#define RIFFLE_SUPERVISOR_CLI_FILTER_H
 
-#include "drive/options.h"
+#include "supervisor/options.h"
 
 // riffle's own targets have no rules but the built-in ones, so there a misspelt rule is refused.
 // Complains and returns false.

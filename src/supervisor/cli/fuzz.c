@@ -1,5 +1,5 @@
 // riffle fuzz
-#include "cli/search.h"
+#include "supervisor/cli/search.h"
 
 static rf_exit run(rf_arguments *arguments) {
   return rf_search_targets(arguments, RF_JOB_FUZZ);

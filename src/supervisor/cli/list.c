@@ -1,8 +1,8 @@
 // riffle list
 #include <string.h>
 
-#include "cli/command.h"
-#include "drive/result.h"
+#include "supervisor/cli/command.h"
+#include "supervisor/result.h"
 
 static bool bugs;
 

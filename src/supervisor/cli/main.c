@@ -2,7 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "supervisor/cli/command.h"
 
 // Each command is a file of its own, listed in this folder's CMakeLists.txt.
 #define RF_COMMAND(name) extern const rf_command rf_##name##_command;

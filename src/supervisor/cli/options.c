@@ -6,12 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
-#include "cli/command.h"
-#include "drive/child.h"
-#include "drive/files.h"
-#include "sched/strategy/names.h"
+#include "protocol/strategies.h"
+#include "supervisor/cli/command.h"
+#include "supervisor/files.h"
+#include "supervisor/process/child.h"
 
 bool rf_parse_count(const char *option, const char *text, uint64_t min, uint64_t max,
                     uint64_t *count) {

@@ -1,19 +1,19 @@
 // riffle replay
-#include "drive/replay.h"
+#include "supervisor/search/replay.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
-#include "cli/command.h"
-#include "cli/filter.h"
-#include "client/client.h"
-#include "drive/debug.h"
-#include "drive/files.h"
-#include "explain/page.h"
-#include "program/program.h"
+#include "supervisor/cli/command.h"
+#include "supervisor/cli/filter.h"
+#include "supervisor/client/client.h"
+#include "supervisor/files.h"
+#include "supervisor/process/debug.h"
+#include "supervisor/program/program.h"
+#include "supervisor/timeline/page.h"
 
 enum { MAX_FOLDER_DEPTH = 16 };
 

@@ -1,16 +1,16 @@
 // riffle report
-#include "report/report.h"
+#include "supervisor/report/report.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "case/memory.h"
-#include "cli/command.h"
-#include "drive/files.h"
-#include "drive/journal.h"
-#include "report/fields.h"
-#include "report/wording.h"
+#include "base/memory.h"
+#include "supervisor/cli/command.h"
+#include "supervisor/files.h"
+#include "supervisor/report/fields.h"
+#include "supervisor/report/wording.h"
+#include "supervisor/search/journal.h"
 
 static const char *out = "out/report";
 static bool partial;

@@ -1,5 +1,5 @@
 // riffle run
-#include "cli/search.h"
+#include "supervisor/cli/search.h"
 
 static rf_exit run(rf_arguments *arguments) {
   if (arguments->program == NULL || arguments->operand_count > 0) {

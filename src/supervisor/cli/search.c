@@ -1,4 +1,4 @@
-#include "cli/search.h"
+#include "supervisor/cli/search.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -6,12 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "case/memory.h"
-#include "cli/filter.h"
-#include "drive/files.h"
-#include "drive/journal.h"
-#include "drive/search.h"
-#include "program/program.h"
+#include "base/memory.h"
+#include "supervisor/cli/filter.h"
+#include "supervisor/files.h"
+#include "supervisor/program/program.h"
+#include "supervisor/search/journal.h"
+#include "supervisor/search/search.h"
 
 enum { DEFAULT_TARGET_S = 10 };
 

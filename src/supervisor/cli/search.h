@@ -1,8 +1,8 @@
 // What `fuzz`, `stress` and `run` share: choosing the targets and sharing the time among them.
-#ifndef RIFFLE_CLI_SEARCH_H
-#define RIFFLE_CLI_SEARCH_H
+#ifndef RIFFLE_SUPERVISOR_CLI_SEARCH_H
+#define RIFFLE_SUPERVISOR_CLI_SEARCH_H
 
-#include "cli/command.h"
+#include "supervisor/cli/command.h"
 
 rf_exit rf_search_targets(rf_arguments *arguments, rf_job_kind kind);
 

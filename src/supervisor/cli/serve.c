@@ -1,7 +1,7 @@
 // riffle serve
-#include "cli/client.h"
-#include "client/client.h"
-#include "drive/case_file.h"
+#include "supervisor/cli/client.h"
+#include "supervisor/client/client.h"
+#include "supervisor/search/case_file.h"
 
 static rf_serving serving = {.settings = RF_CLIENT_DEFAULTS};
 static bool stall_given;

@@ -1,11 +1,11 @@
 // riffle shrink
-#include "case/memory.h"
-#include "cli/command.h"
-#include "cli/filter.h"
-#include "client/client.h"
-#include "drive/files.h"
-#include "drive/replay.h"
-#include "program/program.h"
+#include "base/memory.h"
+#include "supervisor/cli/command.h"
+#include "supervisor/cli/filter.h"
+#include "supervisor/client/client.h"
+#include "supervisor/files.h"
+#include "supervisor/program/program.h"
+#include "supervisor/search/replay.h"
 
 static char *stem_for(const char *path) {
   char *stem = rf_without_extension(path);

@@ -1,6 +1,5 @@
 // riffle stress
-#include "cli/search.h"
-#include "run/harness.h"
+#include "supervisor/cli/search.h"
 
 static bool set_threads(rf_options *options, const char *value) {
   uint64_t threads = 0;

@@ -1,6 +1,6 @@
 if(TARGET riffle_serve)
-  rf_add_library(riffle_client LINK riffle_serve_folder riffle_drive m SOURCES
-    alone.c coverage.c crew.c guard.c judge.c listen.c open.c patience.c replay.c
+  rf_add_library(riffle_client LINK riffle_serve riffle_supervisor m SOURCES
+    alone.c coverage.c crew.c folder.c guard.c judge.c listen.c open.c patience.c replay.c
     scene.c search.c settings.c show.c shrink.c tour.c visit.c)
   return()
 endif()
@@ -12,5 +12,5 @@ foreach(library microhttpd lz4)
   endif()
 endforeach()
 string(JOIN " and " missing ${missing})
-rf_add_library(riffle_client LINK riffle_drive SOURCES absent.c settings.c)
+rf_add_library(riffle_client LINK riffle_supervisor SOURCES absent.c settings.c)
 target_compile_definitions(riffle_client PRIVATE RIFFLE_MISSING="${missing}")

@@ -1,5 +1,5 @@
 // What stands in for the rest of this folder when the server's libraries are missing.
-#include "client/client.h"
+#include "supervisor/client/client.h"
 
 // The build names the very ones.
 #ifndef RIFFLE_MISSING

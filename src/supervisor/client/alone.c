@@ -3,10 +3,10 @@
 #include <poll.h>
 #include <signal.h>
 
-#include "client/client.h"
-#include "client/scene.h"
-#include "drive/console.h"
-#include "serve/folder.h"
+#include "supervisor/client/client.h"
+#include "supervisor/client/folder.h"
+#include "supervisor/client/scene.h"
+#include "supervisor/console.h"
 
 enum { PLAIN_CHUNKS = 3, LINKS_A_PAGE_OF_FILES = 32, TICK_MS = 50 };
 

@@ -1,13 +1,13 @@
 // Any download client against the fault server. Without libmicrohttpd or liblz4, each of these says
 // what is missing and gives RF_EXIT_UNJUDGED.
-#ifndef RIFFLE_CLIENT_CLIENT_H
-#define RIFFLE_CLIENT_CLIENT_H
+#ifndef RIFFLE_SUPERVISOR_CLIENT_CLIENT_H
+#define RIFFLE_SUPERVISOR_CLIENT_CLIENT_H
 
 #include <string.h>
 
-#include "client/settings.h"
-#include "drive/console.h"
-#include "drive/options.h"
+#include "supervisor/client/settings.h"
+#include "supervisor/console.h"
+#include "supervisor/options.h"
 
 // `riffle client`. With `options->jobs` 0, it goes by the number of CPUs.
 rf_exit rf_client_search(char *const *command, const rf_client_settings *settings,

@@ -1,10 +1,10 @@
-#include "client/coverage.h"
+#include "supervisor/client/coverage.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/util.h"
-#include "drive/console.h"
+#include "supervisor/console.h"
 
 static const char *const judged_rules[] = {
     "data-truncated", "data-wrong", "error-lost",        "needless-failure", "retry-unbounded",

@@ -1,9 +1,9 @@
 // What a search has really put the command through, and what it cannot judge.
-#ifndef RIFFLE_CLIENT_COVERAGE_H
-#define RIFFLE_CLIENT_COVERAGE_H
+#ifndef RIFFLE_SUPERVISOR_CLIENT_COVERAGE_H
+#define RIFFLE_SUPERVISOR_CLIENT_COVERAGE_H
 
-#include "client/visit.h"
-#include "drive/result.h"
+#include "supervisor/client/visit.h"
+#include "supervisor/result.h"
 
 // Counts, in the result's reaches, each fault that was served and each shape of the payload.
 void rf_coverage_add(rf_result *result, const rf_visit *visit, const rf_client_settings *settings);

@@ -1,8 +1,8 @@
-#include "client/crew.h"
+#include "supervisor/client/crew.h"
 
 #include "base/lock.h"
-#include "case/memory.h"
-#include "drive/console.h"
+#include "base/memory.h"
+#include "supervisor/console.h"
 
 typedef struct {
   const rf_client *client;

@@ -1,8 +1,8 @@
 // Visits, several at a time.
-#ifndef RIFFLE_CLIENT_CREW_H
-#define RIFFLE_CLIENT_CREW_H
+#ifndef RIFFLE_SUPERVISOR_CLIENT_CREW_H
+#define RIFFLE_SUPERVISOR_CLIENT_CREW_H
 
-#include "client/visit.h"
+#include "supervisor/client/visit.h"
 
 // The calls come one at a time, on any thread.
 typedef struct {

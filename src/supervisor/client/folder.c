@@ -1,4 +1,4 @@
-#include "serve/folder.h"
+#include "supervisor/client/folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "base/arrow.h"
-#include "case/memory.h"
-#include "drive/console.h"
-#include "drive/files.h"
+#include "base/memory.h"
+#include "supervisor/console.h"
+#include "supervisor/files.h"
 
 // Gives the reason to refuse the file, or NULL.
 static const char *map_open_file(int file, rf_content_chunk *chunk) {

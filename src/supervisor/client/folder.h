@@ -1,8 +1,8 @@
 // A user's own files as a result's chunks.
-#ifndef RIFFLE_SERVE_FOLDER_H
-#define RIFFLE_SERVE_FOLDER_H
+#ifndef RIFFLE_SUPERVISOR_CLIENT_FOLDER_H
+#define RIFFLE_SUPERVISOR_CLIENT_FOLDER_H
 
-#include "serve/content.h"
+#include "server/content.h"
 
 // One chunk for each file, with numbers in their names in numeric order. It complains and returns
 // false if they cannot be served. Either way, rf_content_unmap undoes it.

@@ -1,4 +1,4 @@
-#include "client/guard.h"
+#include "supervisor/client/guard.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "drive/processes.h"
+#include "supervisor/process/processes.h"
 
 enum { SOCKET = 3 };
 

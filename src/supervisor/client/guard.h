@@ -2,8 +2,8 @@
 //
 // A small process stands between the two. It adopts the command's orphans, and kills them all when
 // the command ends or when its socket to riffle closes, as it does however riffle dies.
-#ifndef RIFFLE_CLIENT_GUARD_H
-#define RIFFLE_CLIENT_GUARD_H
+#ifndef RIFFLE_SUPERVISOR_CLIENT_GUARD_H
+#define RIFFLE_SUPERVISOR_CLIENT_GUARD_H
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 
 #include "base/util.h"
-#include "client/visit.h"
+#include "supervisor/client/visit.h"
 
 // A request that was on its way as the command closed its result is no fault.
 static const double close_grace_s = 0.25;

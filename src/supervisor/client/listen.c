@@ -1,10 +1,10 @@
-#include "client/listen.h"
+#include "supervisor/client/listen.h"
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
-#include "drive/console.h"
+#include "supervisor/console.h"
 
 // A longer line is judged in pieces, so that an endless one cannot use up the memory.
 enum { MAX_KEPT_LINE = 400, MAX_LINE = 16 << 20 };

@@ -1,8 +1,8 @@
 // Reading what the command prints.
-#ifndef RIFFLE_CLIENT_LISTEN_H
-#define RIFFLE_CLIENT_LISTEN_H
+#ifndef RIFFLE_SUPERVISOR_CLIENT_LISTEN_H
+#define RIFFLE_SUPERVISOR_CLIENT_LISTEN_H
 
-#include "client/visit.h"
+#include "supervisor/client/visit.h"
 
 typedef struct {
   const rf_client *client;

@@ -1,9 +1,9 @@
-#include "client/open.h"
+#include "supervisor/client/open.h"
 
 #include <sched.h>
 #include <sys/resource.h>
 
-#include "drive/console.h"
+#include "supervisor/console.h"
 
 // A client spends most of a run waiting out stalls and its own backoff.
 enum { JOBS_PER_CPU = 4, MAX_DEFAULT_JOBS = 16, DESCRIPTORS_PER_JOB = 32 };

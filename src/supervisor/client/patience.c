@@ -1,9 +1,9 @@
-#include "client/patience.h"
+#include "supervisor/client/patience.h"
 
 #include <math.h>
 
-#include "drive/console.h"
-#include "drive/processes.h"
+#include "supervisor/console.h"
+#include "supervisor/process/processes.h"
 
 // A JVM may compute for many seconds before its first request.
 enum { SAMPLES = 20, START_UP_FACTOR = 10 };

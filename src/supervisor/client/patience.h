@@ -1,6 +1,6 @@
 // How long a command has been silent, less the time that a busy machine took from it.
-#ifndef RIFFLE_CLIENT_PATIENCE_H
-#define RIFFLE_CLIENT_PATIENCE_H
+#ifndef RIFFLE_SUPERVISOR_CLIENT_PATIENCE_H
+#define RIFFLE_SUPERVISOR_CLIENT_PATIENCE_H
 
 #include <stdbool.h>
 #include <sys/types.h>

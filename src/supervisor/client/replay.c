@@ -1,11 +1,11 @@
 // Replaying and shrinking a client's case. Its timing is its own, so both repeat the scenario.
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
-#include "client/client.h"
-#include "client/open.h"
-#include "client/show.h"
-#include "client/shrink.h"
-#include "drive/case_file.h"
+#include "supervisor/client/client.h"
+#include "supervisor/client/open.h"
+#include "supervisor/client/show.h"
+#include "supervisor/client/shrink.h"
+#include "supervisor/search/case_file.h"
 
 typedef struct {
   const char *path;

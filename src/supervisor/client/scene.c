@@ -1,10 +1,10 @@
-#include "client/scene.h"
+#include "supervisor/client/scene.h"
 
 #include <stdarg.h>
 #include <string.h>
 
 #include "base/random.h"
-#include "drive/console.h"
+#include "supervisor/console.h"
 
 // Whole rows, in chunks of up to 10 kB or 1 MB.
 enum { SMALL_SCALE = 10, LARGE_SCALE = 1000 };

@@ -1,9 +1,9 @@
 // One scenario for a client: named draws, and the result and faults that they stand for.
-#ifndef RIFFLE_CLIENT_SCENE_H
-#define RIFFLE_CLIENT_SCENE_H
+#ifndef RIFFLE_SUPERVISOR_CLIENT_SCENE_H
+#define RIFFLE_SUPERVISOR_CLIENT_SCENE_H
 
-#include "client/settings.h"
-#include "serve/server.h"
+#include "server/server.h"
+#include "supervisor/client/settings.h"
 
 enum { RF_SCENE_MAX_DRAWS = 160 };
 

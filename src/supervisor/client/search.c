@@ -3,15 +3,15 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
-#include "client/client.h"
-#include "client/coverage.h"
-#include "client/open.h"
-#include "client/show.h"
-#include "client/shrink.h"
-#include "drive/case_file.h"
-#include "drive/files.h"
+#include "supervisor/client/client.h"
+#include "supervisor/client/coverage.h"
+#include "supervisor/client/open.h"
+#include "supervisor/client/show.h"
+#include "supervisor/client/shrink.h"
+#include "supervisor/files.h"
+#include "supervisor/search/case_file.h"
 
 enum { DEFAULT_RUNS = 100, REPEATS_WHEN_RARE = 20 };
 

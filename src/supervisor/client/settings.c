@@ -1,10 +1,10 @@
-#include "client/settings.h"
+#include "supervisor/client/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/util.h"
-#include "drive/console.h"
+#include "supervisor/console.h"
 
 static const struct {
   const char *name;

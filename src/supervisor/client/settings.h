@@ -1,10 +1,10 @@
 // What `riffle client` asks of a command. A case keeps these, so that a replay asks the same.
-#ifndef RIFFLE_CLIENT_SETTINGS_H
-#define RIFFLE_CLIENT_SETTINGS_H
+#ifndef RIFFLE_SUPERVISOR_CLIENT_SETTINGS_H
+#define RIFFLE_SUPERVISOR_CLIENT_SETTINGS_H
 
 #include <regex.h>
 
-#include "case/case.h"
+#include "protocol/case.h"
 
 #define RF_CLIENT_TARGET "client"
 

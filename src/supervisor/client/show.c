@@ -1,10 +1,10 @@
-#include "client/show.h"
+#include "supervisor/client/show.h"
 
 #include <string.h>
 #include <sys/wait.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
 
 enum { MAX_REPEATS = 100, MAX_SHOWN_LINES = 60, SHOWN_ERROR_LINES = 12 };
 

@@ -1,9 +1,9 @@
 // A visit as a request log, a case and a finding.
-#ifndef RIFFLE_CLIENT_SHOW_H
-#define RIFFLE_CLIENT_SHOW_H
+#ifndef RIFFLE_SUPERVISOR_CLIENT_SHOW_H
+#define RIFFLE_SUPERVISOR_CLIENT_SHOW_H
 
-#include "client/crew.h"
-#include "drive/result.h"
+#include "supervisor/client/crew.h"
+#include "supervisor/result.h"
 
 typedef struct {
   const rf_visit *visit;  // it broke `rule`

@@ -1,10 +1,10 @@
-#include "client/shrink.h"
+#include "supervisor/client/shrink.h"
 
 #include <string.h>
 
-#include "case/memory.h"
-#include "drive/console.h"
-#include "drive/files.h"
+#include "base/memory.h"
+#include "supervisor/console.h"
+#include "supervisor/files.h"
 
 enum { MAX_TRIES = 12 };
 static const double default_time_s = 120;

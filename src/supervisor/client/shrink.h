@@ -1,8 +1,8 @@
 // Making a failing scenario as small as it will go.
-#ifndef RIFFLE_CLIENT_SHRINK_H
-#define RIFFLE_CLIENT_SHRINK_H
+#ifndef RIFFLE_SUPERVISOR_CLIENT_SHRINK_H
+#define RIFFLE_SUPERVISOR_CLIENT_SHRINK_H
 
-#include "client/crew.h"
+#include "supervisor/client/crew.h"
 
 // `repeats` has a visit that broke `rule`. If a smaller scenario breaks it too, they become the
 // repeats of the smallest, and it returns true. It tries no more after `time_s`, or if that is

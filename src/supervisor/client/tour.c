@@ -4,9 +4,9 @@
 
 #include "base/random.h"
 #include "base/util.h"
-#include "client/scene.h"
+#include "supervisor/client/scene.h"
 
-// Values of the draws `.hits` and `.fault`, as scenario/chunk/plan.c reads them.
+// Values of the draws `.hits` and `.fault`, as server/plan.c reads them.
 #define EVERY_RETRY "1"
 #define FOR_EVER "3"
 #define THROTTLED "1"

@@ -1,4 +1,4 @@
-#include "client/visit.h"
+#include "supervisor/client/visit.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include "base/lock.h"
-#include "case/memory.h"
-#include "client/guard.h"
-#include "client/listen.h"
-#include "client/patience.h"
-#include "drive/console.h"
-#include "drive/files.h"
+#include "base/memory.h"
+#include "supervisor/client/guard.h"
+#include "supervisor/client/listen.h"
+#include "supervisor/client/patience.h"
+#include "supervisor/console.h"
+#include "supervisor/files.h"
 
 enum { TICK_MS = 50, MAX_WRONG_BYTES = 16 << 20, ADDED_VARIABLES = 5 };
 static const double starved_after_s = 0.5;

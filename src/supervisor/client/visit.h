@@ -1,10 +1,10 @@
 // One run of the command against one scenario: what was seen, and what that amounts to.
-#ifndef RIFFLE_CLIENT_VISIT_H
-#define RIFFLE_CLIENT_VISIT_H
+#ifndef RIFFLE_SUPERVISOR_CLIENT_VISIT_H
+#define RIFFLE_SUPERVISOR_CLIENT_VISIT_H
 
 #include <stdatomic.h>
 
-#include "client/scene.h"
+#include "supervisor/client/scene.h"
 
 enum { RF_VISIT_MAX_FINDINGS = 8, RF_VISIT_ERRORS_SIZE = 4096 };
 

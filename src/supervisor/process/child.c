@@ -1,4 +1,4 @@
-#include "drive/child.h"
+#include "supervisor/process/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,10 +11,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "case/memory.h"
-#include "drive/console.h"
-#include "drive/diagnose.h"
-#include "drive/spawn.h"
+#include "base/memory.h"
+#include "supervisor/console.h"
+#include "supervisor/process/diagnose.h"
+#include "supervisor/process/spawn.h"
 
 enum { KEPT_OUTPUT_BYTES = 256 << 10, MAX_OUTPUT_BYTES = 16 << 20 };
 

@@ -1,10 +1,10 @@
 // A worker process, as the supervisor sees it.
-#ifndef RIFFLE_DRIVE_CHILD_H
-#define RIFFLE_DRIVE_CHILD_H
+#ifndef RIFFLE_SUPERVISOR_PROCESS_CHILD_H
+#define RIFFLE_SUPERVISOR_PROCESS_CHILD_H
 
-#include "case/job.h"
-#include "drive/target.h"
-#include "stress/watchdog.h"
+#include "protocol/job.h"
+#include "supervisor/process/target.h"
+#include "supervisor/process/watchdog.h"
 
 enum { RF_MAX_JOBS = 256 };
 

@@ -1,4 +1,4 @@
-#include "drive/debug.h"
+#include "supervisor/process/debug.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,10 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "case/memory.h"
-#include "drive/console.h"
-#include "drive/files.h"
-#include "drive/runner.h"
+#include "base/memory.h"
+#include "supervisor/console.h"
+#include "supervisor/files.h"
+#include "supervisor/process/runner.h"
 
 typedef struct {
   char **words;

@@ -1,8 +1,8 @@
 // Running a case under gdb.
-#ifndef RIFFLE_DRIVE_DEBUG_H
-#define RIFFLE_DRIVE_DEBUG_H
+#ifndef RIFFLE_SUPERVISOR_PROCESS_DEBUG_H
+#define RIFFLE_SUPERVISOR_PROCESS_DEBUG_H
 
-#include "drive/child.h"
+#include "supervisor/process/child.h"
 
 // Hands the terminal to gdb until it ends. The run is on real threads, and stops at step `break_at`
 // unless that is 0, and where the case's rule is broken. Complains and returns false on failure.

@@ -1,4 +1,4 @@
-#include "drive/diagnose.h"
+#include "supervisor/process/diagnose.h"
 
 #include <signal.h>
 #include <stdarg.h>

@@ -1,9 +1,9 @@
 // Turning a worker's death or stall into a finding, or into a reason why riffle cannot judge.
-#ifndef RIFFLE_DRIVE_DIAGNOSE_H
-#define RIFFLE_DRIVE_DIAGNOSE_H
+#ifndef RIFFLE_SUPERVISOR_PROCESS_DIAGNOSE_H
+#define RIFFLE_SUPERVISOR_PROCESS_DIAGNOSE_H
 
-#include "case/job.h"
-#include "stress/watchdog.h"
+#include "protocol/job.h"
+#include "supervisor/process/watchdog.h"
 
 // `status` is from waitpid, and `ran` says whether the process began any run.
 void rf_diagnose_death(rf_shared *shared, bool ran, int status, const char *output);

@@ -1,8 +1,8 @@
-#include "drive/libfuzzer.h"
+#include "supervisor/process/libfuzzer.h"
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
-#include "drive/files.h"
+#include "supervisor/files.h"
 
 static char *seed_corpus(const rf_target *target, const rf_options *options) {
   if (options->corpus == NULL) return rf_format("%s/corpus", target->folder);

@@ -1,7 +1,7 @@
-#ifndef RIFFLE_DRIVE_LIBFUZZER_H
-#define RIFFLE_DRIVE_LIBFUZZER_H
+#ifndef RIFFLE_SUPERVISOR_PROCESS_LIBFUZZER_H
+#define RIFFLE_SUPERVISOR_PROCESS_LIBFUZZER_H
 
-#include "drive/options.h"
+#include "supervisor/options.h"
 
 // The arguments for a fuzzing worker, ended by NULL, for rf_free_list. New inputs go to
 // OUT/TARGET/corpus, which must exist.

@@ -1,4 +1,4 @@
-#include "drive/processes.h"
+#include "supervisor/process/processes.h"
 
 #include <dirent.h>
 #include <fcntl.h>

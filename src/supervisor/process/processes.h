@@ -1,6 +1,6 @@
 // Watching and ending the processes that riffle started.
-#ifndef RIFFLE_DRIVE_PROCESSES_H
-#define RIFFLE_DRIVE_PROCESSES_H
+#ifndef RIFFLE_SUPERVISOR_PROCESS_PROCESSES_H
+#define RIFFLE_SUPERVISOR_PROCESS_PROCESSES_H
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -1,15 +1,15 @@
-#include "drive/runner.h"
+#include "supervisor/process/runner.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "base/util.h"
-#include "drive/console.h"
-#include "drive/diagnose.h"
-#include "drive/spawn.h"
-#include "explain/locate.h"
-#include "explain/route.h"
+#include "supervisor/console.h"
+#include "supervisor/process/diagnose.h"
+#include "supervisor/process/spawn.h"
+#include "supervisor/timeline/locate.h"
+#include "supervisor/timeline/route.h"
 
 void rf_runner_open(rf_runner *runner, const rf_target *target, rf_sanitizer sanitizer,
                     bool symbolize) {

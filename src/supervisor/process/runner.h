@@ -1,9 +1,9 @@
 // Runs one job after another on a target, starting a new worker whenever the last one ended.
-#ifndef RIFFLE_DRIVE_RUNNER_H
-#define RIFFLE_DRIVE_RUNNER_H
+#ifndef RIFFLE_SUPERVISOR_PROCESS_RUNNER_H
+#define RIFFLE_SUPERVISOR_PROCESS_RUNNER_H
 
-#include "drive/child.h"
-#include "explain/symbols.h"
+#include "supervisor/process/child.h"
+#include "supervisor/timeline/symbols.h"
 
 typedef struct {
   rf_launch launch;

@@ -1,12 +1,12 @@
-#include "drive/sanitizer_options.h"
+#include "supervisor/process/sanitizer_options.h"
 
 #include <stdlib.h>
 
 #include "base/elf_symbols.h"
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
-#include "drive/files.h"
-#include "drive/spawn.h"
+#include "supervisor/files.h"
+#include "supervisor/process/spawn.h"
 
 // Any of the variables can set these, for whichever sanitizer reads it.
 static const char common_options[] =

@@ -1,8 +1,8 @@
 // The options that a worker's sanitizers run under.
-#ifndef RIFFLE_DRIVE_SANITIZER_OPTIONS_H
-#define RIFFLE_DRIVE_SANITIZER_OPTIONS_H
+#ifndef RIFFLE_SUPERVISOR_PROCESS_SANITIZER_OPTIONS_H
+#define RIFFLE_SUPERVISOR_PROCESS_SANITIZER_OPTIONS_H
 
-#include "drive/child.h"
+#include "supervisor/process/child.h"
 
 // In a new worker: sets each sanitizer's variable, so that every report ends the process and is
 // seen, whatever options were inherited or compiled in. Suppressions still apply.

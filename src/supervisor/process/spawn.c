@@ -1,4 +1,4 @@
-#include "drive/spawn.h"
+#include "supervisor/process/spawn.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,12 +8,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
-#include "drive/debug.h"
-#include "drive/files.h"
-#include "drive/sanitizer_options.h"
-#include "drive/worker_guard.h"
+#include "supervisor/files.h"
+#include "supervisor/process/debug.h"
+#include "supervisor/process/sanitizer_options.h"
+#include "supervisor/process/worker_guard.h"
 
 const char *rf_symbolizer(void) {
   static const char *const names[] = {"llvm-symbolizer-19", "llvm-symbolizer", "llvm-symbolizer-21",

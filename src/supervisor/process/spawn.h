@@ -1,7 +1,7 @@
-#ifndef RIFFLE_DRIVE_SPAWN_H
-#define RIFFLE_DRIVE_SPAWN_H
+#ifndef RIFFLE_SUPERVISOR_PROCESS_SPAWN_H
+#define RIFFLE_SUPERVISOR_PROCESS_SPAWN_H
 
-#include "drive/child.h"
+#include "supervisor/process/child.h"
 
 // Starts a worker in a process group of its own, so that Ctrl-C reaches only the supervisor. Gives
 // the process to wait for, which SIGTERM ends with the worker and all that it started; or -1.

@@ -1,12 +1,12 @@
-#include "drive/target.h"
+#include "supervisor/process/target.h"
 
 #include <string.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
-#include "drive/console.h"
-#include "drive/files.h"
+#include "supervisor/console.h"
+#include "supervisor/files.h"
 
 const char *rf_sanitizer_name(rf_sanitizer sanitizer) {
   static const char *const names[RF_SANITIZER_COUNT] = {"address", "thread", "none"};

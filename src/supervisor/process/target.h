@@ -1,9 +1,9 @@
 // Targets. Each is a folder with target.txt, a binary for each sanitizer, and perhaps a corpus.
-#ifndef RIFFLE_DRIVE_TARGET_H
-#define RIFFLE_DRIVE_TARGET_H
+#ifndef RIFFLE_SUPERVISOR_PROCESS_TARGET_H
+#define RIFFLE_SUPERVISOR_PROCESS_TARGET_H
 
-#include "case/case.h"
-#include "drive/whole_program.h"
+#include "protocol/case.h"
+#include "supervisor/program/whole_program.h"
 
 typedef enum { RF_ADDRESS, RF_THREAD, RF_NO_SANITIZER, RF_SANITIZER_COUNT } rf_sanitizer;
 

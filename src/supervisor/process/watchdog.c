@@ -1,4 +1,4 @@
-#include "stress/watchdog.h"
+#include "supervisor/process/watchdog.h"
 
 #include <glob.h>
 #include <stdbool.h>

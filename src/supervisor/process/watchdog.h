@@ -1,7 +1,7 @@
 // Judges a worker by its progress, never by its speed. Time counts against it only while all of its
 // threads sleep, or as processor time that it really got, so a slow or busy machine cannot trip it.
-#ifndef RIFFLE_STRESS_WATCHDOG_H
-#define RIFFLE_STRESS_WATCHDOG_H
+#ifndef RIFFLE_SUPERVISOR_PROCESS_WATCHDOG_H
+#define RIFFLE_SUPERVISOR_PROCESS_WATCHDOG_H
 
 #include <stdint.h>
 #include <sys/types.h>

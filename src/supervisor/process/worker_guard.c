@@ -1,4 +1,4 @@
-#include "drive/worker_guard.h"
+#include "supervisor/process/worker_guard.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "drive/processes.h"
+#include "supervisor/process/processes.h"
 
 static void die_with(pid_t parent, int signal) {
   prctl(PR_SET_PDEATHSIG, signal);

@@ -1,7 +1,7 @@
 // A process between the supervisor and a worker. It inherits every orphan below it, and kills them
 // all when the worker ends, when it gets SIGTERM, or when the supervisor dies in any way.
-#ifndef RIFFLE_DRIVE_WORKER_GUARD_H
-#define RIFFLE_DRIVE_WORKER_GUARD_H
+#ifndef RIFFLE_SUPERVISOR_PROCESS_WORKER_GUARD_H
+#define RIFFLE_SUPERVISOR_PROCESS_WORKER_GUARD_H
 
 #include <sys/types.h>
 

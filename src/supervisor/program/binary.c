@@ -1,4 +1,4 @@
-#include "program/binary.h"
+#include "supervisor/program/binary.h"
 
 #include <fcntl.h>
 #include <link.h>

@@ -1,8 +1,8 @@
 // What can be told of a program from its file.
-#ifndef RIFFLE_PROGRAM_BINARY_H
-#define RIFFLE_PROGRAM_BINARY_H
+#ifndef RIFFLE_SUPERVISOR_PROGRAM_BINARY_H
+#define RIFFLE_SUPERVISOR_PROGRAM_BINARY_H
 
-#include "drive/target.h"
+#include "supervisor/process/target.h"
 
 // Why the runtime cannot be preloaded into it, to follow its name; or NULL, and its sanitizer.
 const char *rf_inspect_binary(const char *path, rf_sanitizer *sanitizer);

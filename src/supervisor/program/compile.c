@@ -1,13 +1,13 @@
-#include "program/compile.h"
+#include "supervisor/program/compile.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
-#include "drive/files.h"
+#include "supervisor/files.h"
 
 // What the user's words ask for.
 typedef struct {

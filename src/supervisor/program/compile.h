@@ -1,8 +1,8 @@
 // `riffle cc` and `riffle c++`.
-#ifndef RIFFLE_PROGRAM_COMPILE_H
-#define RIFFLE_PROGRAM_COMPILE_H
+#ifndef RIFFLE_SUPERVISOR_PROGRAM_COMPILE_H
+#define RIFFLE_SUPERVISOR_PROGRAM_COMPILE_H
 
-#include "drive/console.h"
+#include "supervisor/console.h"
 
 #define RF_COMPILER_HELP                                                                          \
   "Takes clang's arguments, and adds a scheduling point for `riffle run` before each atomic\n"    \

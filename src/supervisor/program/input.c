@@ -1,4 +1,4 @@
-#include "program/input.h"
+#include "supervisor/program/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "drive/console.h"
-#include "drive/runner.h"
+#include "supervisor/console.h"
+#include "supervisor/process/runner.h"
 
 enum { SILENCE_MS = 100, MAX_PIPED_BYTES = 256 << 20 };
 

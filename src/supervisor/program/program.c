@@ -1,16 +1,16 @@
-#include "program/program.h"
+#include "supervisor/program/program.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
-#include "drive/files.h"
-#include "drive/runner.h"
-#include "program/binary.h"
-#include "program/input.h"
+#include "supervisor/files.h"
+#include "supervisor/process/runner.h"
+#include "supervisor/program/binary.h"
+#include "supervisor/program/input.h"
 
 static char *locate(const char *word) {
   if (strchr(word, '/') == NULL) {

@@ -1,9 +1,9 @@
 // A whole program as a target.
-#ifndef RIFFLE_PROGRAM_PROGRAM_H
-#define RIFFLE_PROGRAM_PROGRAM_H
+#ifndef RIFFLE_SUPERVISOR_PROGRAM_PROGRAM_H
+#define RIFFLE_SUPERVISOR_PROGRAM_PROGRAM_H
 
-#include "drive/console.h"
-#include "drive/options.h"
+#include "supervisor/console.h"
+#include "supervisor/options.h"
 
 // Makes a target of the words after "--", takes riffle's standard input for it, and sets
 // `options->target` and the back end. The target lasts until the next call. It has complained if

@@ -1,4 +1,4 @@
-#include "drive/whole_program.h"
+#include "supervisor/program/whole_program.h"
 
 #include <fcntl.h>
 #include <libgen.h>
@@ -9,10 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "case/memory.h"
-#include "drive/console.h"
-#include "drive/files.h"
-#include "program/protocol.h"
+#include "base/memory.h"
+#include "protocol/preload.h"
+#include "supervisor/console.h"
+#include "supervisor/files.h"
 
 enum { TAIL_LINES = 30, TAIL_BYTES = 3000 };
 

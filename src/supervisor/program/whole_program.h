@@ -1,6 +1,6 @@
-// A whole program in place of a target's binary. src/program makes one from a command line.
-#ifndef RIFFLE_DRIVE_WHOLE_PROGRAM_H
-#define RIFFLE_DRIVE_WHOLE_PROGRAM_H
+// A whole program in place of a target's binary. program.h makes one from a command line.
+#ifndef RIFFLE_SUPERVISOR_PROGRAM_WHOLE_PROGRAM_H
+#define RIFFLE_SUPERVISOR_PROGRAM_WHOLE_PROGRAM_H
 
 #include <sys/types.h>
 

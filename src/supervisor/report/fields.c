@@ -1,10 +1,10 @@
-#include "report/fields.h"
+#include "supervisor/report/fields.h"
 
 #include <stdarg.h>
 #include <string.h>
 
-#include "case/memory.h"
-#include "drive/result.h"
+#include "base/memory.h"
+#include "supervisor/result.h"
 
 const char *rf_field_text(const json_t *object, const char *key) {
   const char *text = json_string_value(json_object_get(object, key));

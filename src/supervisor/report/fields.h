@@ -1,6 +1,6 @@
 // Reading and building JSON that came from a file, where any key may be absent or of another type.
-#ifndef RIFFLE_REPORT_FIELDS_H
-#define RIFFLE_REPORT_FIELDS_H
+#ifndef RIFFLE_SUPERVISOR_REPORT_FIELDS_H
+#define RIFFLE_SUPERVISOR_REPORT_FIELDS_H
 
 #include <jansson.h>
 #include <stdbool.h>

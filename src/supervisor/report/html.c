@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/fields.h"
-#include "report/markup.h"
-#include "report/report.h"
-#include "report/wording.h"
+#include "supervisor/report/fields.h"
+#include "supervisor/report/markup.h"
+#include "supervisor/report/report.h"
+#include "supervisor/report/wording.h"
 
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"

@@ -2,11 +2,11 @@
 // whole.
 #include <stdlib.h>
 
-#include "case/memory.h"
-#include "report/fields.h"
-#include "report/markup.h"
-#include "report/report.h"
-#include "report/wording.h"
+#include "base/memory.h"
+#include "supervisor/report/fields.h"
+#include "supervisor/report/markup.h"
+#include "supervisor/report/report.h"
+#include "supervisor/report/wording.h"
 
 static void write_finding(const json_t *group, FILE *file) {
   char *title = rf_finding_title(group);

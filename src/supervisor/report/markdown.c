@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/fields.h"
-#include "report/report.h"
-#include "report/wording.h"
+#include "supervisor/report/fields.h"
+#include "supervisor/report/report.h"
+#include "supervisor/report/wording.h"
 
 // For text that does not start a line. The colon is escaped so that no address becomes a link.
 static void write_text(const char *text, FILE *file) {

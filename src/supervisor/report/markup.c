@@ -1,8 +1,8 @@
-#include "report/markup.h"
+#include "supervisor/report/markup.h"
 
 #include <stdarg.h>
 
-#include "explain/page.h"
+#include "supervisor/timeline/page.h"
 
 void rf_write_markup(FILE *file, const char *markup, ...) {
   va_list texts;

@@ -1,6 +1,6 @@
 // Writing XML and HTML.
-#ifndef RIFFLE_REPORT_MARKUP_H
-#define RIFFLE_REPORT_MARKUP_H
+#ifndef RIFFLE_SUPERVISOR_REPORT_MARKUP_H
+#define RIFFLE_SUPERVISOR_REPORT_MARKUP_H
 
 #include <stdio.h>
 

@@ -1,13 +1,13 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "case/memory.h"
-#include "drive/files.h"
-#include "drive/journal.h"
-#include "program/protocol.h"
-#include "report/fields.h"
-#include "report/report.h"
-#include "report/shard.h"
+#include "base/memory.h"
+#include "protocol/preload.h"
+#include "supervisor/files.h"
+#include "supervisor/report/fields.h"
+#include "supervisor/report/report.h"
+#include "supervisor/report/shard.h"
+#include "supervisor/search/journal.h"
 
 enum { REPORT_VERSION = 1, MAX_SHOWN_CASE_BYTES = 16 << 10, MAX_SHARDS = 1024 };
 

@@ -1,7 +1,7 @@
 // One report from the result folders of many searches. It is the JSON object that docs/nightly.md
 // describes, and every other format is written from that.
-#ifndef RIFFLE_REPORT_REPORT_H
-#define RIFFLE_REPORT_REPORT_H
+#ifndef RIFFLE_SUPERVISOR_REPORT_REPORT_H
+#define RIFFLE_SUPERVISOR_REPORT_REPORT_H
 
 #include <jansson.h>
 #include <stdbool.h>

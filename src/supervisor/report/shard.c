@@ -1,12 +1,12 @@
-#include "report/shard.h"
+#include "supervisor/report/shard.h"
 
 #include <errno.h>
 #include <string.h>
 
-#include "case/memory.h"
-#include "drive/files.h"
-#include "drive/journal.h"
-#include "report/fields.h"
+#include "base/memory.h"
+#include "supervisor/files.h"
+#include "supervisor/report/fields.h"
+#include "supervisor/search/journal.h"
 
 #define PROBLEM(shard, ...) rf_field_remark(shard, "problems", __VA_ARGS__)
 

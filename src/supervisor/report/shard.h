@@ -1,6 +1,6 @@
 // Reading one result folder.
-#ifndef RIFFLE_REPORT_SHARD_H
-#define RIFFLE_REPORT_SHARD_H
+#ifndef RIFFLE_SUPERVISOR_REPORT_SHARD_H
+#define RIFFLE_SUPERVISOR_REPORT_SHARD_H
 
 #include <jansson.h>
 

@@ -1,10 +1,10 @@
-#include "report/wording.h"
+#include "supervisor/report/wording.h"
 
 #include <string.h>
 
-#include "case/memory.h"
-#include "drive/console.h"
-#include "report/fields.h"
+#include "base/memory.h"
+#include "supervisor/console.h"
+#include "supervisor/report/fields.h"
 
 const rf_column rf_target_columns[] = {{"Target", "target"},
                                        {"Verdict", "verdict"},

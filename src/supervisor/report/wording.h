@@ -1,6 +1,6 @@
 // What the formats say alike. The caller frees each text, and escapes it.
-#ifndef RIFFLE_REPORT_WORDING_H
-#define RIFFLE_REPORT_WORDING_H
+#ifndef RIFFLE_SUPERVISOR_REPORT_WORDING_H
+#define RIFFLE_SUPERVISOR_REPORT_WORDING_H
 
 #include <jansson.h>
 

@@ -1,13 +1,13 @@
-#include "drive/case_file.h"
+#include "supervisor/search/case_file.h"
 
 #include <errno.h>
 #include <libgen.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "case/memory.h"
-#include "drive/console.h"
-#include "drive/files.h"
+#include "base/memory.h"
+#include "supervisor/console.h"
+#include "supervisor/files.h"
 
 static const char original_extension[] = "original.case";
 

@@ -1,8 +1,8 @@
 // Cases on disk, and the command that replays one.
-#ifndef RIFFLE_DRIVE_CASE_FILE_H
-#define RIFFLE_DRIVE_CASE_FILE_H
+#ifndef RIFFLE_SUPERVISOR_SEARCH_CASE_FILE_H
+#define RIFFLE_SUPERVISOR_SEARCH_CASE_FILE_H
 
-#include "drive/target.h"
+#include "supervisor/process/target.h"
 
 // Saves it as STEM.case, or under a free name like it. Gives the path, for the caller to free. If
 // it cannot be saved, it complains, prints the case so that it is not lost, and gives NULL.

@@ -1,10 +1,10 @@
-#include "drive/explored.h"
+#include "supervisor/search/explored.h"
 
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
 
 static bool read_number(const char **text, uint32_t *number) {
   size_t digits = strspn(*text, "0123456789");

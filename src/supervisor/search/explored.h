@@ -1,9 +1,9 @@
 // An exploration's bounds as text, and saying exactly what it covered.
-#ifndef RIFFLE_DRIVE_EXPLORED_H
-#define RIFFLE_DRIVE_EXPLORED_H
+#ifndef RIFFLE_SUPERVISOR_SEARCH_EXPLORED_H
+#define RIFFLE_SUPERVISOR_SEARCH_EXPLORED_H
 
-#include "drive/options.h"
-#include "drive/result.h"
+#include "supervisor/options.h"
+#include "supervisor/result.h"
 
 // Adds "NAME=HIGH" or "NAME=LOW..HIGH". False if it is neither, or there is no room.
 bool rf_bounds_add(rf_bounds *bounds, const char *text);

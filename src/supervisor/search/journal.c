@@ -1,4 +1,4 @@
-#include "drive/journal.h"
+#include "supervisor/search/journal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "case/memory.h"
+#include "base/memory.h"
 
 struct rf_journal {
   char *path;

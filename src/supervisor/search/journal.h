@@ -1,10 +1,10 @@
 // OUT/results.jsonl: what each search has come to, appended as it happens, for `riffle report`.
 // docs/nightly.md describes the records. Old files must stay readable: only add to them.
-#ifndef RIFFLE_DRIVE_JOURNAL_H
-#define RIFFLE_DRIVE_JOURNAL_H
+#ifndef RIFFLE_SUPERVISOR_SEARCH_JOURNAL_H
+#define RIFFLE_SUPERVISOR_SEARCH_JOURNAL_H
 
-#include "drive/options.h"
-#include "drive/result.h"
+#include "supervisor/options.h"
+#include "supervisor/result.h"
 
 #define RF_JOURNAL_NAME "results.jsonl"
 enum { RF_JOURNAL_VERSION = 1 };

@@ -3,13 +3,13 @@
 #include <libgen.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
-#include "case/pasted.h"
-#include "drive/case_file.h"
-#include "drive/console.h"
-#include "drive/files.h"
-#include "program/protocol.h"
+#include "protocol/pasted.h"
+#include "protocol/preload.h"
+#include "supervisor/console.h"
+#include "supervisor/files.h"
+#include "supervisor/search/case_file.h"
 
 enum { MAX_FILE_BYTES = 64 << 20, SHA1_DIGITS = 40 };
 

@@ -1,9 +1,9 @@
-#include "drive/mismatch.h"
+#include "supervisor/search/mismatch.h"
 
 #include <string.h>
 
-#include "case/memory.h"
-#include "drive/result.h"
+#include "base/memory.h"
+#include "supervisor/result.h"
 
 static uint32_t first_misfit(const rf_record *record, const rf_case *replayed) {
   uint32_t step = record->log.diverged_at;

@@ -1,10 +1,10 @@
 // How the run of a case differs from the one that recorded it.
-#ifndef RIFFLE_DRIVE_MISMATCH_H
-#define RIFFLE_DRIVE_MISMATCH_H
+#ifndef RIFFLE_SUPERVISOR_SEARCH_MISMATCH_H
+#define RIFFLE_SUPERVISOR_SEARCH_MISMATCH_H
 
 #include <jansson.h>
 
-#include "drive/runner.h"
+#include "supervisor/process/runner.h"
 
 // The step at which the run left the case's course, or 0. A run that a finding stopped sooner, on
 // course, has not diverged.

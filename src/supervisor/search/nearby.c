@@ -1,7 +1,7 @@
-#include "explain/nearby.h"
+#include "supervisor/search/nearby.h"
 
 #include "base/random.h"
-#include "explain/shrinker.h"
+#include "supervisor/search/shrinker.h"
 
 // Mostly a lock and an unlock more or fewer, and now and then many.
 static int64_t roll_distance(rf_random *dice) {

@@ -1,10 +1,10 @@
-#include "drive/probe.h"
+#include "supervisor/search/probe.h"
 
 #include <string.h>
 
 #include "base/random.h"
 #include "base/util.h"
-#include "drive/console.h"
+#include "supervisor/console.h"
 
 // Rough costs, in scheduling steps under ASan.
 enum {

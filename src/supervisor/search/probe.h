@@ -1,10 +1,10 @@
 // Many quick runs in search of one failure, within a budget. The budget is a count of work, so the
 // outcome is the same on any machine that does not meet the time limit first.
-#ifndef RIFFLE_DRIVE_PROBE_H
-#define RIFFLE_DRIVE_PROBE_H
+#ifndef RIFFLE_SUPERVISOR_SEARCH_PROBE_H
+#define RIFFLE_SUPERVISOR_SEARCH_PROBE_H
 
-#include "drive/runner.h"
-#include "explain/shrink.h"
+#include "supervisor/process/runner.h"
+#include "supervisor/search/shrink.h"
 
 typedef struct {
   rf_oracle oracle;

@@ -1,8 +1,8 @@
 // A worker knows no symbols, so it follows counts of points. Each traced run shows where the next
 // anchor lies; its decision is moved there, and the thread's later ones by as much.
-#include "drive/reanchor.h"
+#include "supervisor/search/reanchor.h"
 
-#include "explain/route.h"
+#include "supervisor/timeline/route.h"
 
 enum { MOST_RUNS = 200, MOST_MOVES_OF_ONE = 3 };
 

@@ -1,12 +1,12 @@
-#include "drive/recover.h"
+#include "supervisor/search/recover.h"
 
 #include <math.h>
 
 #include "base/util.h"
-#include "drive/probe.h"
-#include "drive/reanchor.h"
-#include "drive/settle.h"
-#include "explain/nearby.h"
+#include "supervisor/search/nearby.h"
+#include "supervisor/search/probe.h"
+#include "supervisor/search/reanchor.h"
+#include "supervisor/search/settle.h"
 
 enum { USUAL_SCHEDULES = 2000, MOST_SCHEDULES = 100000, ANY_EFFORT = 1000 };
 static const double search_s = 60;

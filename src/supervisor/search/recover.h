@@ -1,10 +1,10 @@
 // A case that passes may only have lost its fit. This looks for its failure again: at its anchors,
 // then near its schedule, then in any schedule of its scenario.
-#ifndef RIFFLE_DRIVE_RECOVER_H
-#define RIFFLE_DRIVE_RECOVER_H
+#ifndef RIFFLE_SUPERVISOR_SEARCH_RECOVER_H
+#define RIFFLE_SUPERVISOR_SEARCH_RECOVER_H
 
-#include "drive/options.h"
-#include "drive/runner.h"
+#include "supervisor/options.h"
+#include "supervisor/process/runner.h"
 
 typedef struct {
   const rf_finding *finding;  // in the runner's record, of a traced run; or NULL

@@ -1,13 +1,13 @@
-#include "drive/replay.h"
+#include "supervisor/search/replay.h"
 
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
-#include "drive/mismatch.h"
-#include "drive/recover.h"
-#include "drive/settle.h"
+#include "supervisor/search/mismatch.h"
+#include "supervisor/search/recover.h"
+#include "supervisor/search/settle.h"
 
 enum { ARTIFACT_SCHEDULES = 2000, FREE_RUNS = 2000 };
 

@@ -1,11 +1,11 @@
 // Replaying files.
-#ifndef RIFFLE_DRIVE_REPLAY_H
-#define RIFFLE_DRIVE_REPLAY_H
+#ifndef RIFFLE_SUPERVISOR_SEARCH_REPLAY_H
+#define RIFFLE_SUPERVISOR_SEARCH_REPLAY_H
 
-#include "drive/case_file.h"
-#include "drive/options.h"
-#include "drive/result.h"
-#include "drive/runner.h"
+#include "supervisor/options.h"
+#include "supervisor/process/runner.h"
+#include "supervisor/result.h"
+#include "supervisor/search/case_file.h"
 
 // Keeps a worker for each sanitizer from file to file, while the target stays the same.
 typedef struct {

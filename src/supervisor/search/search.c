@@ -1,18 +1,18 @@
-#include "drive/search.h"
+#include "supervisor/search/search.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/random.h"
 #include "base/util.h"
-#include "case/memory.h"
-#include "drive/files.h"
-#include "drive/journal.h"
-#include "drive/libfuzzer.h"
-#include "drive/runner.h"
-#include "drive/settle.h"
+#include "supervisor/files.h"
+#include "supervisor/process/libfuzzer.h"
+#include "supervisor/process/runner.h"
+#include "supervisor/search/journal.h"
+#include "supervisor/search/settle.h"
 
 // One target under one sanitizer.
 typedef struct {

@@ -1,9 +1,9 @@
 // Searching one target for findings, with as many workers as the options ask for.
-#ifndef RIFFLE_DRIVE_SEARCH_H
-#define RIFFLE_DRIVE_SEARCH_H
+#ifndef RIFFLE_SUPERVISOR_SEARCH_SEARCH_H
+#define RIFFLE_SUPERVISOR_SEARCH_SEARCH_H
 
-#include "drive/options.h"
-#include "drive/result.h"
+#include "supervisor/options.h"
+#include "supervisor/result.h"
 
 // Shares the options' time and runs among the target's sanitizers. One of the two must be given.
 // Findings are saved and printed as they come. The caller frees `*result`.

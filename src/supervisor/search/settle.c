@@ -1,13 +1,13 @@
-#include "drive/settle.h"
+#include "supervisor/search/settle.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
-#include "drive/case_file.h"
-#include "drive/probe.h"
+#include "supervisor/search/case_file.h"
+#include "supervisor/search/probe.h"
 
 enum { MOST_SEEN = 200, SCHEDULE_EFFORT = 8, SCHEDULE_S = 120 };
 

@@ -1,9 +1,9 @@
 // What happens to a new finding: it is shrunk, confirmed on real threads, saved and shown.
-#ifndef RIFFLE_DRIVE_SETTLE_H
-#define RIFFLE_DRIVE_SETTLE_H
+#ifndef RIFFLE_SUPERVISOR_SEARCH_SETTLE_H
+#define RIFFLE_SUPERVISOR_SEARCH_SETTLE_H
 
-#include "drive/runner.h"
-#include "drive/show.h"
+#include "supervisor/process/runner.h"
+#include "supervisor/search/show.h"
 
 // TSan remembers only a few accesses to each word, so it may miss a race that it saw before.
 enum { RF_RACE_REPLAYS = 20 };

@@ -1,11 +1,11 @@
-#include "drive/show.h"
+#include "supervisor/search/show.h"
 
 #include <string.h>
 
-#include "case/memory.h"
-#include "drive/diagnose.h"
-#include "drive/runner.h"
-#include "explain/page.h"
+#include "base/memory.h"
+#include "supervisor/process/diagnose.h"
+#include "supervisor/process/runner.h"
+#include "supervisor/timeline/page.h"
 
 enum { TEXT_WIDTH = 98, MAX_REPORT_LINES = 60 };
 

@@ -1,10 +1,10 @@
 // Showing a finding: its message, timeline and sanitizer's report, as text, in JSON and on a page.
-#ifndef RIFFLE_DRIVE_SHOW_H
-#define RIFFLE_DRIVE_SHOW_H
+#ifndef RIFFLE_SUPERVISOR_SEARCH_SHOW_H
+#define RIFFLE_SUPERVISOR_SEARCH_SHOW_H
 
-#include "drive/child.h"
-#include "drive/options.h"
-#include "drive/result.h"
+#include "supervisor/options.h"
+#include "supervisor/process/child.h"
+#include "supervisor/result.h"
 
 typedef struct {
   const char *target;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "explain/shrinker.h"
+#include "supervisor/search/shrinker.h"
 
 // From the measure that matters most. Every gain lowers the list, so shrinking ends.
 enum { INPUT, BURDEN, DRAWS, VALUES, INDICES, NAMES, FAIR, UNFAIR, STEPS, DECISIONS, MEASURES };

@@ -1,9 +1,9 @@
 // Making a failing case smaller: scenario and schedule together, always breaking the same rule.
-#ifndef RIFFLE_EXPLAIN_SHRINK_H
-#define RIFFLE_EXPLAIN_SHRINK_H
+#ifndef RIFFLE_SUPERVISOR_SEARCH_SHRINK_H
+#define RIFFLE_SUPERVISOR_SEARCH_SHRINK_H
 
-#include "case/case.h"
-#include "sched/policy/calm.h"
+#include "protocol/case.h"
+#include "protocol/job.h"
 
 // A run that broke the rule, exactly as it went.
 typedef struct {

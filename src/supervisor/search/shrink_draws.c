@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "explain/shrinker.h"
+#include "supervisor/search/shrinker.h"
 
 // Where the next index in a name starts, at or after `from`; or NULL.
 static const char *next_index(const char *from) {

@@ -1,5 +1,5 @@
 // Simpler schedules for the same scenario.
-#include "explain/shrinker.h"
+#include "supervisor/search/shrinker.h"
 
 // Beyond this many, a calm search is unlikely to hit on them all, and edits one by one are slow.
 enum { FEW_UNFAIR = 3, FEW_DECISIONS = 64, FEW_THREADS = 8 };

@@ -1,10 +1,10 @@
 // The shrinker against made-up subjects, each a predicate on a case.
-#include "explain/shrink.h"
+#include "supervisor/search/shrink.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "case/memory.h"
+#include "base/memory.h"
 
 TestSuite(shrink, .timeout = 300);
 

@@ -1,8 +1,8 @@
 // What the shrinker's passes share.
-#ifndef RIFFLE_EXPLAIN_SHRINKER_H
-#define RIFFLE_EXPLAIN_SHRINKER_H
+#ifndef RIFFLE_SUPERVISOR_SEARCH_SHRINKER_H
+#define RIFFLE_SUPERVISOR_SEARCH_SHRINKER_H
 
-#include "explain/shrink.h"
+#include "supervisor/search/shrink.h"
 
 typedef struct {
   rf_oracle *oracle;

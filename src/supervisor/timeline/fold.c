@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "case/memory.h"
-#include "explain/timeline.h"
+#include "base/memory.h"
+#include "supervisor/timeline/timeline.h"
 
 enum {
   MOST_UNFAIR = 4,  // the last ones, of a schedule that is not shrunk

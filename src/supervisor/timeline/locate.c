@@ -1,10 +1,10 @@
-#include "explain/locate.h"
+#include "supervisor/timeline/locate.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "case/memory.h"
+#include "base/memory.h"
 
 // A frame has "(module+0x1f30)", or else begins with its address. The result is one past that, as
 // a return address is, and 1 if the module is not known.

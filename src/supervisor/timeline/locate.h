@@ -1,8 +1,8 @@
 // Where a finding is. That and its rule tell it from others.
-#ifndef RIFFLE_EXPLAIN_LOCATE_H
-#define RIFFLE_EXPLAIN_LOCATE_H
+#ifndef RIFFLE_SUPERVISOR_TIMELINE_LOCATE_H
+#define RIFFLE_SUPERVISOR_TIMELINE_LOCATE_H
 
-#include "explain/symbols.h"
+#include "supervisor/timeline/symbols.h"
 
 // `report` is a sanitizer's or NULL. A finding that is RF_PLACED_AT_WAIT needs a traced run.
 rf_place rf_locate(const rf_symbols *symbols, const rf_sched_log *log, const rf_finding *finding,

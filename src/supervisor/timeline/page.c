@@ -1,4 +1,4 @@
-#include "explain/page.h"
+#include "supervisor/timeline/page.h"
 
 #include <stdlib.h>
 #include <string.h>

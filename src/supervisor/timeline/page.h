@@ -1,8 +1,8 @@
 // Failures as one HTML page that needs no script and no other file.
-#ifndef RIFFLE_EXPLAIN_PAGE_H
-#define RIFFLE_EXPLAIN_PAGE_H
+#ifndef RIFFLE_SUPERVISOR_TIMELINE_PAGE_H
+#define RIFFLE_SUPERVISOR_TIMELINE_PAGE_H
 
-#include "explain/timeline.h"
+#include "supervisor/timeline/timeline.h"
 
 #define RF_PAGE_OPENING "<!DOCTYPE html>"
 

@@ -1,9 +1,9 @@
-#include "explain/route.h"
+#include "supervisor/timeline/route.h"
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
 
 // One kind of call in one function, and the thread's counts of points at its visits there.
 typedef struct {

@@ -1,9 +1,9 @@
 // The way that each thread of a traced run took through the code: an anchor for each of its points.
-#ifndef RIFFLE_EXPLAIN_ROUTE_H
-#define RIFFLE_EXPLAIN_ROUTE_H
+#ifndef RIFFLE_SUPERVISOR_TIMELINE_ROUTE_H
+#define RIFFLE_SUPERVISOR_TIMELINE_ROUTE_H
 
-#include "case/case.h"
-#include "explain/symbols.h"
+#include "protocol/case.h"
+#include "supervisor/timeline/symbols.h"
 
 typedef struct rf_route rf_route;
 

@@ -1,4 +1,4 @@
-#include "explain/sections.h"
+#include "supervisor/timeline/sections.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>

@@ -1,8 +1,8 @@
 // Whose code an address is. riffle's is linked into the subject, in sections of its own.
-#ifndef RIFFLE_EXPLAIN_SECTIONS_H
-#define RIFFLE_EXPLAIN_SECTIONS_H
+#ifndef RIFFLE_SUPERVISOR_TIMELINE_SECTIONS_H
+#define RIFFLE_SUPERVISOR_TIMELINE_SECTIONS_H
 
-#include "case/job.h"
+#include "protocol/job.h"
 
 typedef enum {
   RF_SUBJECT_CODE,

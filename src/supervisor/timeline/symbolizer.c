@@ -1,4 +1,4 @@
-#include "explain/symbolizer.h"
+#include "supervisor/timeline/symbolizer.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -9,7 +9,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "case/memory.h"
+#include "base/memory.h"
 
 static FILE *channel;  // both ways; NULL until the first question
 static void *symbols;  // a tree of every answer

@@ -1,10 +1,10 @@
 // What the source has at an address. One llvm-symbolizer serves the whole command, and each answer
 // is kept, since searching and shrinking ask about the same few addresses again and again.
-#ifndef RIFFLE_EXPLAIN_SYMBOLIZER_H
-#define RIFFLE_EXPLAIN_SYMBOLIZER_H
+#ifndef RIFFLE_SUPERVISOR_TIMELINE_SYMBOLIZER_H
+#define RIFFLE_SUPERVISOR_TIMELINE_SYMBOLIZER_H
 
-#include "case/place.h"
-#include "explain/sections.h"
+#include "protocol/place.h"
+#include "supervisor/timeline/sections.h"
 
 typedef struct {
   rf_place place;

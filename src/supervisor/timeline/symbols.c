@@ -1,4 +1,4 @@
-#include "explain/symbols.h"
+#include "supervisor/timeline/symbols.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 // From a stack of return addresses to the one place in it that a reader cares about.
-#ifndef RIFFLE_EXPLAIN_SYMBOLS_H
-#define RIFFLE_EXPLAIN_SYMBOLS_H
+#ifndef RIFFLE_SUPERVISOR_TIMELINE_SYMBOLS_H
+#define RIFFLE_SUPERVISOR_TIMELINE_SYMBOLS_H
 
-#include "explain/symbolizer.h"
+#include "supervisor/timeline/symbolizer.h"
 
 typedef struct {
   const rf_identity *identity;

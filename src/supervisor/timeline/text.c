@@ -2,7 +2,7 @@
 // right.
 #include <string.h>
 
-#include "explain/timeline.h"
+#include "supervisor/timeline/timeline.h"
 
 enum { WIDTH = 100, MARGIN = 2, WIDEST_COLUMN = 32, LABEL_WIDTH = 9 };
 

@@ -1,11 +1,11 @@
 // From a trace to rows.
-#include "explain/timeline.h"
+#include "supervisor/timeline/timeline.h"
 
 #include <stdarg.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
 
 typedef struct {
   rf_timeline *timeline;

@@ -1,10 +1,10 @@
 // What each thread did up to a finding, as rows that a person can read.
-#ifndef RIFFLE_EXPLAIN_TIMELINE_H
-#define RIFFLE_EXPLAIN_TIMELINE_H
+#ifndef RIFFLE_SUPERVISOR_TIMELINE_TIMELINE_H
+#define RIFFLE_SUPERVISOR_TIMELINE_TIMELINE_H
 
 #include <stdio.h>
 
-#include "explain/symbols.h"
+#include "supervisor/timeline/symbols.h"
 
 typedef enum {
   RF_ROW_EVENT,

@@ -2,9 +2,9 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/util.h"
-#include "case/memory.h"
-#include "explain/page.h"
+#include "supervisor/timeline/page.h"
 
 static rf_record *record;
 

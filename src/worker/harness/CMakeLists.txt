@@ -1,10 +1,11 @@
-add_library(riffle_run OBJECT
+add_library(riffle_harness OBJECT
   choices.c events.c execute.c explore.c faults.c findings.c focus.c format.c identity.c input.c last_words.c leaks.c reach.c
-  sanitizers.c threads.c trial.c worker.c ${PROJECT_SOURCE_DIR}/stress/runner.c)
-rf_configure_runtime(riffle_run)
+  sanitizers.c threads.c trial.c worker.c
+  ${PROJECT_SOURCE_DIR}/stress/engine.c ${PROJECT_SOURCE_DIR}/stress/runner.c)
+rf_configure_runtime(riffle_harness)
 
-set(runtime $<TARGET_OBJECTS:riffle_sched> $<TARGET_OBJECTS:riffle_case_objects>
-            $<TARGET_OBJECTS:riffle_run>)
+set(runtime $<TARGET_OBJECTS:riffle_sched> $<TARGET_OBJECTS:riffle_protocol_objects>
+            $<TARGET_OBJECTS:riffle_harness>)
 rf_add_library(riffle_fuzzer LINK m ${CMAKE_DL_LIBS}
   SOURCES ${runtime} ${PROJECT_SOURCE_DIR}/fuzz/entry.c ${PROJECT_SOURCE_DIR}/fuzz/mutator.c)
 rf_mark_runtime(riffle_fuzzer)
@@ -12,4 +13,4 @@ rf_add_library(riffle_testing SOURCES ${runtime} testing.c LINK m ${CMAKE_DL_LIB
 set_target_properties(riffle_testing PROPERTIES EXCLUDE_FROM_ALL ON)
 
 rf_add_unit_test(sched SOURCES ../sched/sched_test.c choices_test.c explore_test.c
-                 focus_test.c ../case/sketch_test.c SCHEDULER)
+                 focus_test.c SCHEDULER)

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "case/case.h"
-#include "run/format.h"
-#include "run/harness.h"
-#include "run/input.h"
-#include "run/run.h"
+#include "protocol/case.h"
+#include "worker/harness/format.h"
+#include "worker/harness/harness.h"
+#include "worker/harness/input.h"
+#include "worker/harness/run.h"
 
 static rf_choices choices;
 static size_t next_byte;

@@ -1,9 +1,9 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "run/input.h"
-#include "run/run.h"
-#include "run/testing.h"
+#include "worker/harness/input.h"
+#include "worker/harness/run.h"
+#include "worker/harness/testing.h"
 
 TestSuite(choices, .timeout = 300);
 

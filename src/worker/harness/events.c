@@ -1,12 +1,12 @@
 // Events: hashed always, and written out when the run is traced or on free-running threads.
-#include "run/events.h"
+#include "worker/harness/events.h"
 #include "base/random.h"
 #include "base/util.h"
-#include "run/format.h"
-#include "run/harness.h"
-#include "run/run.h"
-#include "sched/observe.h"
-#include "sched/trace.h"
+#include "worker/harness/format.h"
+#include "worker/harness/harness.h"
+#include "worker/harness/run.h"
+#include "worker/sched/observe.h"
+#include "worker/sched/trace.h"
 
 // Later events are no progress to the watchdog, or a loop that made them would never be stopped.
 enum { ENDLESS_EVENTS = 1 << 20 };

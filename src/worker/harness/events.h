@@ -1,7 +1,7 @@
-#ifndef RIFFLE_RUN_EVENTS_H
-#define RIFFLE_RUN_EVENTS_H
+#ifndef RIFFLE_WORKER_HARNESS_EVENTS_H
+#define RIFFLE_WORKER_HARNESS_EVENTS_H
 
-#include "sched/log.h"
+#include "protocol/log.h"
 
 // A new trace entry for the calling thread, or NULL. Off the scheduler, call it inside a section.
 rf_trace_entry *rf_trace_here(rf_trace_kind kind);

@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include "base/util.h"
-#include "run/focus.h"
-#include "run/identity.h"
-#include "run/input.h"
-#include "run/run.h"
-#include "sched/free.h"
-#include "sched/policy/script.h"
+#include "worker/harness/focus.h"
+#include "worker/harness/identity.h"
+#include "worker/harness/input.h"
+#include "worker/harness/run.h"
+#include "worker/sched/free.h"
+#include "worker/sched/policy/script.h"
 
 rf_shared *rf_share;
 rf_record_state (*rf_run_in_fresh_process)(const rf_attempt *attempt);

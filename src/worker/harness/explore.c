@@ -1,12 +1,13 @@
-#include "run/explore.h"
+#include "worker/harness/explore.h"
 
 #include <ctype.h>
 #include <string.h>
 
 #include "base/random.h"
-#include "run/harness.h"
-#include "run/leaks.h"
-#include "run/trial.h"
+#include "worker/harness/harness.h"
+#include "worker/harness/leaks.h"
+#include "worker/harness/trial.h"
+#include "worker/sched/policy/explore.h"
 
 static bool matches(const char *pattern, const char *name) {
   if (*pattern == '*')

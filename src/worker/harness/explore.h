@@ -1,5 +1,5 @@
-#ifndef RIFFLE_RUN_EXPLORE_H
-#define RIFFLE_RUN_EXPLORE_H
+#ifndef RIFFLE_WORKER_HARNESS_EXPLORE_H
+#define RIFFLE_WORKER_HARNESS_EXPLORE_H
 
 // Serves an exploration: every scenario with no preemption, then every scenario with one, and so
 // on. It goes on from where the last job, or the last worker, stopped.

@@ -1,5 +1,5 @@
 // Small programs whose outcomes can be counted by hand.
-#include "run/explore.h"
+#include "worker/harness/explore.h"
 
 #include <criterion/criterion.h>
 #include <semaphore.h>
@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/random.h"
-#include "run/run.h"
-#include "run/testing.h"
-#include "sched/model/access.h"
+#include "worker/harness/run.h"
+#include "worker/harness/testing.h"
+#include "worker/sched/model/access.h"
 
 TestSuite(explore, .timeout = 300);
 

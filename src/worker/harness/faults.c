@@ -2,9 +2,9 @@
 // leaves the subject's source, and the sanitizers' own allocators, as they are.
 #include <errno.h>
 
-#include "run/harness.h"
-#include "run/run.h"
-#include "sched/observe.h"
+#include "worker/harness/harness.h"
+#include "worker/harness/run.h"
+#include "worker/sched/observe.h"
 
 static rf_fault allocation_fault;
 

@@ -5,12 +5,12 @@
 
 #include "base/random.h"
 #include "base/util.h"
-#include "run/events.h"
-#include "run/harness.h"
-#include "run/identity.h"
-#include "run/run.h"
-#include "sched/touch.h"
-#include "sched/trace.h"
+#include "worker/harness/events.h"
+#include "worker/harness/harness.h"
+#include "worker/harness/identity.h"
+#include "worker/harness/run.h"
+#include "worker/sched/touch.h"
+#include "worker/sched/trace.h"
 
 void (*rf_on_give_up)(void);
 

@@ -1,7 +1,7 @@
-#include "run/focus.h"
+#include "worker/harness/focus.h"
 
 #include "base/util.h"
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 enum { TRIES = 8, SAMPLES = 24 };
 

@@ -1,9 +1,9 @@
 // What a strategy learns from the run before it.
-#ifndef RIFFLE_RUN_FOCUS_H
-#define RIFFLE_RUN_FOCUS_H
+#ifndef RIFFLE_WORKER_HARNESS_FOCUS_H
+#define RIFFLE_WORKER_HARNESS_FOCUS_H
 
 #include "base/random.h"
-#include "sched/policy/search.h"
+#include "worker/sched/policy/search.h"
 
 // Forgets what rf_mark_scaffolding was told.
 void rf_scaffolding_begin(void);

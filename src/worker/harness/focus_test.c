@@ -1,8 +1,8 @@
-#include "run/focus.h"
+#include "worker/harness/focus.h"
 
 #include <criterion/criterion.h>
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 TestSuite(focus, .timeout = 300);
 

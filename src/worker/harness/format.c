@@ -1,8 +1,8 @@
-#include "run/format.h"
+#include "worker/harness/format.h"
 
 #include <stdint.h>
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 typedef struct {
   char *next;

@@ -1,7 +1,7 @@
 // The small printf behind draw names and events. It runs many times in every run, so it is quick
 // and calls nothing that a sanitizer intercepts.
-#ifndef RIFFLE_RUN_FORMAT_H
-#define RIFFLE_RUN_FORMAT_H
+#ifndef RIFFLE_WORKER_HARNESS_FORMAT_H
+#define RIFFLE_WORKER_HARNESS_FORMAT_H
 
 #include <stdarg.h>
 #include <stdbool.h>

@@ -1,11 +1,13 @@
 // What the built-in scenarios and checkers use beyond <riffle/test.h>. Every call works both under
 // the scheduler and on free-running threads, from any thread of the run.
-#ifndef RIFFLE_RUN_HARNESS_H
-#define RIFFLE_RUN_HARNESS_H
+#ifndef RIFFLE_WORKER_HARNESS_HARNESS_H
+#define RIFFLE_WORKER_HARNESS_HARNESS_H
 
 #include <pthread.h>
 #include <riffle/test.h>
 #include <stddef.h>
+
+#include "protocol/log.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -31,7 +33,6 @@ uint32_t rf_draw_some(uint32_t max, const char *name, ...) RF_PRINTF(2, 3);
 
 // A number of threads from 1 to `max`, under the name "threads". `--threads` overrides it, up to
 // RF_MAX_DRAWN_THREADS, and a case then keeps that number.
-enum { RF_MAX_DRAWN_THREADS = 64 };
 uint32_t rf_draw_threads(uint32_t max);
 
 // For a parser's target: the whole input as plain bytes, in a block of exactly that size.

@@ -1,4 +1,4 @@
-#include "run/identity.h"
+#include "worker/harness/identity.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -7,9 +7,9 @@
 
 #include "base/random.h"
 #include "base/util.h"
-#include "run/run.h"
-#include "sched/real.h"
-#include "sched/sanitizer.h"
+#include "worker/harness/run.h"
+#include "worker/sched/real.h"
+#include "worker/sched/sanitizer.h"
 
 RF_DECLARE_REAL(dlclose);
 

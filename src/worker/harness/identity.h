@@ -1,6 +1,6 @@
 // The worker's modules, and the hash of them that names its build.
-#ifndef RIFFLE_RUN_IDENTITY_H
-#define RIFFLE_RUN_IDENTITY_H
+#ifndef RIFFLE_WORKER_HARNESS_IDENTITY_H
+#define RIFFLE_WORKER_HARNESS_IDENTITY_H
 
 // Starts the shared identity afresh, with the modules that are loaded now.
 void rf_identify_process(void);

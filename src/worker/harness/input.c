@@ -1,9 +1,9 @@
-#include "run/input.h"
+#include "worker/harness/input.h"
 
 #include "base/util.h"
-#include "run/focus.h"
-#include "run/run.h"
-#include "sched/strategy/names.h"
+#include "protocol/strategies.h"
+#include "worker/harness/focus.h"
+#include "worker/harness/run.h"
 
 // Offsets of the schedule's bytes.
 enum {

@@ -1,10 +1,10 @@
 // Raw inputs, which libFuzzer mutates. Any bytes are valid, and missing bytes read as zero. The
 // schedule's bytes come first and have a fixed size, so neither part shifts the other.
-#ifndef RIFFLE_RUN_INPUT_H
-#define RIFFLE_RUN_INPUT_H
+#ifndef RIFFLE_WORKER_HARNESS_INPUT_H
+#define RIFFLE_WORKER_HARNESS_INPUT_H
 
 #include "base/random.h"
-#include "sched/policy/search.h"
+#include "worker/sched/policy/search.h"
 
 enum {
   RF_SCHEDULE_BYTES = 40,

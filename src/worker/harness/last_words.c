@@ -1,12 +1,12 @@
-#include "run/last_words.h"
+#include "worker/harness/last_words.h"
 
 #include <signal.h>
 #include <unistd.h>
 
 #include "base/util.h"
-#include "run/identity.h"
-#include "run/run.h"
-#include "sched/trace.h"
+#include "worker/harness/identity.h"
+#include "worker/harness/run.h"
+#include "worker/sched/trace.h"
 
 static pid_t owner;
 

@@ -1,6 +1,6 @@
 // Where a run stood as it died, for the supervisor, which sees only an exit status.
-#ifndef RIFFLE_RUN_LAST_WORDS_H
-#define RIFFLE_RUN_LAST_WORDS_H
+#ifndef RIFFLE_WORKER_HARNESS_LAST_WORDS_H
+#define RIFFLE_WORKER_HARNESS_LAST_WORDS_H
 
 // Handles the fatal signals that nobody else does. The process still dies of them.
 void rf_catch_fatal_signals(void);

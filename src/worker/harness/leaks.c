@@ -1,7 +1,7 @@
-#include "run/leaks.h"
+#include "worker/harness/leaks.h"
 
-#include "run/harness.h"
-#include "sched/sanitizer.h"
+#include "worker/harness/harness.h"
+#include "worker/sched/sanitizer.h"
 
 RF_WEAK int __lsan_do_recoverable_leak_check(void);
 RF_WEAK int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const void *, size_t),

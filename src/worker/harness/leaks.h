@@ -1,9 +1,9 @@
 // Leak checks under ASan. LeakSanitizer is too slow for every run, so allocations are counted, and
 // it is asked only about a run that left more than it found.
-#ifndef RIFFLE_RUN_LEAKS_H
-#define RIFFLE_RUN_LEAKS_H
+#ifndef RIFFLE_WORKER_HARNESS_LEAKS_H
+#define RIFFLE_WORKER_HARNESS_LEAKS_H
 
-#include "run/run.h"
+#include "worker/harness/run.h"
 
 // Executes the attempt, and adds a `leak` finding if it was otherwise clean and leaks.
 void rf_execute_checking_leaks(const rf_attempt *attempt);

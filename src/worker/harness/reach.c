@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "run/harness.h"
-#include "run/run.h"
-#include "sched/observe.h"
+#include "worker/harness/harness.h"
+#include "worker/harness/run.h"
+#include "worker/sched/observe.h"
 
 enum { CACHE_SIZE = 1024 };  // a power of two, well above the number of literals
 

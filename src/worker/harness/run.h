@@ -1,9 +1,10 @@
 // One run of a test, and the state that the harness keeps for it.
-#ifndef RIFFLE_RUN_RUN_H
-#define RIFFLE_RUN_RUN_H
+#ifndef RIFFLE_WORKER_HARNESS_RUN_H
+#define RIFFLE_WORKER_HARNESS_RUN_H
 
-#include "case/case.h"
-#include "case/job.h"
+#include "protocol/case.h"
+#include "protocol/job.h"
+#include "worker/sched/sched.h"
 
 // Where a run's draws come from: from `choose` if it is set; by name from `draws`; or else in
 // order from a raw input's bytes.
@@ -58,7 +59,7 @@ rf_record_state rf_run_scheduled(const rf_attempt *attempt);
 
 void rf_choices_begin(const rf_choices *choices);
 void rf_choices_end(void);
-// See `yields_to_ignore` in sched/sched.h. A run may draw it before any thread yields.
+// See `yields_to_ignore` in sched.h. A run may draw it before any thread yields.
 void rf_draw_spins(void);
 uint32_t rf_yields_to_ignore(void);
 #define RF_STACKS_DRAW "scheduler.stacks"

@@ -1,6 +1,6 @@
 // The sanitizers' defaults, and what happens as one of them starts a report.
-#include "run/identity.h"
-#include "run/run.h"
+#include "worker/harness/identity.h"
+#include "worker/harness/run.h"
 
 #define RF_SANITIZER_HOOK __attribute__((visibility("default"), used))
 

@@ -1,10 +1,10 @@
-#include "run/testing.h"
+#include "worker/harness/testing.h"
 
 #include <string.h>
 
-#include "case/memory.h"
-#include "run/input.h"
-#include "run/trial.h"
+#include "base/memory.h"
+#include "worker/harness/input.h"
+#include "worker/harness/trial.h"
 
 void rf_testing_use(rf_backend_kind backend) {
   rf_share_privately();

@@ -1,12 +1,12 @@
 // Runs under the scheduler from a unit test. Each call returns the record of its last run, which
 // lasts until the next call: ask it with rf_record_find(record, "error-lost") or `finding_count`.
 // Call Criterion's assertions only outside the function under test, which runs on another stack.
-#ifndef RIFFLE_RUN_TESTING_H
-#define RIFFLE_RUN_TESTING_H
+#ifndef RIFFLE_WORKER_HARNESS_TESTING_H
+#define RIFFLE_WORKER_HARNESS_TESTING_H
 
-#include "case/record.h"
-#include "run/harness.h"
-#include "sched/sched.h"
+#include "protocol/record.h"
+#include "worker/harness/harness.h"
+#include "worker/sched/sched.h"
 
 // The back end for the calls below. It is fibers, where there are any, until this is called.
 void rf_testing_use(rf_backend_kind backend);

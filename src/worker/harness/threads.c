@@ -3,11 +3,11 @@
 #include <time.h>
 
 #include "base/util.h"
-#include "run/format.h"
-#include "run/harness.h"
-#include "run/run.h"
-#include "sched/free.h"
-#include "sched/observe.h"
+#include "worker/harness/format.h"
+#include "worker/harness/harness.h"
+#include "worker/harness/run.h"
+#include "worker/sched/free.h"
+#include "worker/sched/observe.h"
 
 void rf_observe_begin(void) {
   rf_quiet_begin();

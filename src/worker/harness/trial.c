@@ -1,11 +1,12 @@
-#include "run/trial.h"
+#include "worker/harness/trial.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "run/harness.h"
-#include "run/input.h"
-#include "run/leaks.h"
+#include "worker/harness/harness.h"
+#include "worker/harness/input.h"
+#include "worker/harness/leaks.h"
+#include "worker/sched/policy/calm.h"
 
 void rf_warm_up(void (*test)(void)) {
   rf_attempt attempt = rf_attempt_script(test, (rf_choices){.named = true}, NULL, 0, 1);

@@ -1,8 +1,8 @@
 // A run that counts: executed, checked for leaks, now and then repeated on real threads, tallied.
-#ifndef RIFFLE_RUN_TRIAL_H
-#define RIFFLE_RUN_TRIAL_H
+#ifndef RIFFLE_WORKER_HARNESS_TRIAL_H
+#define RIFFLE_WORKER_HARNESS_TRIAL_H
 
-#include "run/run.h"
+#include "worker/harness/run.h"
 
 // One run of the simplest scenario, so that hand-written lazy set-up does not shift later
 // schedules. If it ends the worker, it counts, and its record stands.

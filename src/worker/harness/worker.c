@@ -1,4 +1,4 @@
-#include "run/worker.h"
+#include "worker/harness/worker.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,12 +7,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "run/explore.h"
-#include "run/identity.h"
-#include "run/last_words.h"
-#include "run/leaks.h"
-#include "run/trial.h"
-#include "stress/runner.h"
+#include "worker/harness/explore.h"
+#include "worker/harness/identity.h"
+#include "worker/harness/last_words.h"
+#include "worker/harness/leaks.h"
+#include "worker/harness/trial.h"
+#include "worker/sched/free.h"
 
 static void flush_and_exit(void) {
   fflush(stdout);

@@ -1,6 +1,6 @@
-// A worker's side of the protocol in case/job.h.
-#ifndef RIFFLE_RUN_WORKER_H
-#define RIFFLE_RUN_WORKER_H
+// A worker's side of the protocol in protocol/job.h.
+#ifndef RIFFLE_WORKER_HARNESS_WORKER_H
+#define RIFFLE_WORKER_HARNESS_WORKER_H
 
 #include <stdbool.h>
 

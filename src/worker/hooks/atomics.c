@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "program/hooks/hooks.h"
+#include "worker/hooks/hooks.h"
 
 #define SC __ATOMIC_SEQ_CST
 #define NOW(address) __atomic_load_n(address, __ATOMIC_RELAXED)

@@ -1,11 +1,11 @@
 // `riffle cc` has the compiler instrument code as it would for TSan, and these are the functions
 // that such code calls. With a real TSan they are built to stand in front of it, through --wrap.
-#ifndef RIFFLE_PROGRAM_HOOKS_HOOKS_H
-#define RIFFLE_PROGRAM_HOOKS_HOOKS_H
+#ifndef RIFFLE_WORKER_HOOKS_HOOKS_H
+#define RIFFLE_WORKER_HOOKS_HOOKS_H
 
 #include <stddef.h>
 
-#include "sched/model/access.h"
+#include "worker/sched/model/access.h"
 
 #ifdef RF_WRAP_TSAN
 #define RF_HOOK(name) __wrap___tsan_##name

@@ -2,7 +2,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#include "program/hooks/hooks.h"
+#include "worker/hooks/hooks.h"
 
 #pragma weak rf_before_access
 __typeof__(rf_before_access) *rf_hooks_scheduler;

@@ -1,15 +1,15 @@
-#include "program/runtime/alarms.h"
+#include "worker/preload/alarms.h"
 
 #include <signal.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "program/runtime/children.h"
-#include "program/runtime/process.h"
-#include "sched/core.h"
-#include "sched/model/clock.h"
-#include "sched/real.h"
+#include "worker/preload/children.h"
+#include "worker/preload/process.h"
+#include "worker/sched/core.h"
+#include "worker/sched/model/clock.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(alarm);
 RF_DECLARE_REAL(ualarm);

@@ -1,7 +1,7 @@
 // Signals are not scheduled: a timer's keeps real time while the run's sleeps take none, and no
 // signal interrupts a wait. A run that goes wrong for want of one is refused, not called a failure.
-#ifndef RIFFLE_PROGRAM_RUNTIME_ALARMS_H
-#define RIFFLE_PROGRAM_RUNTIME_ALARMS_H
+#ifndef RIFFLE_WORKER_PRELOAD_ALARMS_H
+#define RIFFLE_WORKER_PRELOAD_ALARMS_H
 
 #include <stdint.h>
 

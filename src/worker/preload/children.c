@@ -1,4 +1,4 @@
-#include "program/runtime/children.h"
+#include "worker/preload/children.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -7,12 +7,12 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
-#include "program/runtime/cores.h"
-#include "program/runtime/pin.h"
-#include "program/runtime/process.h"
-#include "run/run.h"
-#include "sched/core.h"
-#include "sched/real.h"
+#include "worker/harness/run.h"
+#include "worker/preload/cores.h"
+#include "worker/preload/pin.h"
+#include "worker/preload/process.h"
+#include "worker/sched/core.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(waitpid);
 RF_DECLARE_REAL(poll);

@@ -1,6 +1,6 @@
 // The processes that the program starts, which run natively and in real time.
-#ifndef RIFFLE_PROGRAM_RUNTIME_CHILDREN_H
-#define RIFFLE_PROGRAM_RUNTIME_CHILDREN_H
+#ifndef RIFFLE_WORKER_PRELOAD_CHILDREN_H
+#define RIFFLE_WORKER_PRELOAD_CHILDREN_H
 
 #include <stdbool.h>
 

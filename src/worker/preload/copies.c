@@ -3,9 +3,9 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-#include "program/runtime/descriptors.h"
-#include "program/runtime/timers.h"
-#include "sched/real.h"
+#include "worker/preload/descriptors.h"
+#include "worker/preload/timers.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(close);
 RF_DECLARE_REAL(dup);

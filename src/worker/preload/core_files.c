@@ -1,4 +1,4 @@
-#include "program/runtime/core_files.h"
+#include "worker/preload/core_files.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "base/util.h"
-#include "program/runtime/lines.h"
-#include "program/runtime/machine.h"
-#include "sched/real.h"
+#include "worker/preload/lines.h"
+#include "worker/preload/machine.h"
+#include "worker/sched/real.h"
 
 static void write_range(int copy, const char *path, unsigned cores) {
   (void)path;

@@ -1,6 +1,6 @@
 // The files under /proc and /sys from which programs count cores.
-#ifndef RIFFLE_PROGRAM_RUNTIME_CORE_FILES_H
-#define RIFFLE_PROGRAM_RUNTIME_CORE_FILES_H
+#ifndef RIFFLE_WORKER_PRELOAD_CORE_FILES_H
+#define RIFFLE_WORKER_PRELOAD_CORE_FILES_H
 
 // A descriptor on a copy that lists the cores shown, or -1 if `path` should be opened as it is.
 int rf_open_core_file(const char *path);

@@ -1,4 +1,4 @@
-#include "program/runtime/cores.h"
+#include "worker/preload/cores.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -6,9 +6,9 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-#include "program/runtime/machine.h"
-#include "sched/model/cancel.h"
-#include "sched/real.h"
+#include "worker/preload/machine.h"
+#include "worker/sched/model/cancel.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(sched_getaffinity);
 RF_DECLARE_REAL(sched_setaffinity);

@@ -1,10 +1,10 @@
 // The cores that the program is shown, and its threads' choice among them, which binds nothing.
-#ifndef RIFFLE_PROGRAM_RUNTIME_CORES_H
-#define RIFFLE_PROGRAM_RUNTIME_CORES_H
+#ifndef RIFFLE_WORKER_PRELOAD_CORES_H
+#define RIFFLE_WORKER_PRELOAD_CORES_H
 
 #include <sched.h>
 
-#include "sched/core.h"
+#include "worker/sched/core.h"
 
 // See rf_process_hooks.
 int rf_check_cores(const pthread_attr_t *attributes);

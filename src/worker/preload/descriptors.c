@@ -1,16 +1,16 @@
-#include "program/runtime/descriptors.h"
+#include "worker/preload/descriptors.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "program/runtime/children.h"
-#include "program/runtime/process.h"
-#include "program/runtime/timers.h"
-#include "sched/model/cancel.h"
-#include "sched/object.h"
-#include "sched/real.h"
-#include "sched/sanitizer.h"
+#include "worker/preload/children.h"
+#include "worker/preload/process.h"
+#include "worker/preload/timers.h"
+#include "worker/sched/model/cancel.h"
+#include "worker/sched/object.h"
+#include "worker/sched/real.h"
+#include "worker/sched/sanitizer.h"
 
 RF_DECLARE_REAL(poll);
 RF_DECLARE_REAL(close);

@@ -1,10 +1,10 @@
 // Waiting on pipes, sockets and the like, while other threads run. The kernel keeps their state.
-#ifndef RIFFLE_PROGRAM_RUNTIME_DESCRIPTORS_H
-#define RIFFLE_PROGRAM_RUNTIME_DESCRIPTORS_H
+#ifndef RIFFLE_WORKER_PRELOAD_DESCRIPTORS_H
+#define RIFFLE_WORKER_PRELOAD_DESCRIPTORS_H
 
 #include <poll.h>
 
-#include "sched/core.h"
+#include "worker/sched/core.h"
 
 static inline bool rf_io_is_scheduled(void) {
   return rf_self != NULL && rf_self->quiet == 0;

@@ -1,4 +1,4 @@
-#include "program/runtime/entropy.h"
+#include "worker/preload/entropy.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -6,8 +6,8 @@
 #include <sys/sysmacros.h>
 
 #include "base/random.h"
-#include "sched/core.h"
-#include "sched/real.h"
+#include "worker/sched/core.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(getrandom);
 RF_DECLARE_REAL(getentropy);

@@ -1,6 +1,6 @@
 // The system's random numbers, which in a run come from a seed that its case keeps.
-#ifndef RIFFLE_PROGRAM_RUNTIME_ENTROPY_H
-#define RIFFLE_PROGRAM_RUNTIME_ENTROPY_H
+#ifndef RIFFLE_WORKER_PRELOAD_ENTROPY_H
+#define RIFFLE_WORKER_PRELOAD_ENTROPY_H
 
 #include <stdbool.h>
 #include <stddef.h>

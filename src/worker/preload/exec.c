@@ -2,12 +2,12 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-#include "program/runtime/cores.h"
-#include "program/runtime/pin.h"
-#include "program/runtime/process.h"
-#include "run/harness.h"
-#include "sched/core.h"
-#include "sched/real.h"
+#include "worker/harness/harness.h"
+#include "worker/preload/cores.h"
+#include "worker/preload/pin.h"
+#include "worker/preload/process.h"
+#include "worker/sched/core.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(execve);
 RF_DECLARE_REAL(execvpe);

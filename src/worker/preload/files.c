@@ -7,10 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "program/runtime/core_files.h"
-#include "program/runtime/descriptors.h"
-#include "program/runtime/stamps.h"
-#include "sched/real.h"
+#include "worker/preload/core_files.h"
+#include "worker/preload/descriptors.h"
+#include "worker/preload/stamps.h"
+#include "worker/sched/real.h"
 
 RF_INTERPOSE int __open_2(const char *path, int flags);
 RF_INTERPOSE int __openat_2(int folder, const char *path, int flags);

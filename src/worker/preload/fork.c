@@ -1,5 +1,5 @@
 // The fork server: a new process for each run, with the same input and none of the last's output.
-#include "program/runtime/fork.h"
+#include "worker/preload/fork.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -9,16 +9,16 @@
 #include <unistd.h>
 
 #include "base/util.h"
-#include "program/protocol.h"
-#include "program/runtime/machine.h"
-#include "program/runtime/pages.h"
-#include "program/runtime/pin.h"
-#include "program/runtime/process.h"
-#include "program/runtime/stamps.h"
-#include "run/harness.h"
-#include "run/identity.h"
-#include "run/last_words.h"
-#include "run/run.h"
+#include "protocol/preload.h"
+#include "worker/harness/harness.h"
+#include "worker/harness/identity.h"
+#include "worker/harness/last_words.h"
+#include "worker/harness/run.h"
+#include "worker/preload/machine.h"
+#include "worker/preload/pages.h"
+#include "worker/preload/pin.h"
+#include "worker/preload/process.h"
+#include "worker/preload/stamps.h"
 
 static off_t input_offset;
 static struct sigaction programs_child_handler;

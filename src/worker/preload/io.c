@@ -1,14 +1,14 @@
-#include "program/runtime/io.h"
+#include "worker/preload/io.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "program/runtime/entropy.h"
-#include "run/run.h"
-#include "sched/model/cancel.h"
-#include "sched/model/clock.h"
-#include "sched/real.h"
+#include "worker/harness/run.h"
+#include "worker/preload/entropy.h"
+#include "worker/sched/model/cancel.h"
+#include "worker/sched/model/clock.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(fstat);
 

@@ -1,11 +1,11 @@
 // What reads and writes share. A thread that would block in the kernel waits in the scheduler.
-#ifndef RIFFLE_PROGRAM_RUNTIME_IO_H
-#define RIFFLE_PROGRAM_RUNTIME_IO_H
+#ifndef RIFFLE_WORKER_PRELOAD_IO_H
+#define RIFFLE_WORKER_PRELOAD_IO_H
 
 #include <sys/socket.h>
 #include <sys/stat.h>
 
-#include "program/runtime/descriptors.h"
+#include "worker/preload/descriptors.h"
 
 // Those from RF_PIPE on can make a call wait. An event is an eventfd, a timer or the like.
 typedef enum { RF_PLAIN_FILE, RF_RANDOM_DEVICE, RF_PIPE, RF_EVENT, RF_SOCKET } rf_file_kind;

@@ -1,10 +1,10 @@
 #undef _FORTIFY_SOURCE
-#include "program/runtime/lines.h"
+#include "worker/preload/lines.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "sched/real.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(open);
 RF_DECLARE_REAL(read);

@@ -1,6 +1,6 @@
 // Reading a file of the kernel's line by line, with no scheduling point and no allocation.
-#ifndef RIFFLE_PROGRAM_RUNTIME_LINES_H
-#define RIFFLE_PROGRAM_RUNTIME_LINES_H
+#ifndef RIFFLE_WORKER_PRELOAD_LINES_H
+#define RIFFLE_WORKER_PRELOAD_LINES_H
 
 #include <stddef.h>
 

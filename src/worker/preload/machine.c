@@ -1,13 +1,13 @@
-#include "program/runtime/machine.h"
+#include "worker/preload/machine.h"
 
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "program/runtime/pin.h"
-#include "run/run.h"
-#include "sched/model/clock.h"
-#include "sched/real.h"
+#include "worker/harness/run.h"
+#include "worker/preload/pin.h"
+#include "worker/sched/model/clock.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(pread);
 

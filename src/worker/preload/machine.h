@@ -1,6 +1,6 @@
 // The machine that the program is shown: the job's, or else this one as the worker found it.
-#ifndef RIFFLE_PROGRAM_RUNTIME_MACHINE_H
-#define RIFFLE_PROGRAM_RUNTIME_MACHINE_H
+#ifndef RIFFLE_WORKER_PRELOAD_MACHINE_H
+#define RIFFLE_WORKER_PRELOAD_MACHINE_H
 
 // Once, in the server.
 void rf_machine_set_up(void);

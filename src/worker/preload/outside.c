@@ -1,17 +1,17 @@
-#include "program/runtime/outside.h"
+#include "worker/preload/outside.h"
 
 #include <errno.h>
 #include <semaphore.h>
 
-#include "program/runtime/alarms.h"
-#include "program/runtime/children.h"
-#include "program/runtime/descriptors.h"
-#include "program/runtime/peers.h"
-#include "run/run.h"
-#include "sched/model/futex.h"
-#include "sched/model/layout.h"
-#include "sched/real.h"
-#include "sched/sanitizer.h"
+#include "worker/harness/run.h"
+#include "worker/preload/alarms.h"
+#include "worker/preload/children.h"
+#include "worker/preload/descriptors.h"
+#include "worker/preload/peers.h"
+#include "worker/sched/model/futex.h"
+#include "worker/sched/model/layout.h"
+#include "worker/sched/real.h"
+#include "worker/sched/sanitizer.h"
 
 RF_DECLARE_REAL(nanosleep);
 RF_DECLARE_REAL(sem_getvalue);

@@ -1,6 +1,6 @@
 // Waits that something outside the run may end: another process, or a signal handler.
-#ifndef RIFFLE_PROGRAM_RUNTIME_OUTSIDE_H
-#define RIFFLE_PROGRAM_RUNTIME_OUTSIDE_H
+#ifndef RIFFLE_WORKER_PRELOAD_OUTSIDE_H
+#define RIFFLE_WORKER_PRELOAD_OUTSIDE_H
 
 #include <stdbool.h>
 

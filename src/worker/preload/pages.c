@@ -1,6 +1,6 @@
 // A fork copies the page tables of a file's mapping only if some page of it has been written.
 // Otherwise each run faults all of its code in again, which is a quarter of a short run's faults.
-#include "program/runtime/pages.h"
+#include "worker/preload/pages.h"
 
 #include <link.h>
 #include <stdbool.h>

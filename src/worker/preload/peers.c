@@ -1,5 +1,5 @@
 #undef _FORTIFY_SOURCE
-#include "program/runtime/peers.h"
+#include "worker/preload/peers.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -12,8 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "program/runtime/lines.h"
-#include "sched/real.h"
+#include "worker/preload/lines.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(open);
 RF_DECLARE_REAL(close);

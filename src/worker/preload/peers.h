@@ -1,6 +1,6 @@
 // Whether a descriptor or a piece of memory connects the program with another process.
-#ifndef RIFFLE_PROGRAM_RUNTIME_PEERS_H
-#define RIFFLE_PROGRAM_RUNTIME_PEERS_H
+#ifndef RIFFLE_WORKER_PRELOAD_PEERS_H
+#define RIFFLE_WORKER_PRELOAD_PEERS_H
 
 #include <stdbool.h>
 

@@ -1,9 +1,9 @@
-#include "program/runtime/pin.h"
+#include "worker/preload/pin.h"
 
 #include <errno.h>
 #include <pthread.h>
 
-#include "sched/real.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(sched_getaffinity);
 RF_DECLARE_REAL(sched_setaffinity);

@@ -1,6 +1,6 @@
 // Keeping the server and its runs on one core, where forks and hand-offs are fastest.
-#ifndef RIFFLE_PROGRAM_RUNTIME_PIN_H
-#define RIFFLE_PROGRAM_RUNTIME_PIN_H
+#ifndef RIFFLE_WORKER_PRELOAD_PIN_H
+#define RIFFLE_WORKER_PRELOAD_PIN_H
 
 #include <sched.h>
 

@@ -5,9 +5,9 @@
 #include <sys/epoll.h>
 #include <sys/select.h>
 
-#include "program/runtime/descriptors.h"
-#include "sched/model/clock.h"
-#include "sched/real.h"
+#include "worker/preload/descriptors.h"
+#include "worker/sched/model/clock.h"
+#include "worker/sched/real.h"
 
 int __poll_chk(struct pollfd *files, nfds_t count, int timeout_ms, size_t room);
 int __ppoll_chk(struct pollfd *files, nfds_t count, const struct timespec *timeout,

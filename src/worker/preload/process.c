@@ -1,4 +1,4 @@
-#include "program/runtime/process.h"
+#include "worker/preload/process.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -10,22 +10,22 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "program/runtime/children.h"
-#include "program/runtime/cores.h"
-#include "program/runtime/descriptors.h"
-#include "program/runtime/machine.h"
-#include "program/runtime/outside.h"
-#include "program/runtime/peers.h"
-#include "program/runtime/pin.h"
-#include "program/runtime/stall.h"
-#include "run/harness.h"
-#include "run/identity.h"
-#include "run/last_words.h"
-#include "run/run.h"
-#include "sched/core.h"
-#include "sched/model/process.h"
-#include "sched/real.h"
-#include "sched/sanitizer.h"
+#include "worker/harness/harness.h"
+#include "worker/harness/identity.h"
+#include "worker/harness/last_words.h"
+#include "worker/harness/run.h"
+#include "worker/preload/children.h"
+#include "worker/preload/cores.h"
+#include "worker/preload/descriptors.h"
+#include "worker/preload/machine.h"
+#include "worker/preload/outside.h"
+#include "worker/preload/peers.h"
+#include "worker/preload/pin.h"
+#include "worker/preload/stall.h"
+#include "worker/sched/core.h"
+#include "worker/sched/model/process.h"
+#include "worker/sched/real.h"
+#include "worker/sched/sanitizer.h"
 
 RF_INTERPOSE int __register_atfork(void (*before)(void), void (*in_parent)(void),
                                    void (*in_child)(void), void *module);

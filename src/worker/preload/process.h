@@ -1,6 +1,6 @@
 // A run's process: how it ends, and what becomes of the processes that it starts.
-#ifndef RIFFLE_PROGRAM_RUNTIME_PROCESS_H
-#define RIFFLE_PROGRAM_RUNTIME_PROCESS_H
+#ifndef RIFFLE_WORKER_PRELOAD_PROCESS_H
+#define RIFFLE_WORKER_PRELOAD_PROCESS_H
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -7,9 +7,9 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "program/runtime/entropy.h"
-#include "program/runtime/io.h"
-#include "sched/real.h"
+#include "worker/preload/entropy.h"
+#include "worker/preload/io.h"
+#include "worker/sched/real.h"
 
 ssize_t __read_chk(int file, void *bytes, size_t size, size_t room);
 ssize_t __recv_chk(int file, void *bytes, size_t size, size_t room, int flags);

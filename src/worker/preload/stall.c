@@ -1,7 +1,7 @@
 // A timer on processor time samples the running thread. One that is seen again and again with the
 // very same registers and stack, and no point in between, cannot go on until another thread runs.
 // So it yields, once for each such stall, and the schedule does not depend on the timer.
-#include "program/runtime/stall.h"
+#include "worker/preload/stall.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -9,10 +9,10 @@
 #include <ucontext.h>
 
 #include "base/random.h"
-#include "program/runtime/process.h"
-#include "sched/core.h"
-#include "sched/real.h"
-#include "sched/sanitizer.h"
+#include "worker/preload/process.h"
+#include "worker/sched/core.h"
+#include "worker/sched/real.h"
+#include "worker/sched/sanitizer.h"
 
 #if defined(__x86_64__)
 

@@ -1,6 +1,6 @@
 // Spin waits in code that was built without preemption, which reach no point of their own.
-#ifndef RIFFLE_PROGRAM_RUNTIME_STALL_H
-#define RIFFLE_PROGRAM_RUNTIME_STALL_H
+#ifndef RIFFLE_WORKER_PRELOAD_STALL_H
+#define RIFFLE_WORKER_PRELOAD_STALL_H
 
 // Once, in the server.
 void rf_stall_set_up(void);

@@ -1,4 +1,4 @@
-#include "program/runtime/stamps.h"
+#include "worker/preload/stamps.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,9 +7,9 @@
 #include <string.h>
 #include <time.h>
 
-#include "sched/core.h"
-#include "sched/model/clock.h"
-#include "sched/real.h"
+#include "worker/sched/core.h"
+#include "worker/sched/model/clock.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(clock_gettime);
 RF_DECLARE_REAL(fstatat);

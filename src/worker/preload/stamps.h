@@ -2,8 +2,8 @@
 // coarsely to work back from. So a change is dated when it is made through a modelled call, or
 // else when it is first seen. Files that have not changed since the worker started keep their
 // times.
-#ifndef RIFFLE_PROGRAM_RUNTIME_STAMPS_H
-#define RIFFLE_PROGRAM_RUNTIME_STAMPS_H
+#ifndef RIFFLE_WORKER_PRELOAD_STAMPS_H
+#define RIFFLE_WORKER_PRELOAD_STAMPS_H
 
 #include <stdio.h>
 #include <sys/stat.h>

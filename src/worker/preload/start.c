@@ -6,13 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "program/protocol.h"
-#include "program/runtime/entropy.h"
-#include "program/runtime/fork.h"
-#include "run/harness.h"
-#include "run/run.h"
-#include "run/worker.h"
-#include "sched/real.h"
+#include "protocol/preload.h"
+#include "worker/harness/harness.h"
+#include "worker/harness/run.h"
+#include "worker/harness/worker.h"
+#include "worker/preload/entropy.h"
+#include "worker/preload/fork.h"
+#include "worker/sched/real.h"
 
 typedef int main_function(int count, char **words, char **environment);
 int __libc_start_main(main_function *main, int count, char **words, main_function *init,

@@ -7,9 +7,9 @@
 #include <unistd.h>
 #include <utime.h>
 
-#include "program/runtime/stamps.h"
-#include "sched/core.h"
-#include "sched/real.h"
+#include "worker/preload/stamps.h"
+#include "worker/sched/core.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(stat);
 RF_DECLARE_REAL(lstat);

@@ -1,5 +1,5 @@
 // An eventfd stands in for each timer: a read of either gives a count and clears it.
-#include "program/runtime/timers.h"
+#include "worker/preload/timers.h"
 
 #include <errno.h>
 #include <string.h>
@@ -7,10 +7,10 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "program/runtime/descriptors.h"
-#include "program/runtime/process.h"
-#include "sched/model/clock.h"
-#include "sched/real.h"
+#include "worker/preload/descriptors.h"
+#include "worker/preload/process.h"
+#include "worker/sched/model/clock.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(timerfd_create);
 RF_DECLARE_REAL(timerfd_settime);

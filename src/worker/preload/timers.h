@@ -1,6 +1,6 @@
 // Timer descriptors, on the virtual clock.
-#ifndef RIFFLE_PROGRAM_RUNTIME_TIMERS_H
-#define RIFFLE_PROGRAM_RUNTIME_TIMERS_H
+#ifndef RIFFLE_WORKER_PRELOAD_TIMERS_H
+#define RIFFLE_WORKER_PRELOAD_TIMERS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -10,10 +10,10 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "program/runtime/io.h"
-#include "program/runtime/stamps.h"
-#include "program/runtime/timers.h"
-#include "sched/real.h"
+#include "worker/preload/io.h"
+#include "worker/preload/stamps.h"
+#include "worker/preload/timers.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(write);
 RF_DECLARE_REAL(writev);

@@ -1,12 +1,12 @@
 // The scheduler's insides, shared by the modelled primitives, the policies and the back ends.
 // Only the one running thread touches any of it, so there are no locks.
-#ifndef RIFFLE_SCHED_CORE_H
-#define RIFFLE_SCHED_CORE_H
+#ifndef RIFFLE_WORKER_SCHED_CORE_H
+#define RIFFLE_WORKER_SCHED_CORE_H
 
 #include <pthread.h>
 
-#include "sched/sched.h"
-#include "sched/thread_set.h"
+#include "worker/sched/sched.h"
+#include "worker/sched/thread_set.h"
 
 // The scheduler's variables lie together, so that fingerprint.c can tell them from the subject's.
 #if defined(__clang__) && !defined(RF_PRELOADED)

@@ -1,6 +1,6 @@
 // Time that passes while a thread could run, as on a slow machine. Delays add up over a run, since
 // a subject's deadline is missed by their sum.
-#include "sched/core.h"
+#include "worker/sched/core.h"
 
 // About what a yield, or a turn of the fair phase, takes on a busy machine.
 enum { PLAUSIBLE_SPIN_NS = 8000 };

@@ -1,7 +1,7 @@
 // The fair phase: threads take turns, timers keep to the clock, and progress is demanded.
 // Cases do not list its switches, so changing how it picks changes what they replay.
-#include "sched/core.h"
-#include "sched/recurrence.h"
+#include "worker/sched/core.h"
+#include "worker/sched/recurrence.h"
 
 enum {
   QUANTUM_STEPS = 64,

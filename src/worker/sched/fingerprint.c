@@ -1,4 +1,4 @@
-#include "sched/fingerprint.h"
+#include "worker/sched/fingerprint.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -10,8 +10,8 @@
 #include <unwind.h>
 
 #include "base/elf_symbols.h"
-#include "sched/real.h"
-#include "sched/sanitizer.h"
+#include "worker/sched/real.h"
+#include "worker/sched/sanitizer.h"
 
 RF_DECLARE_REAL(syscall);
 RF_WEAK void *__asan_get_current_fake_stack(void);

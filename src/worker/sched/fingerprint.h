@@ -1,8 +1,8 @@
 // Hashes of the subject's state, which leave out the scheduler's own.
-#ifndef RIFFLE_SCHED_FINGERPRINT_H
-#define RIFFLE_SCHED_FINGERPRINT_H
+#ifndef RIFFLE_WORKER_SCHED_FINGERPRINT_H
+#define RIFFLE_WORKER_SCHED_FINGERPRINT_H
 
-#include "sched/core.h"
+#include "worker/sched/core.h"
 
 // Both are for the running thread at its point, and give 0 if the state cannot be read.
 

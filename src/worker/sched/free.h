@@ -1,10 +1,11 @@
 // Free-running threads, for stress: the kernel schedules them, and riffle only adds jitter.
-#ifndef RIFFLE_SCHED_FREE_H
-#define RIFFLE_SCHED_FREE_H
+// The worker calls these, and the folder stress/ defines them.
+#ifndef RIFFLE_WORKER_SCHED_FREE_H
+#define RIFFLE_WORKER_SCHED_FREE_H
 
 #include <pthread.h>
 
-#include "sched/log.h"
+#include "protocol/log.h"
 
 typedef struct {
   uint16_t id;
@@ -15,6 +16,9 @@ typedef struct {
 // NULL unless the calling thread belongs to a free-running run.
 extern __attribute__((visibility("hidden"),
                       tls_model("initial-exec"))) _Thread_local rf_free_thread *rf_free_self;
+
+// Serves a stress job: seeded scenarios, one after another.
+void rf_stress(void (*test)(void));
 
 // Runs `main` on the calling thread, then waits for every thread that it started. One call in
 // `jitter_one_in` to lock, unlock or signal is delayed; 0 for none.

@@ -1,4 +1,4 @@
-#include "sched/object.h"
+#include "worker/sched/object.h"
 
 #include <sys/mman.h>
 

@@ -1,9 +1,9 @@
 // The table of modelled objects, by address. An idle one stays until its place is needed, since
 // most are soon used again.
-#ifndef RIFFLE_SCHED_OBJECT_H
-#define RIFFLE_SCHED_OBJECT_H
+#ifndef RIFFLE_WORKER_SCHED_OBJECT_H
+#define RIFFLE_WORKER_SCHED_OBJECT_H
 
-#include "sched/core.h"
+#include "worker/sched/core.h"
 
 enum { RF_OBJECT_BUCKET_BITS = 10 };
 

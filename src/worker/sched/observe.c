@@ -1,9 +1,9 @@
-#include "sched/observe.h"
+#include "worker/sched/observe.h"
 
-#include "sched/core.h"
-#include "sched/free.h"
-#include "sched/real.h"
-#include "sched/sanitizer.h"
+#include "worker/sched/core.h"
+#include "worker/sched/free.h"
+#include "worker/sched/real.h"
+#include "worker/sched/sanitizer.h"
 
 // Their names start with rf_, by which backend/fiber_locals.c knows them from the subject's.
 #define RF_THREAD_LOCAL __attribute__((tls_model("initial-exec"))) _Thread_local

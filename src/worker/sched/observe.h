@@ -1,6 +1,6 @@
 // What is the same for scheduled and free-running threads: observer sections, names and faults.
-#ifndef RIFFLE_SCHED_OBSERVE_H
-#define RIFFLE_SCHED_OBSERVE_H
+#ifndef RIFFLE_WORKER_SCHED_OBSERVE_H
+#define RIFFLE_WORKER_SCHED_OBSERVE_H
 
 #include <stdbool.h>
 #include <stdint.h>

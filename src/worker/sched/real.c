@@ -1,4 +1,4 @@
-#include "sched/real.h"
+#include "worker/sched/real.h"
 
 #include <dlfcn.h>
 #include <errno.h>

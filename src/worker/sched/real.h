@@ -1,6 +1,6 @@
 // Reaching the function that an interposer replaced.
-#ifndef RIFFLE_SCHED_REAL_H
-#define RIFFLE_SCHED_REAL_H
+#ifndef RIFFLE_WORKER_SCHED_REAL_H
+#define RIFFLE_WORKER_SCHED_REAL_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -12,7 +12,7 @@
 // Gives a replacement another of the names that the C library has for the same function.
 #define RF_ALIAS(name, other) \
   RF_INTERPOSE                \
-      __attribute__((alias(#name))) extern __typeof__(name) rf_alias_##other __asm__(#other)
+  __attribute__((alias(#name))) extern __typeof__(name) rf_alias_##other __asm__(#other)
 
 typedef void (*rf_any_function)(void);
 rf_any_function rf_find_next(const char *name);

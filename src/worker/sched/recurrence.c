@@ -1,7 +1,7 @@
-#include "sched/recurrence.h"
+#include "worker/sched/recurrence.h"
 
-#include "sched/fingerprint.h"
-#include "sched/sanitizer.h"
+#include "worker/sched/fingerprint.h"
+#include "worker/sched/sanitizer.h"
 
 enum {
   THREAD_SAMPLES = 16,

@@ -1,9 +1,9 @@
 // Telling a livelock from a long job, which look alike from their calls. A livelock comes back to
 // the state that it was in; a job has something that counts its way to the end.
-#ifndef RIFFLE_SCHED_RECURRENCE_H
-#define RIFFLE_SCHED_RECURRENCE_H
+#ifndef RIFFLE_WORKER_SCHED_RECURRENCE_H
+#define RIFFLE_WORKER_SCHED_RECURRENCE_H
 
-#include "sched/core.h"
+#include "worker/sched/core.h"
 
 enum { RF_WATCH_STEPS = 16000 };
 

@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "sched/core.h"
-#include "sched/object.h"
-#include "sched/sanitizer.h"
+#include "worker/sched/core.h"
+#include "worker/sched/object.h"
+#include "worker/sched/sanitizer.h"
 
 rf_scheduler rf_sched;
 _Thread_local rf_thread *rf_self;

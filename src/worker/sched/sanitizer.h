@@ -1,6 +1,6 @@
 // The scheduler is built once, uninstrumented, and finds at run time which sanitizer is present.
-#ifndef RIFFLE_SCHED_SANITIZER_H
-#define RIFFLE_SCHED_SANITIZER_H
+#ifndef RIFFLE_WORKER_SCHED_SANITIZER_H
+#define RIFFLE_WORKER_SCHED_SANITIZER_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,18 +1,11 @@
 // The deterministic scheduler: runs a function and its threads one at a time, on a virtual clock.
-#ifndef RIFFLE_SCHED_SCHED_H
-#define RIFFLE_SCHED_SCHED_H
+#ifndef RIFFLE_WORKER_SCHED_SCHED_H
+#define RIFFLE_WORKER_SCHED_SCHED_H
 
 #include <stddef.h>
 
-#include "sched/log.h"
-
-typedef enum { RF_BACKEND_FIBERS, RF_BACKEND_THREADS } rf_backend_kind;
-
-#if defined(__x86_64__)
-#define RF_HAVE_FIBERS 1
-#else
-#define RF_HAVE_FIBERS 0
-#endif
+#include "protocol/log.h"
+#include "protocol/strategies.h"
 
 typedef enum {
   RF_RUN_FINISHED,

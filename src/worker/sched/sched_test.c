@@ -6,10 +6,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "run/run.h"
-#include "run/testing.h"
-#include "run/trial.h"
-#include "sched/policy/search.h"
+#include "worker/harness/run.h"
+#include "worker/harness/testing.h"
+#include "worker/harness/trial.h"
+#include "worker/sched/policy/search.h"
 
 TestSuite(scheduler, .timeout = 300);
 

@@ -1,6 +1,6 @@
 // Telling a spin wait from work. A thread spins if it goes round the same reads again and again and
 // changes nothing. Each further lap is then a yield, so that no strategy lets it starve the others.
-#include "sched/core.h"
+#include "worker/sched/core.h"
 
 enum { LAPS_BEFORE_YIELDING = 3 };
 

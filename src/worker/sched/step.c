@@ -1,5 +1,5 @@
 // The scheduling point: who runs next.
-#include "sched/step.h"
+#include "worker/sched/step.h"
 
 void rf_note_decision(rf_thread *self, rf_decision_kind kind, unsigned target) {
   rf_sched_log *log = rf_sched.config.log;

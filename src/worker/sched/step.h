@@ -1,8 +1,8 @@
 // The usual path through a scheduling point, for the primitives that most steps are made of.
-#ifndef RIFFLE_SCHED_STEP_H
-#define RIFFLE_SCHED_STEP_H
+#ifndef RIFFLE_WORKER_SCHED_STEP_H
+#define RIFFLE_WORKER_SCHED_STEP_H
 
-#include "sched/core.h"
+#include "worker/sched/core.h"
 
 // Every step that needs more than a pick: disturbances, idleness, fairness, scripts and traces.
 void rf_step_with_care(rf_thread *self);

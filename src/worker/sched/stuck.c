@@ -2,8 +2,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "sched/core.h"
-#include "sched/sanitizer.h"
+#include "worker/sched/core.h"
+#include "worker/sched/sanitizer.h"
 
 static char message[480];
 static size_t length;

@@ -1,9 +1,9 @@
 // A set of thread ids. Only the words that the run has needed so far are touched.
-#ifndef RIFFLE_SCHED_THREAD_SET_H
-#define RIFFLE_SCHED_THREAD_SET_H
+#ifndef RIFFLE_WORKER_SCHED_THREAD_SET_H
+#define RIFFLE_WORKER_SCHED_THREAD_SET_H
 
 #include "base/util.h"
-#include "sched/log.h"
+#include "protocol/log.h"
 
 typedef struct {
   uint64_t words[RF_MAX_THREADS / 64];

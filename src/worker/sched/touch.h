@@ -1,10 +1,10 @@
 // Which operations meet: what strategies and exploration ask about a step.
-#ifndef RIFFLE_SCHED_TOUCH_H
-#define RIFFLE_SCHED_TOUCH_H
+#ifndef RIFFLE_WORKER_SCHED_TOUCH_H
+#define RIFFLE_WORKER_SCHED_TOUCH_H
 
 #include <stddef.h>
 
-#include "sched/log.h"
+#include "protocol/log.h"
 
 // After an unlock the address is past: its memory may be freed, and reused in some processes only.
 static inline bool rf_is_about_to_touch(uint8_t op, const void *address) {

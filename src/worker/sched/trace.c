@@ -1,9 +1,9 @@
 // The step-by-step trace behind a timeline. Only a replay asks for one.
-#include "sched/trace.h"
+#include "worker/sched/trace.h"
 
 #include <unwind.h>
 
-#include "sched/core.h"
+#include "worker/sched/core.h"
 
 rf_trace_entry *rf_trace_append(rf_sched_log *log, rf_trace_kind kind, uint16_t thread) {
   // The end of the trace is kept for what explains the finding.

@@ -1,9 +1,9 @@
-#ifndef RIFFLE_SCHED_TRACE_H
-#define RIFFLE_SCHED_TRACE_H
+#ifndef RIFFLE_WORKER_SCHED_TRACE_H
+#define RIFFLE_WORKER_SCHED_TRACE_H
 
 #include <stddef.h>
 
-#include "sched/log.h"
+#include "protocol/log.h"
 
 // A new, blank entry, or NULL if the trace is full.
 rf_trace_entry *rf_trace_append(rf_sched_log *log, rf_trace_kind kind, uint16_t thread);

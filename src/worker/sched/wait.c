@@ -1,6 +1,6 @@
 // Blocking, waking and timers.
-#include "sched/core.h"
-#include "sched/object.h"
+#include "worker/sched/core.h"
+#include "worker/sched/object.h"
 
 void rf_set_timer(rf_thread *thread, uint64_t deadline_ns) {
   thread->deadline_ns = deadline_ns;

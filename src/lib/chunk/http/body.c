@@ -1,8 +1,8 @@
-#include "chunk/http/body.h"
+#include "lib/chunk/http/body.h"
 
 #include <inttypes.h>
 
-#include "chunk/http/manifest.h"
+#include "lib/chunk/http/manifest.h"
 
 static bool sizes_differ(const rf_http_body *b) {
   return b->manifest_bytes != b->link_bytes;

@@ -9,11 +9,11 @@
 //
 // In the second, nothing says how much memory the chunk will need. So it is passed on packed, and
 // decoded here only to check and measure it.
-#ifndef RIFFLE_CHUNK_HTTP_BODY_H
-#define RIFFLE_CHUNK_HTTP_BODY_H
+#ifndef RIFFLE_LIB_CHUNK_HTTP_BODY_H
+#define RIFFLE_LIB_CHUNK_HTTP_BODY_H
 
-#include "chunk/http/buffer.h"
-#include "chunk/http/decoder.h"
+#include "lib/chunk/http/buffer.h"
+#include "lib/chunk/http/decoder.h"
 
 #define RF_UNKNOWN_LENGTH UINT64_MAX
 

@@ -1,11 +1,11 @@
 // Bytes that grow as they arrive. Start it as zeros, and free `bytes`.
-#ifndef RIFFLE_CHUNK_HTTP_BUFFER_H
-#define RIFFLE_CHUNK_HTTP_BUFFER_H
+#ifndef RIFFLE_LIB_CHUNK_HTTP_BUFFER_H
+#define RIFFLE_LIB_CHUNK_HTTP_BUFFER_H
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "chunk/error.h"
+#include "lib/chunk/error.h"
 
 typedef struct rf_buffer {
   char *bytes;

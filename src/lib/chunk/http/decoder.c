@@ -1,9 +1,9 @@
-#include "chunk/http/decoder.h"
+#include "lib/chunk/http/decoder.h"
 
 #include <lz4frame.h>
 #include <stdlib.h>
 
-#include "chunk/error.h"
+#include "lib/chunk/error.h"
 
 struct rf_decoder {
   LZ4F_dctx *context;  // made for each body, so an idle connection holds no block buffers

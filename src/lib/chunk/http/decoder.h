@@ -1,6 +1,6 @@
 // Decodes a body of LZ4 frames as it arrives, in constant memory.
-#ifndef RIFFLE_CHUNK_HTTP_DECODER_H
-#define RIFFLE_CHUNK_HTTP_DECODER_H
+#ifndef RIFFLE_LIB_CHUNK_HTTP_DECODER_H
+#define RIFFLE_LIB_CHUNK_HTTP_DECODER_H
 
 #include <riffle/transport.h>
 

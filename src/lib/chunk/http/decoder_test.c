@@ -1,4 +1,4 @@
-#include "chunk/http/decoder.h"
+#include "lib/chunk/http/decoder.h"
 
 #include <criterion/criterion.h>
 #include <lz4frame.h>

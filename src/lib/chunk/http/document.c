@@ -1,4 +1,4 @@
-#include "chunk/http/document.h"
+#include "lib/chunk/http/document.h"
 
 #include <ctype.h>
 

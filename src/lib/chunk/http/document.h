@@ -3,12 +3,12 @@
 //
 // Until it is ended, what has been written of Arrow or JSON is not valid, so it cannot be taken
 // for the whole.
-#ifndef RIFFLE_CHUNK_HTTP_DOCUMENT_H
-#define RIFFLE_CHUNK_HTTP_DOCUMENT_H
+#ifndef RIFFLE_LIB_CHUNK_HTTP_DOCUMENT_H
+#define RIFFLE_LIB_CHUNK_HTTP_DOCUMENT_H
 
 #include <riffle/http.h>
 
-#include "chunk/http/buffer.h"
+#include "lib/chunk/http/buffer.h"
 
 // Start it with the first two members. Chunks of an unknown format are written as they are.
 typedef struct rf_document {

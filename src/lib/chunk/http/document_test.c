@@ -1,11 +1,11 @@
 // Chunks made at random are joined, counted, cut and damaged.
-#include "chunk/http/document.h"
+#include "lib/chunk/http/document.h"
 
 #include <criterion/criterion.h>
 #include <jansson.h>
 
 #include "base/arrow.h"
-#include "chunk/http/rows.h"
+#include "lib/chunk/http/rows.h"
 
 TestSuite(document, .timeout = 60);
 

@@ -1,11 +1,11 @@
-#include "chunk/http/exchange.h"
+#include "lib/chunk/http/exchange.h"
 
 #include <inttypes.h>
 
-#include "chunk/clock.h"
-#include "chunk/error.h"
-#include "chunk/http/body.h"
-#include "chunk/http/url.h"
+#include "lib/chunk/clock.h"
+#include "lib/chunk/error.h"
+#include "lib/chunk/http/body.h"
+#include "lib/chunk/http/url.h"
 
 // An error's body is read and dropped up to this size, which keeps its connection usable.
 enum { MAX_ERROR_BODY_BYTES = 64 << 10, RECEIVE_BUFFER_BYTES = 256 << 10 };

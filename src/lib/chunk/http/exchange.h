@@ -1,6 +1,6 @@
 // One GET at a time on a libcurl handle that keeps its sockets, with a way to interrupt it.
-#ifndef RIFFLE_CHUNK_HTTP_EXCHANGE_H
-#define RIFFLE_CHUNK_HTTP_EXCHANGE_H
+#ifndef RIFFLE_LIB_CHUNK_HTTP_EXCHANGE_H
+#define RIFFLE_LIB_CHUNK_HTTP_EXCHANGE_H
 
 #include <curl/curl.h>
 #include <riffle/transport.h>

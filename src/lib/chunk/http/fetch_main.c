@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "chunk/clock.h"
-#include "chunk/http/document.h"
-#include "chunk/http/output.h"
+#include "lib/chunk/clock.h"
+#include "lib/chunk/http/document.h"
+#include "lib/chunk/http/output.h"
 
 enum { EXIT_USAGE = 2, LINGER_MS = 250, A_DAY_MS = 24 * 60 * 60 * 1000 };
 

@@ -1,4 +1,4 @@
-#include "chunk/http/manifest.h"
+#include "lib/chunk/http/manifest.h"
 
 #include <jansson.h>
 #include <limits.h>
@@ -8,8 +8,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "chunk/error.h"
-#include "chunk/http/status.h"
+#include "lib/chunk/error.h"
+#include "lib/chunk/http/status.h"
 
 enum { LONGEST_LINK_LIFE_MS = 15 * 60 * 1000 };
 

@@ -1,6 +1,6 @@
 // Reads the API's replies: a statement with its manifest, or a page of links.
-#ifndef RIFFLE_CHUNK_HTTP_MANIFEST_H
-#define RIFFLE_CHUNK_HTTP_MANIFEST_H
+#ifndef RIFFLE_LIB_CHUNK_HTTP_MANIFEST_H
+#define RIFFLE_LIB_CHUNK_HTTP_MANIFEST_H
 
 #include <riffle/http.h>
 

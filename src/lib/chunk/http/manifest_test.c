@@ -1,4 +1,4 @@
-#include "chunk/http/manifest.h"
+#include "lib/chunk/http/manifest.h"
 
 #include <criterion/criterion.h>
 #include <jansson.h>

@@ -1,4 +1,4 @@
-#include "chunk/http/output.h"
+#include "lib/chunk/http/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/util.h"
-#include "chunk/error.h"
+#include "lib/chunk/error.h"
 
 static pthread_t writer;
 static _Thread_local bool is_writer;

@@ -1,7 +1,7 @@
 // riffle-fetch's standard output. Part of a CSV file looks like a whole one, so what has been
 // written to a regular file can be taken back.
-#ifndef RIFFLE_CHUNK_HTTP_OUTPUT_H
-#define RIFFLE_CHUNK_HTTP_OUTPUT_H
+#ifndef RIFFLE_LIB_CHUNK_HTTP_OUTPUT_H
+#define RIFFLE_LIB_CHUNK_HTTP_OUTPUT_H
 
 #include <riffle/transport.h>
 

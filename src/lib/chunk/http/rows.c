@@ -1,9 +1,9 @@
-#include "chunk/http/rows.h"
+#include "lib/chunk/http/rows.h"
 
 #include <inttypes.h>
 
 #include "base/arrow.h"
-#include "chunk/error.h"
+#include "lib/chunk/error.h"
 
 static uint64_t count_lines(const uint8_t *bytes, size_t size_bytes) {
   uint64_t count = size_bytes > 0 && bytes[size_bytes - 1] != '\n';

@@ -1,6 +1,6 @@
 // Counts the rows of a decoded chunk, in each of the API's formats.
-#ifndef RIFFLE_CHUNK_HTTP_ROWS_H
-#define RIFFLE_CHUNK_HTTP_ROWS_H
+#ifndef RIFFLE_LIB_CHUNK_HTTP_ROWS_H
+#define RIFFLE_LIB_CHUNK_HTTP_ROWS_H
 
 #include <riffle/http.h>
 

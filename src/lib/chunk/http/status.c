@@ -1,9 +1,9 @@
-#include "chunk/http/status.h"
+#include "lib/chunk/http/status.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "chunk/error.h"
+#include "lib/chunk/error.h"
 
 // With the state, the code and the downloader's own words, this much fits in an error.
 enum { QUOTED_BYTES = 170 };

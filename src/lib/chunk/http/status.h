@@ -1,6 +1,6 @@
 // Reads a statement's `status`: whether it has a result, and if not, why.
-#ifndef RIFFLE_CHUNK_HTTP_STATUS_H
-#define RIFFLE_CHUNK_HTTP_STATUS_H
+#ifndef RIFFLE_LIB_CHUNK_HTTP_STATUS_H
+#define RIFFLE_LIB_CHUNK_HTTP_STATUS_H
 
 #include <jansson.h>
 #include <riffle/transport.h>

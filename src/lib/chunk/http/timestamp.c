@@ -1,6 +1,6 @@
 #include <time.h>
 
-#include "chunk/http/manifest.h"
+#include "lib/chunk/http/manifest.h"
 
 static bool is_digit(char c) {
   return c >= '0' && c <= '9';

@@ -7,13 +7,13 @@
 #include <unistd.h>
 
 #include "base/lock.h"
-#include "chunk/clock.h"
-#include "chunk/error.h"
-#include "chunk/http/body.h"
-#include "chunk/http/exchange.h"
-#include "chunk/http/manifest.h"
-#include "chunk/http/rows.h"
-#include "chunk/http/url.h"
+#include "lib/chunk/clock.h"
+#include "lib/chunk/error.h"
+#include "lib/chunk/http/body.h"
+#include "lib/chunk/http/exchange.h"
+#include "lib/chunk/http/manifest.h"
+#include "lib/chunk/http/rows.h"
+#include "lib/chunk/http/url.h"
 
 typedef struct http {
   rf_http_settings settings;

@@ -1,11 +1,11 @@
-#include "chunk/http/url.h"
+#include "lib/chunk/http/url.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "chunk/error.h"
+#include "lib/chunk/error.h"
 
 static CURLUcode set_http_url(CURLU *url, const char *text) {
   char *scheme = NULL;

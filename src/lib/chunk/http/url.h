@@ -1,6 +1,6 @@
 // URLs, read by libcurl's own parser, so that what is checked is what is fetched.
-#ifndef RIFFLE_CHUNK_HTTP_URL_H
-#define RIFFLE_CHUNK_HTTP_URL_H
+#ifndef RIFFLE_LIB_CHUNK_HTTP_URL_H
+#define RIFFLE_LIB_CHUNK_HTTP_URL_H
 
 #include <curl/curl.h>
 #include <riffle/transport.h>

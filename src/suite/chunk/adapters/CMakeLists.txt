@@ -18,7 +18,7 @@ rf_add_target(http-manifest PARSER SUMMARY "the reader of manifests and pages of
 rf_add_target(http-body PARSER SUMMARY "the decoder of LZ4 bodies"
               SOURCES decoder_target.c USES riffle_http_parsers)
 
-set(http ${PROJECT_SOURCE_DIR}/src/chunk/http)
+set(http ${PROJECT_SOURCE_DIR}/src/lib/chunk/http)
 rf_add_unit_test(http SOURCES ${http}/decoder_test.c ${http}/manifest_test.c
                  ${http}/document.c ${http}/document_test.c USES riffle_http_parsers)
 

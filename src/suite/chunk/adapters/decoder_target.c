@@ -3,8 +3,8 @@
 #include <lz4frame.h>
 #include <stdlib.h>
 
-#include "chunk/http/decoder.h"
-#include "run/harness.h"
+#include "lib/chunk/http/decoder.h"
+#include "worker/harness/harness.h"
 
 enum { DECLARED_BYTES = 256 << 10 };
 

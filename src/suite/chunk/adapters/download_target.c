@@ -1,7 +1,7 @@
 #include <riffle/test.h>
 
-#include "subject/chunk/downloader.h"
-#include "subject/chunk/lock_count.h"
+#include "suite/chunk/adapters/downloader.h"
+#include "suite/chunk/adapters/lock_count.h"
 
 void rf_test(void) {
   rf_lock_count_begin();

@@ -1,4 +1,4 @@
-#include "subject/chunk/downloader.h"
+#include "suite/chunk/adapters/downloader.h"
 
 static void *open_download(const rf_transport *transport, const rf_download_options *options,
                            rf_download_error *error) {

@@ -1,11 +1,11 @@
-#include "subject/chunk/http_site.h"
+#include "suite/chunk/adapters/http_site.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <riffle/http.h>
 #include <string.h>
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 static int count_descriptors(void) {
   DIR *folder = opendir("/proc/self/fd");

@@ -1,11 +1,11 @@
 // One run's real server and HTTP transport, and the checks that only real sockets allow.
-#ifndef RIFFLE_SUBJECT_CHUNK_HTTP_SITE_H
-#define RIFFLE_SUBJECT_CHUNK_HTTP_SITE_H
+#ifndef RIFFLE_SUITE_CHUNK_ADAPTERS_HTTP_SITE_H
+#define RIFFLE_SUITE_CHUNK_ADAPTERS_HTTP_SITE_H
 
 #include <riffle/transport.h>
 
-#include "check/chunk/truth.h"
-#include "serve/server.h"
+#include "server/server.h"
+#include "suite/chunk/rules/truth.h"
 
 typedef struct rf_http_site {
   rf_transport transport;

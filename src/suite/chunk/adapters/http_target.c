@@ -1,8 +1,8 @@
 // The downloader and its HTTP transport against the fault-injecting server, on real threads.
-#include "run/harness.h"
-#include "scenario/chunk/workload.h"
-#include "subject/chunk/downloader.h"
-#include "subject/chunk/http_site.h"
+#include "suite/chunk/adapters/downloader.h"
+#include "suite/chunk/adapters/http_site.h"
+#include "suite/chunk/scenario/workload.h"
+#include "worker/harness/harness.h"
 
 void rf_test(void) {
   // The server shares this process's allocator and threads, so those do not fail here.

@@ -1,8 +1,8 @@
-#include "subject/chunk/lock_count.h"
+#include "suite/chunk/adapters/lock_count.h"
 
 #include <stdatomic.h>
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 static atomic_int alive;
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "chunk/http/manifest.h"
-#include "run/harness.h"
+#include "lib/chunk/http/manifest.h"
+#include "worker/harness/harness.h"
 
 typedef struct seen {
   uint32_t manifests, links;

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "check/chunk/history.h"
-#include "check/chunk/model.h"
-#include "run/harness.h"
-#include "subject/chunk/lock_count.h"
+#include "suite/chunk/adapters/lock_count.h"
+#include "suite/chunk/rules/history.h"
+#include "suite/chunk/rules/model.h"
+#include "worker/harness/harness.h"
 
 enum { MAX_THREADS = 4, MAX_CALLS_EACH = RF_MODEL_MAX_CALLS / MAX_THREADS, INDEX = 7 };
 

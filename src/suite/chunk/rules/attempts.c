@@ -1,8 +1,8 @@
-#include "check/chunk/attempts.h"
+#include "suite/chunk/rules/attempts.h"
 
 #include <stdio.h>
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 rf_request_name rf_request_name_of(rf_request_kind kind, uint32_t chunk) {
   rf_request_name name = {"the manifest"};

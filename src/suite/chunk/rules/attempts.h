@@ -1,12 +1,12 @@
 // Counts the attempts at the manifest, each page of links and each chunk. It judges
 // `retry-unbounded` and the timing of retries, and knows which failures a download was entitled to
 // give up on.
-#ifndef RIFFLE_CHECK_CHUNK_ATTEMPTS_H
-#define RIFFLE_CHECK_CHUNK_ATTEMPTS_H
+#ifndef RIFFLE_SUITE_CHUNK_RULES_ATTEMPTS_H
+#define RIFFLE_SUITE_CHUNK_RULES_ATTEMPTS_H
 
 #include <riffle/transport.h>
 
-#include "check/chunk/truth.h"
+#include "suite/chunk/rules/truth.h"
 
 // Kinds of failure: more than all the causes and statuses that storage can give.
 enum { RF_ATTEMPTS_KEPT = 20 };

@@ -1,8 +1,8 @@
-#include "check/chunk/bounds.h"
+#include "suite/chunk/rules/bounds.h"
 
 #include <inttypes.h>
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 void rf_chunk_bounds_hold(rf_chunk_bounds *b, uint32_t chunk, uint32_t first_unread) {
   b->held[chunk] = true;

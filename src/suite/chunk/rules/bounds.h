@@ -1,11 +1,11 @@
 // `bound-exceeded` and `slot-lost`, for chunks and bytes. A chunk is held from its first request
 // until it has been read or released.
-#ifndef RIFFLE_CHECK_CHUNK_BOUNDS_H
-#define RIFFLE_CHECK_CHUNK_BOUNDS_H
+#ifndef RIFFLE_SUITE_CHUNK_RULES_BOUNDS_H
+#define RIFFLE_SUITE_CHUNK_RULES_BOUNDS_H
 
 #include <stdbool.h>
 
-#include "check/chunk/truth.h"
+#include "suite/chunk/rules/truth.h"
 
 typedef struct rf_chunk_bounds {
   const rf_truth *truth;

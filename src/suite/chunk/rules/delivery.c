@@ -1,8 +1,8 @@
-#include "check/chunk/delivery.h"
+#include "suite/chunk/rules/delivery.h"
 
 #include <string.h>
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 #define MESSAGE_OF(error) (int)sizeof(error)->message, (error)->message
 

@@ -1,11 +1,11 @@
 // Judges what the consumer reads: `data-wrong`, `data-truncated`, `needless-failure` and the three
 // rules about errors.
-#ifndef RIFFLE_CHECK_CHUNK_DELIVERY_H
-#define RIFFLE_CHECK_CHUNK_DELIVERY_H
+#ifndef RIFFLE_SUITE_CHUNK_RULES_DELIVERY_H
+#define RIFFLE_SUITE_CHUNK_RULES_DELIVERY_H
 
 #include <riffle/download.h>
 
-#include "check/chunk/attempts.h"
+#include "suite/chunk/rules/attempts.h"
 
 // Set the first three fields, and leave the rest as zeros.
 typedef struct rf_delivery {

@@ -1,6 +1,6 @@
-#include "check/chunk/history.h"
+#include "suite/chunk/rules/history.h"
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 #define STATE(name) (1U << RF_CHUNK_##name)
 

@@ -1,7 +1,7 @@
 // `illegal-transition`: each chunk's history must be a path in the table of states. The table and
 // the names are the checker's own, so that a mistake in a subject's copy shows.
-#ifndef RIFFLE_CHECK_CHUNK_HISTORY_H
-#define RIFFLE_CHECK_CHUNK_HISTORY_H
+#ifndef RIFFLE_SUITE_CHUNK_RULES_HISTORY_H
+#define RIFFLE_SUITE_CHUNK_RULES_HISTORY_H
 
 #include <riffle/chunk.h>
 #include <stdbool.h>

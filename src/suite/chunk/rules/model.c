@@ -1,7 +1,7 @@
-#include "check/chunk/model.h"
+#include "suite/chunk/rules/model.h"
 
-#include "check/chunk/history.h"
-#include "run/harness.h"
+#include "suite/chunk/rules/history.h"
+#include "worker/harness/harness.h"
 
 typedef struct search {
   const rf_chunk_call *calls;

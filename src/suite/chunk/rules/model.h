@@ -1,7 +1,7 @@
 // Judges calls that raced on one chunk: some order of them, true to which ended before which
 // began, must give the same answers on a sequential model of the state machine.
-#ifndef RIFFLE_CHECK_CHUNK_MODEL_H
-#define RIFFLE_CHECK_CHUNK_MODEL_H
+#ifndef RIFFLE_SUITE_CHUNK_RULES_MODEL_H
+#define RIFFLE_SUITE_CHUNK_RULES_MODEL_H
 
 #include <riffle/chunk.h>
 

@@ -2,9 +2,9 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "check/chunk/model.h"
-#include "check/chunk/watch.h"
-#include "run/harness.h"
+#include "suite/chunk/rules/model.h"
+#include "suite/chunk/rules/watch.h"
+#include "worker/harness/harness.h"
 
 // These stand in for the harness.
 static const char *first_rule;

@@ -1,6 +1,6 @@
-#include "check/chunk/sockets.h"
+#include "suite/chunk/rules/sockets.h"
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 static rf_watched_socket *find(rf_sockets *s, uint32_t number) {
   for (uint32_t i = 0; i < s->count; i++) {

@@ -1,7 +1,7 @@
 // Follows a download's connections: `evicted-in-use`, and `bound-exceeded` for their number.
 // Each has a number from 1 that is never used again, so a stale handle shows in every build.
-#ifndef RIFFLE_CHECK_CHUNK_SOCKETS_H
-#define RIFFLE_CHECK_CHUNK_SOCKETS_H
+#ifndef RIFFLE_SUITE_CHUNK_RULES_SOCKETS_H
+#define RIFFLE_SUITE_CHUNK_RULES_SOCKETS_H
 
 #include <stdbool.h>
 #include <stdint.h>

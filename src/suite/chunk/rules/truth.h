@@ -1,6 +1,6 @@
 // The result as it really is, which a download is judged against.
-#ifndef RIFFLE_CHECK_CHUNK_TRUTH_H
-#define RIFFLE_CHECK_CHUNK_TRUTH_H
+#ifndef RIFFLE_SUITE_CHUNK_RULES_TRUTH_H
+#define RIFFLE_SUITE_CHUNK_RULES_TRUTH_H
 
 #include <stdint.h>
 

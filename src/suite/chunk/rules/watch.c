@@ -1,7 +1,7 @@
 // The consumer's side of the watch, and the rules about close.
-#include "check/chunk/watch.h"
+#include "suite/chunk/rules/watch.h"
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 void rf_watch_note_work(const rf_watch *w, const char *what) {
   if (w->closed) rf_fail("work-after-close", "After close had returned, the download %s.", what);

@@ -1,14 +1,14 @@
 // Stands at a downloader's boundary and feeds the chunk checkers. It wraps any transport, fake or
 // real. Every call is safe from any thread, and adds no ordering.
-#ifndef RIFFLE_CHECK_CHUNK_WATCH_H
-#define RIFFLE_CHECK_CHUNK_WATCH_H
+#ifndef RIFFLE_SUITE_CHUNK_RULES_WATCH_H
+#define RIFFLE_SUITE_CHUNK_RULES_WATCH_H
 
 #include <riffle/check_download.h>
 
-#include "check/chunk/bounds.h"
-#include "check/chunk/delivery.h"
-#include "check/chunk/history.h"
-#include "check/chunk/sockets.h"
+#include "suite/chunk/rules/bounds.h"
+#include "suite/chunk/rules/delivery.h"
+#include "suite/chunk/rules/history.h"
+#include "suite/chunk/rules/sockets.h"
 
 // What was going on when close was first called.
 typedef struct rf_close_scene {

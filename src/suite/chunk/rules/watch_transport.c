@@ -2,8 +2,8 @@
 // takes the subject's word for a failure.
 #include <time.h>
 
-#include "check/chunk/watch.h"
-#include "run/harness.h"
+#include "suite/chunk/rules/watch.h"
+#include "worker/harness/harness.h"
 
 // One request on its way through.
 typedef struct passage {

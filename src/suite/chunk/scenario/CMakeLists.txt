@@ -1,3 +1,2 @@
-rf_add_library(riffle_plan SOURCES plan.c)
 rf_add_variants(riffle_check_download SOURCES consumer.c download.c storage.c tally.c workload.c
                 USES riffle_chunk_rules LINK riffle_plan)

@@ -3,9 +3,9 @@
 #include <time.h>
 
 #include "base/lock.h"
-#include "check/chunk/watch.h"
-#include "run/harness.h"
-#include "scenario/chunk/workload.h"
+#include "suite/chunk/rules/watch.h"
+#include "suite/chunk/scenario/workload.h"
+#include "worker/harness/harness.h"
 
 typedef struct consumer {
   const rf_download_workload *workload;

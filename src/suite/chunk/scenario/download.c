@@ -1,8 +1,8 @@
 #include <riffle/check_download.h>
 #include <string.h>
 
-#include "run/harness.h"
-#include "scenario/chunk/storage.h"
+#include "suite/chunk/scenario/storage.h"
+#include "worker/harness/harness.h"
 
 enum { MAX_CHUNK_BYTES = 1000 };
 

@@ -1,4 +1,4 @@
-#include "scenario/chunk/storage.h"
+#include "suite/chunk/scenario/storage.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 enum { LONG_LINK_MS = 15 * 60 * 1000, A_DAY_MS = 24 * 60 * 60 * 1000 };
 

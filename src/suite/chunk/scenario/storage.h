@@ -1,9 +1,9 @@
 // A fake API and storage behind the transport interface, which show a plan's faults.
-#ifndef RIFFLE_SCENARIO_CHUNK_STORAGE_H
-#define RIFFLE_SCENARIO_CHUNK_STORAGE_H
+#ifndef RIFFLE_SUITE_CHUNK_SCENARIO_STORAGE_H
+#define RIFFLE_SUITE_CHUNK_SCENARIO_STORAGE_H
 
 #include "base/lock.h"
-#include "scenario/chunk/workload.h"
+#include "suite/chunk/scenario/workload.h"
 
 // Every link ends with this.
 #define RF_FAKE_SIGNATURE "?sig"

@@ -1,5 +1,5 @@
-#include "run/harness.h"
-#include "scenario/chunk/storage.h"
+#include "suite/chunk/scenario/storage.h"
+#include "worker/harness/harness.h"
 
 static const struct {
   int status;

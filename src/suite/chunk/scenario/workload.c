@@ -1,6 +1,6 @@
-#include "scenario/chunk/workload.h"
+#include "suite/chunk/scenario/workload.h"
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 enum { MAX_THREADS = 3, AN_HOUR_MS = 60 * 60 * 1000 };
 

@@ -1,11 +1,11 @@
 // How one run configures a downloader, and how its consumer behaves.
-#ifndef RIFFLE_SCENARIO_CHUNK_WORKLOAD_H
-#define RIFFLE_SCENARIO_CHUNK_WORKLOAD_H
+#ifndef RIFFLE_SUITE_CHUNK_SCENARIO_WORKLOAD_H
+#define RIFFLE_SUITE_CHUNK_SCENARIO_WORKLOAD_H
 
 #include <riffle/check_download.h>
 
-#include "check/chunk/truth.h"
-#include "scenario/chunk/plan.h"
+#include "server/plan.h"
+#include "suite/chunk/rules/truth.h"
 
 // Every delay is a number of ticks, which are short on real threads.
 enum {

@@ -1,4 +1,4 @@
-#include "subject/stream/bridge.h"
+#include "suite/stream/adapters/bridge.h"
 
 #include <stdlib.h>
 

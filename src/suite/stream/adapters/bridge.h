@@ -1,6 +1,6 @@
 // Joins our stream library to the subject interface.
-#ifndef RIFFLE_SUBJECT_STREAM_BRIDGE_H
-#define RIFFLE_SUBJECT_STREAM_BRIDGE_H
+#ifndef RIFFLE_SUITE_STREAM_ADAPTERS_BRIDGE_H
+#define RIFFLE_SUITE_STREAM_ADAPTERS_BRIDGE_H
 
 #include <riffle/stream.h>
 #include <riffle/subject.h>

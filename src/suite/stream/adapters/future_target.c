@@ -3,7 +3,7 @@
 #include <riffle/stream.h>
 #include <string.h>
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 enum { MAX_ACTORS = 5 };
 

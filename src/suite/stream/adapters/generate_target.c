@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <riffle/stream.h>
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 enum { MAX_VALUES = 4, MAX_PULLERS = 3, MAX_PULLS = 3 };
 

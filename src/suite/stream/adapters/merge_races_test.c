@@ -2,9 +2,9 @@
 // an outer error. The merge has no test hook: the scheduler holds a thread where Arrow's hook did.
 #include <criterion/criterion.h>
 
-#include "run/testing.h"
-#include "stream/future.h"
-#include "stream/manual_source_test.h"
+#include "lib/stream/future.h"
+#include "lib/stream/manual_source_test.h"
+#include "worker/harness/testing.h"
 
 TestSuite(merge_races, .timeout = 120);
 

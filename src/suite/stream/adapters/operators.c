@@ -2,10 +2,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "run/harness.h"
-#include "subject/stream/bridge.h"
-#include "subject/stream/pool_watch.h"
-#include "subject/stream/subjects.h"
+#include "suite/stream/adapters/bridge.h"
+#include "suite/stream/adapters/pool_watch.h"
+#include "suite/stream/adapters/subjects.h"
+#include "worker/harness/harness.h"
 
 typedef struct stream {
   rf_generator *generator;

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "run/testing.h"
-#include "scenario/stream/chain.h"
-#include "subject/stream/subjects.h"
+#include "suite/stream/adapters/subjects.h"
+#include "suite/stream/scenario/chain.h"
+#include "worker/harness/testing.h"
 
 TestSuite(own_subject, .timeout = 120);
 

@@ -1,7 +1,7 @@
 // A random chain of our operators, checked at every joint.
 #include "base/util.h"
-#include "scenario/stream/chain.h"
-#include "subject/stream/subjects.h"
+#include "suite/stream/adapters/subjects.h"
+#include "suite/stream/scenario/chain.h"
 
 // Cases keep these indexes: add only at the end. Those that flatten can only come first.
 static rf_subject (*const operators[])(void) = {

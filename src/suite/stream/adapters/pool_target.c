@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <riffle/stream.h>
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 enum { MAX_SUBMITTERS = 3, MAX_TASKS = 3 };
 

@@ -1,6 +1,6 @@
-#include "subject/stream/pool_watch.h"
+#include "suite/stream/adapters/pool_watch.h"
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 void rf_pool_watch_expect(const rf_pool_watch *watch, const char *what) {
   rf_observe_begin();

@@ -1,6 +1,6 @@
 // Checks that work is done on a pool of one thread, which its first task identifies.
-#ifndef RIFFLE_SUBJECT_STREAM_POOL_WATCH_H
-#define RIFFLE_SUBJECT_STREAM_POOL_WATCH_H
+#ifndef RIFFLE_SUITE_STREAM_ADAPTERS_POOL_WATCH_H
+#define RIFFLE_SUITE_STREAM_ADAPTERS_POOL_WATCH_H
 
 #include <pthread.h>
 #include <riffle/stream.h>

@@ -1,5 +1,5 @@
 // The target for one of our subjects, which the build names in RF_SUBJECT.
-#include "subject/stream/subjects.h"
+#include "suite/stream/adapters/subjects.h"
 
 void rf_test(void) {
   rf_subject subject = RF_SUBJECT();

@@ -1,6 +1,6 @@
 // Our stream library as subjects.
-#ifndef RIFFLE_SUBJECT_STREAM_SUBJECTS_H
-#define RIFFLE_SUBJECT_STREAM_SUBJECTS_H
+#ifndef RIFFLE_SUITE_STREAM_ADAPTERS_SUBJECTS_H
+#define RIFFLE_SUITE_STREAM_ADAPTERS_SUBJECTS_H
 
 #include <riffle/subject.h>
 

@@ -2,8 +2,8 @@
 // by row, so a table that is short, or that hides an error, breaks the ordinary rules.
 #include <stdlib.h>
 
-#include "subject/stream/bridge.h"
-#include "subject/stream/subjects.h"
+#include "suite/stream/adapters/bridge.h"
+#include "suite/stream/adapters/subjects.h"
 
 enum { SCAN_WIDTH = 4, SCAN_READAHEAD = 4 };
 

@@ -1,6 +1,6 @@
 # One library holds all that rf_check_stream needs: these rules, and the scenario.
 set(scenario arena.c chain.c consumer.c fake.c operator.c plan.c reach.c source.c workers.c)
-list(TRANSFORM scenario PREPEND ../../scenario/stream/)
+list(TRANSFORM scenario PREPEND ../scenario/)
 rf_add_variants(riffle_check_stream
                 SOURCES bounds.c errors.c lifetime.c pulls.c sources.c terminals.c values.c words.c
                         ${scenario})

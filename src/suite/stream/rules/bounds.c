@@ -1,6 +1,6 @@
 // pull-overlaps, bound-exceeded, slot-lost and stack-grows: how much is asked of the sources.
-#include "check/stream/rules.h"
-#include "run/harness.h"
+#include "suite/stream/rules/rules.h"
+#include "worker/harness/harness.h"
 
 // A loop has a handful of stack depths, and a recursion reaches a new one each time round. The
 // verdict falls at fixed counts, so that it is the same whatever a sanitizer does to frame sizes.

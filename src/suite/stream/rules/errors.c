@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "check/stream/rules.h"
-#include "run/harness.h"
+#include "suite/stream/rules/rules.h"
+#include "worker/harness/harness.h"
 
 void rf_note_failure(rf_ledger *ledger, const char *who, int code, uint32_t position) {
   if (ledger->failure_count == 0) {

@@ -3,8 +3,8 @@
 // Each call is its own observer section, so it orders nothing and is no scheduling point. The
 // verdicts hold on free-running threads too, because callers tell of a thing at the safe side of
 // it: a pull begins before the subject is entered, and an answer is noted before it is given.
-#ifndef RIFFLE_CHECK_STREAM_LEDGER_H
-#define RIFFLE_CHECK_STREAM_LEDGER_H
+#ifndef RIFFLE_SUITE_STREAM_RULES_LEDGER_H
+#define RIFFLE_SUITE_STREAM_RULES_LEDGER_H
 
 #include <pthread.h>
 #include <riffle/subject.h>

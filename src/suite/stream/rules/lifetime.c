@@ -1,6 +1,6 @@
 // future-abandoned, future-completed-twice and work-after-close: everything ends, and only once.
-#include "check/stream/rules.h"
-#include "run/harness.h"
+#include "suite/stream/rules/rules.h"
+#include "worker/harness/harness.h"
 
 void rf_judge_work(rf_ledger *ledger, const char *what) {
   if (ledger->closed) rf_break(ledger, "work-after-close", "%s after close had completed", what);

@@ -1,6 +1,6 @@
 // Records the consumer's side of the boundary.
-#include "check/stream/rules.h"
-#include "run/harness.h"
+#include "suite/stream/rules/rules.h"
+#include "worker/harness/harness.h"
 
 static void judge_completion(rf_ledger *ledger, const rf_pull_record *pull) {
   rf_tell_completion(ledger, pull);

@@ -1,8 +1,8 @@
 // The stream rules, one file for each concern. The ledger calls them inside observer sections.
-#ifndef RIFFLE_CHECK_STREAM_RULES_H
-#define RIFFLE_CHECK_STREAM_RULES_H
+#ifndef RIFFLE_SUITE_STREAM_RULES_RULES_H
+#define RIFFLE_SUITE_STREAM_RULES_RULES_H
 
-#include "check/stream/ledger.h"
+#include "suite/stream/rules/ledger.h"
 
 // Pulls that overlap have no order.
 static inline bool rf_is_earlier(const rf_pull_record *one, const rf_pull_record *other) {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "check/stream/script_test.h"
+#include "suite/stream/rules/script_test.h"
 
 TestSuite(stream_rules, .timeout = 60);
 

@@ -1,11 +1,11 @@
-#include "check/stream/script_test.h"
+#include "suite/stream/rules/script_test.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "check/stream/ledger.h"
-#include "run/testing.h"
+#include "suite/stream/rules/ledger.h"
+#include "worker/harness/testing.h"
 
 enum { MOST = 64 };
 

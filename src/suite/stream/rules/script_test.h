@@ -9,8 +9,8 @@
 //   shut S | drop ID | map | mapped ID | linger N    `linger` is an end whose callback runs on
 //   cancel | close | closed | quiet | stuck | audit
 //   loop S | recurse S            200 ready ends from S, at one stack depth or ever deeper
-#ifndef RIFFLE_CHECK_STREAM_SCRIPT_TEST_H
-#define RIFFLE_CHECK_STREAM_SCRIPT_TEST_H
+#ifndef RIFFLE_SUITE_STREAM_RULES_SCRIPT_TEST_H
+#define RIFFLE_SUITE_STREAM_RULES_SCRIPT_TEST_H
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 // Records the sources' side of the boundary. Before the count of requests changes, the futures are
 // looked at, so that each terminal is judged by the requests of its own time.
-#include "check/stream/rules.h"
-#include "run/harness.h"
+#include "suite/stream/rules/rules.h"
+#include "worker/harness/harness.h"
 
 uint32_t rf_ledger_source_entered(rf_ledger *ledger, rf_inlet *input, uintptr_t frame) {
   rf_observe_begin();

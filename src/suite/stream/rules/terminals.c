@@ -1,5 +1,5 @@
 // terminal-overtakes and terminal-too-early: what must be over before the end or an error.
-#include "check/stream/rules.h"
+#include "suite/stream/rules/rules.h"
 
 static void judge_overtaking(rf_ledger *ledger, const rf_pull_record *terminal) {
   const rf_pull_record *oldest = NULL;

@@ -1,6 +1,6 @@
 // value-lost, value-repeated, value-misordered and value-after-terminal, and each value's lifetime.
-#include "check/stream/rules.h"
-#include "run/harness.h"
+#include "suite/stream/rules/rules.h"
+#include "worker/harness/harness.h"
 
 // NULL unless the operator has been given that value.
 static rf_value_record *find_value(const rf_ledger *ledger, int id) {

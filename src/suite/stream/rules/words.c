@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "check/stream/rules.h"
-#include "run/harness.h"
+#include "suite/stream/rules/rules.h"
+#include "worker/harness/harness.h"
 
 // Of a flood of values or sources, only enough is told to show progress.
 enum { TOLD_PULLS = 40, TOLD_VALUES = 24, TOLD_SOURCES = 8, PROGRESS_EVERY = 64 };

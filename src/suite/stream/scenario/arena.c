@@ -1,8 +1,8 @@
-#include "scenario/stream/arena.h"
+#include "suite/stream/scenario/arena.h"
 
 #include <stdlib.h>
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 enum { BLOCK_UNITS = 128 };
 

@@ -1,7 +1,7 @@
 // Zeroed memory that lasts for one run. Taking it orders nothing and no injected fault strikes it,
 // and a subject that answers late or twice still finds the scenario's records in place.
-#ifndef RIFFLE_SCENARIO_STREAM_ARENA_H
-#define RIFFLE_SCENARIO_STREAM_ARENA_H
+#ifndef RIFFLE_SUITE_STREAM_SCENARIO_ARENA_H
+#define RIFFLE_SUITE_STREAM_SCENARIO_ARENA_H
 
 #include <stddef.h>
 

@@ -1,10 +1,10 @@
-#include "scenario/stream/chain.h"
+#include "suite/stream/scenario/chain.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "scenario/stream/latch.h"
-#include "scenario/stream/source.h"
+#include "suite/stream/scenario/latch.h"
+#include "suite/stream/scenario/source.h"
 
 // The size of the table in the first release. Later ones only add to it.
 #define FIRST_SUBJECT_SIZE (offsetof(rf_subject, destroy) + sizeof(void (*)(void)))

@@ -1,13 +1,13 @@
 // One run of the stream scenario: fake sources, a chain of subjects with a ledger each, and a
 // consumer. Usually the chain is one subject long.
-#ifndef RIFFLE_SCENARIO_STREAM_CHAIN_H
-#define RIFFLE_SCENARIO_STREAM_CHAIN_H
+#ifndef RIFFLE_SUITE_STREAM_SCENARIO_CHAIN_H
+#define RIFFLE_SUITE_STREAM_SCENARIO_CHAIN_H
 
-#include "check/stream/ledger.h"
-#include "scenario/stream/arena.h"
-#include "scenario/stream/plan.h"
-#include "scenario/stream/reach.h"
-#include "scenario/stream/workers.h"
+#include "suite/stream/rules/ledger.h"
+#include "suite/stream/scenario/arena.h"
+#include "suite/stream/scenario/plan.h"
+#include "suite/stream/scenario/reach.h"
+#include "suite/stream/scenario/workers.h"
 
 // Each operator knows a value by an id of its own, so that a drop says who dropped it.
 enum { RF_ID_STRIDE = 1000000 };

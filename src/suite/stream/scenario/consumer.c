@@ -1,7 +1,7 @@
 // The consumer. Its threads and its callbacks all pull by the same plan, and never in a way that
 // the subject's traits rule out.
-#include "scenario/stream/chain.h"
-#include "scenario/stream/latch.h"
+#include "suite/stream/scenario/chain.h"
+#include "suite/stream/scenario/latch.h"
 
 // Nested and concurrent pulls are capped, so that the consumer itself never recurses.
 enum { MAX_PULLING = 3, PACED_PULLS = 12, SPARE_PULLS = 16 };

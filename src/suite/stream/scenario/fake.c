@@ -1,6 +1,6 @@
 // Fake sources and the fake map function. A fake keeps the stream rules itself, and never answers
 // one pull from inside another.
-#include "scenario/stream/source.h"
+#include "suite/stream/scenario/source.h"
 
 // The code of an injected error says where it came from.
 enum { SOURCE_ERROR = 1000, OUTER_ERROR = 1100, SECOND_ERROR = 1200, MAP_ERROR = 2000 };

@@ -1,6 +1,6 @@
 // Lets one thread wait for one callback.
-#ifndef RIFFLE_SCENARIO_STREAM_LATCH_H
-#define RIFFLE_SCENARIO_STREAM_LATCH_H
+#ifndef RIFFLE_SUITE_STREAM_SCENARIO_LATCH_H
+#define RIFFLE_SUITE_STREAM_SCENARIO_LATCH_H
 
 #include <riffle/subject.h>
 

@@ -1,4 +1,4 @@
-#include "scenario/stream/chain.h"
+#include "suite/stream/scenario/chain.h"
 
 typedef struct pull {
   rf_pull_record record;

@@ -1,8 +1,8 @@
-#include "scenario/stream/plan.h"
+#include "suite/stream/scenario/plan.h"
 
 #include <stdio.h>
 
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 // A flood must outlast the stack check's first verdict. A long one overflows a real stack.
 enum { SHORT_FLOOD = 66, MAX_FLOOD_THOUSANDS = 10, FLOOD_ONE_IN = 64 };

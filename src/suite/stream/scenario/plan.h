@@ -1,6 +1,6 @@
 // One run's workload and faults, all drawn before a thread starts.
-#ifndef RIFFLE_SCENARIO_STREAM_PLAN_H
-#define RIFFLE_SCENARIO_STREAM_PLAN_H
+#ifndef RIFFLE_SUITE_STREAM_SCENARIO_PLAN_H
+#define RIFFLE_SUITE_STREAM_SCENARIO_PLAN_H
 
 #include <riffle/subject.h>
 

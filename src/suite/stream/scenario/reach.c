@@ -1,6 +1,6 @@
-#include "scenario/stream/reach.h"
+#include "suite/stream/scenario/reach.h"
 
-#include "scenario/stream/chain.h"
+#include "suite/stream/scenario/chain.h"
 
 void rf_note_reached(rf_chain *chain, rf_variation variation) {
   rf_observe_begin();

@@ -1,6 +1,6 @@
 // Which of the scenario's variations really took place in a run.
-#ifndef RIFFLE_SCENARIO_STREAM_REACH_H
-#define RIFFLE_SCENARIO_STREAM_REACH_H
+#ifndef RIFFLE_SUITE_STREAM_SCENARIO_REACH_H
+#define RIFFLE_SUITE_STREAM_SCENARIO_REACH_H
 
 typedef enum rf_variation {
   RF_EMPTY_SOURCE,

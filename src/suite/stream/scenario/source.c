@@ -1,6 +1,6 @@
-#include "scenario/stream/source.h"
+#include "suite/stream/scenario/source.h"
 
-#include "scenario/stream/latch.h"
+#include "suite/stream/scenario/latch.h"
 
 rf_source *rf_source_for(rf_operator *reader) {
   rf_chain *chain = reader->chain;

@@ -1,8 +1,8 @@
 // The sources that a subject reads: a fake that follows a script, or the operator before it.
-#ifndef RIFFLE_SCENARIO_STREAM_SOURCE_H
-#define RIFFLE_SCENARIO_STREAM_SOURCE_H
+#ifndef RIFFLE_SUITE_STREAM_SCENARIO_SOURCE_H
+#define RIFFLE_SUITE_STREAM_SCENARIO_SOURCE_H
 
-#include "scenario/stream/chain.h"
+#include "suite/stream/scenario/chain.h"
 
 struct rf_source {
   rf_inlet input;

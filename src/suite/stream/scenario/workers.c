@@ -1,4 +1,4 @@
-#include "scenario/stream/workers.h"
+#include "suite/stream/scenario/workers.h"
 
 static bool has_turn_locked(const rf_workers *workers, const rf_work *work)
     RF_REQUIRES(workers->lock) {

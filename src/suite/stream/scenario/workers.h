@@ -1,10 +1,10 @@
 // The threads on which fake sources answer. They share no code with any subject, so that a fault
 // in one cannot bend the scenario.
-#ifndef RIFFLE_SCENARIO_STREAM_WORKERS_H
-#define RIFFLE_SCENARIO_STREAM_WORKERS_H
+#ifndef RIFFLE_SUITE_STREAM_SCENARIO_WORKERS_H
+#define RIFFLE_SUITE_STREAM_SCENARIO_WORKERS_H
 
 #include "base/lock.h"
-#include "run/harness.h"
+#include "worker/harness/harness.h"
 
 typedef enum rf_moment {
   RF_WORK_STARTS,

@@ -2,11 +2,11 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-#include "sched/backend/fiber_locals.h"
-#include "sched/backend/fiber_storage.h"
-#include "sched/backend/fiber_switch.h"
-#include "sched/core.h"
-#include "sched/sanitizer.h"
+#include "worker/sched/backend/fiber_locals.h"
+#include "worker/sched/backend/fiber_storage.h"
+#include "worker/sched/backend/fiber_switch.h"
+#include "worker/sched/core.h"
+#include "worker/sched/sanitizer.h"
 
 #if RF_HAVE_FIBERS
 

@@ -1,6 +1,6 @@
-#include "sched/backend/fiber_locals.h"
+#include "worker/sched/backend/fiber_locals.h"
 
-#include "sched/core.h"
+#include "worker/sched/core.h"
 
 #if RF_HAVE_FIBERS && !defined(RF_PRELOADED)
 
@@ -11,8 +11,8 @@
 #include <netdb.h>
 
 #include "base/elf_symbols.h"
-#include "sched/real.h"
-#include "sched/sanitizer.h"
+#include "worker/sched/real.h"
+#include "worker/sched/sanitizer.h"
 
 static const char *known_state;
 
@@ -81,7 +81,8 @@ static bool bypasses_call(const struct dl_phdr_info *library) {
       if (entry->d_tag < DT_NUM) values[entry->d_tag] = entry->d_un.d_ptr;
     }
   }
-  return any_bypasses_call(values, DT_RELA, DT_RELASZ) || any_bypasses_call(values, DT_JMPREL, DT_PLTRELSZ);
+  return any_bypasses_call(values, DT_RELA, DT_RELASZ) ||
+         any_bypasses_call(values, DT_JMPREL, DT_PLTRELSZ);
 }
 
 static int inspect_library(struct dl_phdr_info *library, size_t size, void *unused) {

@@ -1,10 +1,10 @@
 // Fibers share one thread's local state. The back end keeps errno, the C++ runtime's and most
 // libraries' for each fiber (see fiber_storage.h); code that has any other must run on real
 // threads.
-#ifndef RIFFLE_SCHED_BACKEND_FIBER_LOCALS_H
-#define RIFFLE_SCHED_BACKEND_FIBER_LOCALS_H
+#ifndef RIFFLE_WORKER_SCHED_BACKEND_FIBER_LOCALS_H
+#define RIFFLE_WORKER_SCHED_BACKEND_FIBER_LOCALS_H
 
-#include "sched/core.h"
+#include "worker/sched/core.h"
 
 // Such other state that the process is known to have, in words; or NULL. What is not known
 // beforehand abandons the run that uses it.

@@ -1,4 +1,4 @@
-#include "sched/backend/fiber_storage.h"
+#include "worker/sched/backend/fiber_storage.h"
 
 #if RF_HAVE_FIBERS && !defined(RF_PRELOADED)
 
@@ -6,8 +6,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "sched/backend/fiber_locals.h"
-#include "sched/real.h"
+#include "worker/sched/backend/fiber_locals.h"
+#include "worker/sched/real.h"
 
 enum { MAX_MODULES = 32, MAX_DESTRUCTORS = 64, ARENA_BYTES = 4 << 20 };
 

@@ -1,4 +1,4 @@
-#include "sched/backend/fiber_switch.h"
+#include "worker/sched/backend/fiber_switch.h"
 
 #include <stdint.h>
 

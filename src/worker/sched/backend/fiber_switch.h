@@ -1,6 +1,6 @@
 // A bare register switch between stacks, for x86-64.
-#ifndef RIFFLE_SCHED_BACKEND_FIBER_SWITCH_H
-#define RIFFLE_SCHED_BACKEND_FIBER_SWITCH_H
+#ifndef RIFFLE_WORKER_SCHED_BACKEND_FIBER_SWITCH_H
+#define RIFFLE_WORKER_SCHED_BACKEND_FIBER_SWITCH_H
 
 // Saves the caller's registers on its stack, and its stack pointer in `*from`; resumes `to`.
 void rf_fiber_switch(void **from, void *to);

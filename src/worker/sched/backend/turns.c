@@ -4,10 +4,10 @@
 #include <sched.h>
 #include <sys/resource.h>
 
-#include "sched/core.h"
-#include "sched/model/attributes.h"
-#include "sched/real.h"
-#include "sched/sanitizer.h"
+#include "worker/sched/core.h"
+#include "worker/sched/model/attributes.h"
+#include "worker/sched/real.h"
+#include "worker/sched/sanitizer.h"
 
 RF_DECLARE_REAL(pthread_create);
 RF_DECLARE_REAL(pthread_join);

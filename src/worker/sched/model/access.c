@@ -1,9 +1,9 @@
 // Atomics and shared memory accesses as scheduling points.
-#include "sched/model/access.h"
+#include "worker/sched/model/access.h"
 
-#include "sched/core.h"
-#include "sched/free.h"
-#include "sched/policy/explore.h"
+#include "worker/sched/core.h"
+#include "worker/sched/free.h"
+#include "worker/sched/policy/explore.h"
 
 enum {
   // A thread might be spinning on a flag in its own frame that no other thread has touched yet.

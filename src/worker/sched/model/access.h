@@ -1,7 +1,7 @@
 // What code built with preemption at memory accesses calls. Such programs outlive a release of
 // riffle, so neither the function nor these numbers may change.
-#ifndef RIFFLE_SCHED_MODEL_ACCESS_H
-#define RIFFLE_SCHED_MODEL_ACCESS_H
+#ifndef RIFFLE_WORKER_SCHED_MODEL_ACCESS_H
+#define RIFFLE_WORKER_SCHED_MODEL_ACCESS_H
 
 typedef enum {
   RF_ACCESS_READ = 0,

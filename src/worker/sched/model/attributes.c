@@ -1,4 +1,4 @@
-#include "sched/model/attributes.h"
+#include "worker/sched/model/attributes.h"
 
 #include <signal.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 // The attributes with which the subject creates a thread.
-#ifndef RIFFLE_SCHED_MODEL_ATTRIBUTES_H
-#define RIFFLE_SCHED_MODEL_ATTRIBUTES_H
+#ifndef RIFFLE_WORKER_SCHED_MODEL_ATTRIBUTES_H
+#define RIFFLE_WORKER_SCHED_MODEL_ATTRIBUTES_H
 
 #include <pthread.h>
 #include <stdbool.h>

@@ -1,11 +1,11 @@
 // Barriers. The model's waiters are the threads that have arrived in this round.
 #include <errno.h>
 
-#include "sched/free.h"
-#include "sched/model/layout.h"
-#include "sched/object.h"
-#include "sched/real.h"
-#include "sched/sanitizer.h"
+#include "worker/sched/free.h"
+#include "worker/sched/model/layout.h"
+#include "worker/sched/object.h"
+#include "worker/sched/real.h"
+#include "worker/sched/sanitizer.h"
 
 RF_DECLARE_REAL(pthread_barrier_wait);
 RF_DECLARE_REAL(pthread_barrier_destroy);

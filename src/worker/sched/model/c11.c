@@ -4,7 +4,7 @@
 #include <sched.h>
 #include <threads.h>
 
-#include "sched/real.h"
+#include "worker/sched/real.h"
 
 static int status_of(int error) {
   switch (error) {

@@ -1,8 +1,8 @@
-#include "sched/model/cancel.h"
+#include "worker/sched/model/cancel.h"
 
 #include <errno.h>
 
-#include "sched/real.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(pthread_cancel);
 RF_DECLARE_REAL(pthread_testcancel);

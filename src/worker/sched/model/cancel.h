@@ -1,8 +1,8 @@
 // Deferred cancellation. The C library never hears of it, or it would act inside the scheduler.
-#ifndef RIFFLE_SCHED_MODEL_CANCEL_H
-#define RIFFLE_SCHED_MODEL_CANCEL_H
+#ifndef RIFFLE_WORKER_SCHED_MODEL_CANCEL_H
+#define RIFFLE_WORKER_SCHED_MODEL_CANCEL_H
 
-#include "sched/core.h"
+#include "worker/sched/core.h"
 
 void rf_act_on_cancel(rf_thread *self);
 

@@ -1,5 +1,5 @@
 // Clocks, sleeps and yields, in virtual time.
-#include "sched/model/clock.h"
+#include "worker/sched/model/clock.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -7,9 +7,9 @@
 #include <sys/times.h>
 #include <unistd.h>
 
-#include "sched/core.h"
-#include "sched/model/cancel.h"
-#include "sched/real.h"
+#include "worker/sched/core.h"
+#include "worker/sched/model/cancel.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(clock_gettime);
 RF_DECLARE_REAL(pthread_getcpuclockid);

@@ -1,6 +1,6 @@
 // Turning the subject's times into deadlines on the virtual clock.
-#ifndef RIFFLE_SCHED_MODEL_CLOCK_H
-#define RIFFLE_SCHED_MODEL_CLOCK_H
+#ifndef RIFFLE_WORKER_SCHED_MODEL_CLOCK_H
+#define RIFFLE_WORKER_SCHED_MODEL_CLOCK_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,13 +1,13 @@
 // Condition variables, with timed waits on either clock and spurious wakeups.
 #include <errno.h>
 
-#include "sched/free.h"
-#include "sched/model/cancel.h"
-#include "sched/model/clock.h"
-#include "sched/model/held.h"
-#include "sched/model/layout.h"
-#include "sched/model/mutex.h"
-#include "sched/real.h"
+#include "worker/sched/free.h"
+#include "worker/sched/model/cancel.h"
+#include "worker/sched/model/clock.h"
+#include "worker/sched/model/held.h"
+#include "worker/sched/model/layout.h"
+#include "worker/sched/model/mutex.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(pthread_cond_wait);
 RF_DECLARE_REAL(pthread_cond_timedwait);

@@ -1,5 +1,5 @@
 // Futex calls made through syscall(), as libstdc++'s futures, latches and atomic waits make them.
-#include "sched/model/futex.h"
+#include "worker/sched/model/futex.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -8,10 +8,10 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "sched/model/clock.h"
-#include "sched/model/process.h"
-#include "sched/object.h"
-#include "sched/real.h"
+#include "worker/sched/model/clock.h"
+#include "worker/sched/model/process.h"
+#include "worker/sched/object.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(syscall);
 

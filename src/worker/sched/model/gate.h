@@ -1,9 +1,9 @@
 // Waiting for something that is not an exclusive lock: try, and block until it may have changed.
-#ifndef RIFFLE_SCHED_MODEL_GATE_H
-#define RIFFLE_SCHED_MODEL_GATE_H
+#ifndef RIFFLE_WORKER_SCHED_MODEL_GATE_H
+#define RIFFLE_WORKER_SCHED_MODEL_GATE_H
 
-#include "sched/core.h"
-#include "sched/object.h"
+#include "worker/sched/core.h"
+#include "worker/sched/object.h"
 
 typedef struct {
   rf_op op;

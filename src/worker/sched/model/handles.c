@@ -2,8 +2,8 @@
 #include <sched.h>
 #include <time.h>
 
-#include "sched/core.h"
-#include "sched/real.h"
+#include "worker/sched/core.h"
+#include "worker/sched/real.h"
 
 // A whole program always has real threads.
 #ifndef RF_PRELOADED

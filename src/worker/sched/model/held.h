@@ -1,11 +1,11 @@
 // Telling a held lock from a new one in its place. A program may set a lock up again, or free it,
 // while it is held, and a static initialiser does that with no call. So taking a lock leaves a mark
 // in its memory, which either way of setting it up wipes.
-#ifndef RIFFLE_SCHED_MODEL_HELD_H
-#define RIFFLE_SCHED_MODEL_HELD_H
+#ifndef RIFFLE_WORKER_SCHED_MODEL_HELD_H
+#define RIFFLE_WORKER_SCHED_MODEL_HELD_H
 
-#include "sched/model/process.h"
-#include "sched/object.h"
+#include "worker/sched/model/process.h"
+#include "worker/sched/object.h"
 
 enum { RF_HELD_MARK = 0xa5 };
 

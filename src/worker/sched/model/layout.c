@@ -1,4 +1,4 @@
-#include "sched/model/layout.h"
+#include "worker/sched/model/layout.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 // What the C library keeps inside its objects. A release may move any of it, so each place is
 // learnt from the library that is loaded, by making objects that differ in just that.
-#ifndef RIFFLE_SCHED_MODEL_LAYOUT_H
-#define RIFFLE_SCHED_MODEL_LAYOUT_H
+#ifndef RIFFLE_WORKER_SCHED_MODEL_LAYOUT_H
+#define RIFFLE_WORKER_SCHED_MODEL_LAYOUT_H
 
 #include <pthread.h>
 #include <semaphore.h>

@@ -1,9 +1,9 @@
 // An exclusive lock, beneath mutexes, once flags and static guards.
-#ifndef RIFFLE_SCHED_MODEL_LOCK_H
-#define RIFFLE_SCHED_MODEL_LOCK_H
+#ifndef RIFFLE_WORKER_SCHED_MODEL_LOCK_H
+#define RIFFLE_WORKER_SCHED_MODEL_LOCK_H
 
-#include "sched/object.h"
-#include "sched/step.h"
+#include "worker/sched/object.h"
+#include "worker/sched/step.h"
 
 // `self` is among the waiters of a free lock: it takes the lock, and the others must wait on.
 static inline void rf_lock_take(rf_thread *self, rf_object *lock) {

@@ -1,14 +1,14 @@
 // Mutexes of every type, with try and timed locks.
-#include "sched/model/mutex.h"
+#include "worker/sched/model/mutex.h"
 
 #include <errno.h>
 
-#include "sched/free.h"
-#include "sched/model/clock.h"
-#include "sched/model/held.h"
-#include "sched/model/layout.h"
-#include "sched/model/process.h"
-#include "sched/real.h"
+#include "worker/sched/free.h"
+#include "worker/sched/model/clock.h"
+#include "worker/sched/model/held.h"
+#include "worker/sched/model/layout.h"
+#include "worker/sched/model/process.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(pthread_mutex_lock);
 RF_DECLARE_REAL(pthread_mutex_trylock);

@@ -1,9 +1,9 @@
 // What condition variables need of the mutex model.
-#ifndef RIFFLE_SCHED_MODEL_MUTEX_H
-#define RIFFLE_SCHED_MODEL_MUTEX_H
+#ifndef RIFFLE_WORKER_SCHED_MODEL_MUTEX_H
+#define RIFFLE_WORKER_SCHED_MODEL_MUTEX_H
 
-#include "sched/model/lock.h"
-#include "sched/sanitizer.h"
+#include "worker/sched/model/lock.h"
+#include "worker/sched/sanitizer.h"
 
 void rf_tell_of_acquire(const void *lock, const void *site);
 void rf_tell_of_release(const void *lock, const void *site);

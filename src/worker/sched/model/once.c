@@ -4,9 +4,9 @@
 #include <link.h>
 #include <sched.h>
 
-#include "sched/model/lock.h"
-#include "sched/real.h"
-#include "sched/sanitizer.h"
+#include "worker/sched/model/lock.h"
+#include "worker/sched/real.h"
+#include "worker/sched/sanitizer.h"
 
 RF_DECLARE_REAL(pthread_once);
 RF_DECLARE_REAL(sched_yield);

@@ -1,8 +1,8 @@
 // What the runtime of a whole program adds to the modelled calls. A target leaves these NULL.
-#ifndef RIFFLE_SCHED_MODEL_PROCESS_H
-#define RIFFLE_SCHED_MODEL_PROCESS_H
+#ifndef RIFFLE_WORKER_SCHED_MODEL_PROCESS_H
+#define RIFFLE_WORKER_SCHED_MODEL_PROCESS_H
 
-#include "sched/core.h"
+#include "worker/sched/core.h"
 
 typedef struct {
   // An error for pthread_create to give, or 0. `attributes` may be NULL in both.

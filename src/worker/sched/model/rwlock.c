@@ -1,13 +1,13 @@
 // Read-write locks. The model's owner is the writer, and its count is of read holds.
 #include <errno.h>
 
-#include "sched/free.h"
-#include "sched/model/clock.h"
-#include "sched/model/gate.h"
-#include "sched/model/held.h"
-#include "sched/model/layout.h"
-#include "sched/model/mutex.h"
-#include "sched/real.h"
+#include "worker/sched/free.h"
+#include "worker/sched/model/clock.h"
+#include "worker/sched/model/gate.h"
+#include "worker/sched/model/held.h"
+#include "worker/sched/model/layout.h"
+#include "worker/sched/model/mutex.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(pthread_rwlock_rdlock);
 RF_DECLARE_REAL(pthread_rwlock_tryrdlock);

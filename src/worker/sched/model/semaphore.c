@@ -2,14 +2,14 @@
 #include <errno.h>
 #include <semaphore.h>
 
-#include "sched/free.h"
-#include "sched/model/cancel.h"
-#include "sched/model/clock.h"
-#include "sched/model/gate.h"
-#include "sched/model/layout.h"
-#include "sched/model/process.h"
-#include "sched/real.h"
-#include "sched/sanitizer.h"
+#include "worker/sched/free.h"
+#include "worker/sched/model/cancel.h"
+#include "worker/sched/model/clock.h"
+#include "worker/sched/model/gate.h"
+#include "worker/sched/model/layout.h"
+#include "worker/sched/model/process.h"
+#include "worker/sched/real.h"
+#include "worker/sched/sanitizer.h"
 
 RF_DECLARE_REAL(sem_wait);
 RF_DECLARE_REAL(sem_trywait);

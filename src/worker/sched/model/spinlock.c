@@ -1,10 +1,10 @@
 // Spin locks. A thread that would spin on one is blocked instead, which no program can tell apart.
 #include <errno.h>
 
-#include "sched/free.h"
-#include "sched/model/mutex.h"
-#include "sched/model/process.h"
-#include "sched/real.h"
+#include "worker/sched/free.h"
+#include "worker/sched/model/mutex.h"
+#include "worker/sched/model/process.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(pthread_spin_init);
 RF_DECLARE_REAL(pthread_spin_lock);

@@ -2,8 +2,8 @@
 // one is not preempted.
 #include <stdio.h>
 
-#include "sched/core.h"
-#include "sched/real.h"
+#include "worker/sched/core.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(flockfile);
 RF_DECLARE_REAL(ftrylockfile);

@@ -4,14 +4,14 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-#include "sched/free.h"
-#include "sched/model/attributes.h"
-#include "sched/model/cancel.h"
-#include "sched/model/clock.h"
-#include "sched/model/process.h"
-#include "sched/object.h"
-#include "sched/observe.h"
-#include "sched/real.h"
+#include "worker/sched/free.h"
+#include "worker/sched/model/attributes.h"
+#include "worker/sched/model/cancel.h"
+#include "worker/sched/model/clock.h"
+#include "worker/sched/model/process.h"
+#include "worker/sched/object.h"
+#include "worker/sched/observe.h"
+#include "worker/sched/real.h"
 
 RF_DECLARE_REAL(pthread_create);
 RF_DECLARE_REAL(pthread_join);

@@ -1,5 +1,5 @@
 // Waits for signals and robust mutexes, which have no model.
-#include "sched/model/unmodelled.h"
+#include "worker/sched/model/unmodelled.h"
 
 #include <signal.h>
 #include <unistd.h>

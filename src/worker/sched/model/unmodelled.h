@@ -1,10 +1,10 @@
 // Refusing a call that has no model. Passed through, it would stop every thread or let the run go
 // by unscheduled. The supervisor's watchdog names any blocking call that is not refused.
-#ifndef RIFFLE_SCHED_MODEL_UNMODELLED_H
-#define RIFFLE_SCHED_MODEL_UNMODELLED_H
+#ifndef RIFFLE_WORKER_SCHED_MODEL_UNMODELLED_H
+#define RIFFLE_WORKER_SCHED_MODEL_UNMODELLED_H
 
-#include "sched/core.h"
-#include "sched/real.h"
+#include "worker/sched/core.h"
+#include "worker/sched/real.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and parameter lists
 #define RF_REFUSE_AS(cause, condition, name, parameters, arguments)           \

@@ -3,7 +3,7 @@
 #include <sys/epoll.h>
 #include <sys/select.h>
 
-#include "sched/model/unmodelled.h"
+#include "worker/sched/model/unmodelled.h"
 
 RF_REFUSE(poll, (struct pollfd * files, nfds_t count, int timeout_ms), (files, count, timeout_ms));
 RF_REFUSE(epoll_wait, (int epoll, struct epoll_event *events, int count, int timeout_ms),

@@ -1,6 +1,6 @@
-#include "sched/policy/calm.h"
+#include "worker/sched/policy/calm.h"
 
-#include "sched/policy/stall.h"
+#include "worker/sched/policy/stall.h"
 
 static rf_calm_plan plan;
 static uint64_t plan_seed;

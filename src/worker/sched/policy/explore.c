@@ -1,8 +1,8 @@
-#include "sched/policy/explore.h"
+#include "worker/sched/policy/explore.h"
 
 #include "base/random.h"
-#include "sched/core.h"
-#include "sched/policy/history.h"
+#include "worker/sched/core.h"
+#include "worker/sched/policy/history.h"
 
 typedef enum { DISTURBANCE, PICK, WAITER } choice_kind;
 

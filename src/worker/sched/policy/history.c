@@ -1,7 +1,7 @@
-#include "sched/policy/history.h"
+#include "worker/sched/policy/history.h"
 
 #include "base/random.h"
-#include "sched/touch.h"
+#include "worker/sched/touch.h"
 
 enum { TABLE_SIZE = 4096, MAX_OBJECTS = TABLE_SIZE * 3 / 4 };
 

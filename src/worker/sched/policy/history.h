@@ -4,10 +4,10 @@
 // A step runs from one of a thread's points to its next. It touches the object of the first point,
 // and whatever it releases at the second. So the code just after an unlock still counts as touching
 // that lock. Events, observer sections, the clock and new threads all count as one shared object.
-#ifndef RIFFLE_SCHED_POLICY_HISTORY_H
-#define RIFFLE_SCHED_POLICY_HISTORY_H
+#ifndef RIFFLE_WORKER_SCHED_POLICY_HISTORY_H
+#define RIFFLE_WORKER_SCHED_POLICY_HISTORY_H
 
-#include "sched/core.h"
+#include "worker/sched/core.h"
 
 void rf_history_begin(void);
 void rf_history_begin_step(const rf_thread *thread);

@@ -1,6 +1,6 @@
-#include "sched/policy/script.h"
+#include "worker/sched/policy/script.h"
 
-#include "sched/core.h"
+#include "worker/sched/core.h"
 
 enum { NONE = RF_MAX_DECISIONS };
 

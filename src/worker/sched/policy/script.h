@@ -1,8 +1,8 @@
 // The policy that replays recorded decisions.
-#ifndef RIFFLE_SCHED_POLICY_SCRIPT_H
-#define RIFFLE_SCHED_POLICY_SCRIPT_H
+#ifndef RIFFLE_WORKER_SCHED_POLICY_SCRIPT_H
+#define RIFFLE_WORKER_SCHED_POLICY_SCRIPT_H
 
-#include "sched/sched.h"
+#include "worker/sched/sched.h"
 
 // Follows the decisions that fit and passes over the rest. With no decision to follow, a thread
 // runs until it blocks, and then the next one round takes over. The first misfit goes in the log's

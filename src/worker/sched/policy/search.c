@@ -1,6 +1,6 @@
-#include "sched/policy/search.h"
+#include "worker/sched/policy/search.h"
 
-#include "sched/policy/stall.h"
+#include "worker/sched/policy/stall.h"
 
 static rf_search_plan plan;
 static const rf_strategy *strategy;

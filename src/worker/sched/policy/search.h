@@ -1,9 +1,9 @@
 // The policy that searches: a strategy picks the threads, and disturbances fall at random.
-#ifndef RIFFLE_SCHED_POLICY_SEARCH_H
-#define RIFFLE_SCHED_POLICY_SEARCH_H
+#ifndef RIFFLE_WORKER_SCHED_POLICY_SEARCH_H
+#define RIFFLE_WORKER_SCHED_POLICY_SEARCH_H
 
-#include "sched/sched.h"
-#include "sched/touch.h"
+#include "worker/sched/sched.h"
+#include "worker/sched/touch.h"
 
 enum { RF_FOCUS_SITES = 6, RF_FOCUS_THREADS = 16 };
 

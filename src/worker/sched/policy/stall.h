@@ -1,9 +1,9 @@
 // A thread that stalls, as in a starved container: it waits while any other can run, and then time
 // may pass it by.
-#ifndef RIFFLE_SCHED_POLICY_STALL_H
-#define RIFFLE_SCHED_POLICY_STALL_H
+#ifndef RIFFLE_WORKER_SCHED_POLICY_STALL_H
+#define RIFFLE_WORKER_SCHED_POLICY_STALL_H
 
-#include "sched/strategy/strategy.h"
+#include "worker/sched/strategy/strategy.h"
 
 // If only `stalled` can run, fires a random timer. False if it did not.
 static inline bool rf_pass_time_by(unsigned stalled, rf_dice *dice, rf_thread *self) {

@@ -1,7 +1,7 @@
 // Ambush, after AtomFuzzer (Park and Sen, 2008). Threads lie in wait before one chosen object. When
 // another has just finished with it, one may strike: it runs on, while the other is held between
 // that step and its next. This is how check-then-act code breaks.
-#include "sched/strategy/strategy.h"
+#include "worker/sched/strategy/strategy.h"
 
 static rf_dice dice;
 static rf_focus focus;

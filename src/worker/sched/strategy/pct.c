@@ -1,6 +1,6 @@
 // PCT (Burckhardt, Kothari, Musuvathi and Nagarakatte, 2010): the thread of highest priority runs,
 // and at a few random steps the running thread drops below all others.
-#include "sched/strategy/priority.h"
+#include "worker/sched/strategy/priority.h"
 
 static rf_priorities priorities;
 static uint32_t lowest;

@@ -1,6 +1,6 @@
 // Partial-order sampling (Yuan, Yang and Gu, 2018): every pending operation has a random priority
 // and the highest runs. Those that race with it draw again, and the others keep theirs.
-#include "sched/strategy/priority.h"
+#include "worker/sched/strategy/priority.h"
 
 static rf_priorities priorities;
 

@@ -1,8 +1,8 @@
 // Random thread priorities, for the strategies that run the highest.
-#ifndef RIFFLE_SCHED_STRATEGY_PRIORITY_H
-#define RIFFLE_SCHED_STRATEGY_PRIORITY_H
+#ifndef RIFFLE_WORKER_SCHED_STRATEGY_PRIORITY_H
+#define RIFFLE_WORKER_SCHED_STRATEGY_PRIORITY_H
 
-#include "sched/strategy/strategy.h"
+#include "worker/sched/strategy/strategy.h"
 
 enum { RF_FIRST_PRIORITY = 1 << 30 };
 

@@ -1,5 +1,5 @@
 // Uniform random: at every point, each thread that can run is as likely as any other.
-#include "sched/strategy/strategy.h"
+#include "worker/sched/strategy/strategy.h"
 
 static rf_dice dice;
 

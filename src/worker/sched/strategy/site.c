@@ -1,7 +1,7 @@
 // A slow site: every thread that comes to one place in the code is held there, for a while or until
 // no other can run, and the rest is random. The odds of opening one window then do not fall as runs
 // get longer, or as more threads run the same code.
-#include "sched/strategy/strategy.h"
+#include "worker/sched/strategy/strategy.h"
 
 static rf_dice dice;
 static uint16_t slow_site;

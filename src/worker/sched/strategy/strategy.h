@@ -1,12 +1,12 @@
 // A strategy picks the next thread. It may use only what is the same in every process: it may
 // compare the addresses of two pending operations, but not hash or remember one.
-#ifndef RIFFLE_SCHED_STRATEGY_STRATEGY_H
-#define RIFFLE_SCHED_STRATEGY_STRATEGY_H
+#ifndef RIFFLE_WORKER_SCHED_STRATEGY_STRATEGY_H
+#define RIFFLE_WORKER_SCHED_STRATEGY_STRATEGY_H
 
 #include "base/random.h"
-#include "sched/core.h"
-#include "sched/policy/search.h"
-#include "sched/strategy/names.h"
+#include "protocol/strategies.h"
+#include "worker/sched/core.h"
+#include "worker/sched/policy/search.h"
 
 typedef struct {
   void (*begin)(const rf_search_plan *plan);

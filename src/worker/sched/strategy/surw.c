@@ -1,7 +1,7 @@
 // Selectively uniform random walk (Zhao, Wolff, Mathur and Roychoudhury, 2025). Of the operations
 // on one chosen object, every order is equally likely: the thread to make the next one is drawn by
 // how many it has left, and the others wait at theirs. Everything else is scheduled at random.
-#include "sched/strategy/strategy.h"
+#include "worker/sched/strategy/strategy.h"
 
 static rf_dice dice;
 static rf_focus focus;

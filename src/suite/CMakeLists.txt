@@ -1,0 +1,3 @@
+foreach(folder stream/rules stream/adapters chunk/rules chunk/scenario chunk/adapters arrow case)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,3 @@
+foreach(folder sched harness preload hooks)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,38 @@
+# What `riffle cc` finds in lib/riffle, in a build tree and in a prefix alike.
+set(folder ${RIFFLE_BINARY_DIR}/lib/riffle)
+
+# The hooks that instrumented code calls: alone, and in front of a real TSan.
+rf_add_library(riffle-preempt SOURCES absent.c atomics.c memory.c)
+rf_add_library(riffle-preempt-thread SOURCES atomics.c memory.c)
+target_compile_definitions(riffle-preempt-thread PRIVATE RF_WRAP_TSAN)
+foreach(library riffle-preempt riffle-preempt-thread)
+  rf_configure_runtime(${library})
+  target_compile_options(${library} PRIVATE -Wno-pedantic
+                         $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mcx16>)
+  set_target_properties(${library} PROPERTIES C_VISIBILITY_PRESET hidden
+                                              ARCHIVE_OUTPUT_DIRECTORY ${folder})
+endforeach()
+# GNU ld also wraps the calls that a shared library leaves open, and rejects a hidden name for them.
+set_target_properties(riffle-preempt-thread PROPERTIES C_VISIBILITY_PRESET protected)
+
+# Response files: the compiler's flags, and the linker's for a real TSan. With capture tracking, LLVM
+# leaves out the accesses to a local's members even when its address has escaped.
+file(CONFIGURE OUTPUT ${folder}/preempt.flags CONTENT
+     "-Xclang -fsanitize=thread -Xclang -mllvm -Xclang -tsan-instrument-read-before-write
+-Xclang -mllvm -Xclang -capture-tracking-max-uses-to-explore=0\n")
+set(hooks read1 write1 vptr_read vptr_update memcpy memmove memset)
+foreach(bytes 2 4 8 16)
+  list(APPEND hooks read${bytes} write${bytes} unaligned_read${bytes} unaligned_write${bytes})
+endforeach()
+foreach(bits 8 16 32 64 128)
+  foreach(name load store exchange compare_exchange_val fetch_add fetch_sub fetch_and fetch_or
+          fetch_xor fetch_nand)
+    list(APPEND hooks atomic${bits}_${name})
+  endforeach()
+endforeach()
+list(TRANSFORM hooks REPLACE "(.+)" "__tsan_\\1 __real___tsan_\\1" OUTPUT_VARIABLE renamings)
+list(JOIN renamings "\n" lines)
+file(CONFIGURE OUTPUT ${folder}/unhook.symbols CONTENT "${lines}\n")  # see cmake/Preempt.cmake
+list(TRANSFORM hooks PREPEND -Wl,--wrap=__tsan_)
+list(JOIN hooks "\n" lines)
+file(CONFIGURE OUTPUT ${folder}/preempt-thread.flags CONTENT "${lines}\n")
