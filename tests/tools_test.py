@@ -109,7 +109,9 @@ class MutateTest(ToolTest):
         self.assertRegex(run.stdout, r"caught +src/lib/chunk/state.c rf_chunk_move drop-lock")
         self.assertIn("caught 1 of 2", run.stdout)
         self.assertRegex(run.stdout, r"survived .* \(second search\)")
-        (self.dir / "harmless").write_text(f"src/lib/chunk/window.c {survivor}\n  It may come late.\n")
+        (self.dir / "harmless").write_text(
+            f"src/lib/chunk/window.c {survivor}\n  It may come late.\n"
+        )
         run = self.mutate(survivor, expect=0)
         self.assertIn("It may come late.", run.stdout)
         self.assertIn("caught 0 of 1", run.stdout)
@@ -128,9 +130,15 @@ class LintTest(RiffleTest):
         check = ("env", "-C", self.dir, "python3", ROOT / "ci/layout.py", source)
         source.write_text('#include "protocol/case.h"\n#include <sched.h>\n')
         self.command(*check, expect=0)
-        for name in ('"worker/sched/sched.h"', '"../worker/sched/sched.h"', "<src/worker/sched/sched.h>"):
+        for name in (
+            '"worker/sched/sched.h"',
+            '"../worker/sched/sched.h"',
+            "<src/worker/sched/sched.h>",
+        ):
             source.write_text(f"\n#include {name}\n")
-            self.assertIn("a.c:2: supervisor/ may not include worker/", self.command(*check, expect=1).stderr)
+            self.assertIn(
+                "a.c:2: supervisor/ may not include worker/", self.command(*check, expect=1).stderr
+            )
 
 
 class FuzzingServiceTest(RiffleTest):

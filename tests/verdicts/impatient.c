@@ -16,6 +16,7 @@ static void react(const char *reaction) {
   if (strcmp(reaction, "fail") == 0) rf_fail("timed-out", "The worker is slow.");
   if (strcmp(reaction, "abort") == 0) abort();
   if (strcmp(reaction, "lose") == 0) rf_fail("error-lost", "The timeout became an end.");
+  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the leak
   if (strcmp(reaction, "leak") == 0) rf_fail("timed-out", "Left %d.", strdup(reaction)[0]);
   if (strcmp(reaction, "twice") != 0) return;
   rf_fail("timed-out", "Once.");

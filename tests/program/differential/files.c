@@ -49,6 +49,7 @@ static void files(void) {
   SHOW(openat(-1, "absent", O_RDONLY));
   SHOW(__open_2("absent", O_RDONLY));
   SHOW(__openat_2(AT_FDCWD, "absent", O_RDONLY));
+  // NOLINTNEXTLINE(clang-analyzer-unix.Stream): it cannot open
   SHOW(fopen("absent/file", "w") == NULL ? -1 : 0);
   SHOW(mkdir("folder", 0700));
   SHOW(mkdir("folder", 0700));
