@@ -1,7 +1,3 @@
-if(NOT RIFFLE_TESTS)
-  return()
-endif()
-
 if(TARGET rf::criterion)
   rf_add_library(riffle_unit_main SOURCES unit_main.c LINK rf::criterion)
 endif()

@@ -11,9 +11,8 @@ class LibraryTest(RiffleTest):
         self.need(shutil.which("gcc"), "gcc")
         manual = (ROOT / "docs" / "streams.md").read_text()
         (self.dir / "example.c").write_text(re.search(r"```c\n(.*?)```", manual, re.DOTALL)[1])
-        library = [
-            file for file in (ROOT / "src" / "stream").glob("*.c") if "_test" not in file.name
-        ]
+        sources = (ROOT / "src" / "lib" / "stream").glob("*.c")
+        library = [file for file in sources if "_test" not in file.name]
         flags = ["-std=c17", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE", "-pthread"]
         includes = [f"-I{ROOT / 'src'}", f"-I{ROOT / 'src' / 'include'}"]
         self.command("gcc", *flags, *includes, "example.c", *library, "-o", "example", expect=0)

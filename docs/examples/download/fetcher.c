@@ -47,7 +47,13 @@ static rf_download_error attempt(fetcher *self, rf_request_kind kind) {
   const rf_transport *net = &self->transport;
   void *connection = net->connect(net->context);
   if (connection == NULL) return (rf_download_error){.cause = RF_CAUSE_RESOURCES};
-  rf_request request = {kind, self->next, self->link, self, on_manifest, on_link, on_bytes};
+  rf_request request = {.kind = kind,
+                        .chunk = self->next,
+                        .secret = self->link,
+                        .receiver = self,
+                        .manifest = on_manifest,
+                        .link = on_link,
+                        .bytes = on_bytes};
   rf_reply reply = {0};
   self->received = 0;
   if (kind == RF_REQUEST_LINKS) self->link[0] = '\0';
