@@ -23,7 +23,9 @@ class FloodTest(RiffleTest):
     def flood(self, target, source):
         """Ten thousand ready answers from `source`."""
         case = self.dir / "flood.case"
-        draws = f"draw sources 1\ndraw {source}.flood 1\ndraw {source}.flood-thousands 10\n"
+        draws = f"draw {source}.flood 1\ndraw {source}.flood-thousands 10\n"
+        if "merge" in target or target == "scan":
+            draws = "draw sources 1\n" + draws
         case.write_text(f"riffle-case 1\ntarget {target}\n{draws}fair 1\nend\n")
         return self.riffle("replay", case, "--json", "--sanitizer", "none")
 

@@ -278,8 +278,10 @@ Test(scheduler, stalls_a_thread_while_time_passes_whatever_the_strategy) {
   rf_share_privately();
   for (uint64_t seed = 0; seed < 100 && rf_share->record.finding_count == 0; seed++) {
     rf_search_plan plan = {.seed = seed, .disturb_every = 2, .stalls = true};
-    rf_execute(&(rf_attempt){
-        .test = trusts_a_long_head_start, .policy = rf_search_policy(&plan), .fair_from = 5000});
+    rf_execute(&(rf_attempt){.test = trusts_a_long_head_start,
+                             .policy = rf_search_policy(&plan),
+                             .fair_from = 5000,
+                             .max_delay_ms = RF_ANY_DELAY});
   }
   cr_assert_not_null(rf_record_find(&rf_share->record, "assertion"));
 }
