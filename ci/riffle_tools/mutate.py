@@ -39,7 +39,7 @@ DOWNLOADER = ("connections", "download", "links", "retry", "window", "worker")
 TARGETS_OF = {
     "src/lib/stream/merge.c": MERGES,
     "src/lib/stream/stage.c": (*MERGES, "cancel"),
-    "src/lib/stream/request.c": (*MERGES, "cancel", "map"),
+    "src/lib/stream/sources.c": (*MERGES, "cancel", "map"),
     "src/lib/stream/future.c": ("future", "merge"),
     "src/lib/chunk/state.c": ("chunk-state", "download"),
     **{f"src/lib/chunk/{name}.c": ("download",) for name in DOWNLOADER},

@@ -14,7 +14,6 @@
 // held, and the argument tells the reader which.
 #define RF_GUARDED_BY(lock) RF_THREAD_SAFETY(guarded_var)
 #define RF_REQUIRES(lock) RF_THREAD_SAFETY(requires_capability(lock))
-#define RF_EXCLUDES(lock) RF_THREAD_SAFETY(locks_excluded(lock))
 #define RF_ACQUIRES(lock) RF_THREAD_SAFETY(acquire_capability(lock))
 #define RF_RELEASES(lock) RF_THREAD_SAFETY(release_capability(lock))
 // For code that owns the object alone, such as its constructor.

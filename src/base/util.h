@@ -3,6 +3,7 @@
 #define RIFFLE_BASE_UTIL_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define RF_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define RF_LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -16,5 +17,12 @@ static inline void rf_copy_text(char *to, size_t size, const char *from) {
 }
 
 #define RF_SET_TEXT(array, from) rf_copy_text(array, sizeof(array), from)
+
+// A last line counts even without its newline.
+static inline uint64_t rf_count_lines(const uint8_t *bytes, size_t size_bytes) {
+  uint64_t count = size_bytes > 0 && bytes[size_bytes - 1] != '\n';
+  for (size_t i = 0; i < size_bytes; i++) count += bytes[i] == '\n';
+  return count;
+}
 
 #endif

@@ -1,5 +1,7 @@
 #include "protocol/pasted.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -24,25 +26,24 @@ bool rf_looks_like_case(const void *bytes, size_t size) {
   return false;
 }
 
-static char *put_utf8(char *to, unsigned unit) {
-  if (unit >= 0xd800 && unit < 0xe000) unit = '?';
-  if (unit >= 0x800) *to++ = (char)(0xe0 | unit >> 12);
-  if (unit >= 0x80) *to++ = (char)(unit >= 0x800 ? 0x80 | (unit >> 6 & 0x3f) : 0xc0 | unit >> 6);
-  *to++ = (char)(unit >= 0x80 ? 0x80 | (unit & 0x3f) : unit);
-  return to;
-}
-
-// The text has a zero after it. UTF-16 is known by its byte-order mark.
+// The text has a zero after it. UTF-16 is known by its byte-order mark, and half of a surrogate
+// pair becomes '?'.
 static char *to_utf8(const uint8_t *bytes, size_t *size) {
-  bool is_little = *size >= 2 && bytes[0] == 0xff && bytes[1] == 0xfe;
-  bool is_big = *size >= 2 && bytes[0] == 0xfe && bytes[1] == 0xff;
-  if (!is_little && !is_big) return memcpy(rf_allocate(*size + 1, 1), bytes, *size);
-  char *text = rf_allocate(*size / 2 + 1, 3);
-  char *end = text;
-  for (size_t i = 2; i + 1 < *size; i += 2) {
-    end = put_utf8(end, (unsigned)bytes[i + is_little] << 8 | bytes[i + is_big]);
+  bool has_mark = *size >= 2 && ((bytes[0] == 0xff && bytes[1] == 0xfe) ||
+                                 (bytes[0] == 0xfe && bytes[1] == 0xff));
+  iconv_t converter = has_mark ? iconv_open("UTF-8", "UTF-16") : (iconv_t)-1;
+  if (converter == (iconv_t)-1) return memcpy(rf_allocate(*size + 1, 1), bytes, *size);
+  size_t room = *size / 2 * 3;
+  char *text = rf_allocate(room + 1, 1);
+  char *from = (char *)bytes, *to = text;
+  while (iconv(converter, &from, size, &to, &room) == (size_t)-1 && errno == EILSEQ) {
+    *to++ = '?';
+    room--;
+    from += 2;
+    *size -= 2;
   }
-  *size = (size_t)(end - text);
+  iconv_close(converter);
+  *size = (size_t)(to - text);
   return text;
 }
 

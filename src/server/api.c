@@ -48,10 +48,11 @@ static json_t *timestamp(int64_t wall_ms) {
 static json_t *make_link(const rf_call *call, uint32_t index, uint64_t row_offset) {
   const rf_server *server = call->server;
   int64_t expires_ms = rf_wall_clock_ms() + link_life_ms(call, index);
-  json_t *link = describe_chunk(server->content, index, row_offset, server->link_bytes[index]);
+  json_t *link =
+      describe_chunk(server->content, index, row_offset, server->chunks[index].link_bytes);
   json_object_set_new(
       link, "external_link",
-      json_sprintf("%s%u?link=%u&expires=%" PRId64 "&signature=%s", server->storage_url, index,
+      json_sprintf("%s%u?link=%u&expires=%" PRId64 "&signature=%s", server->storage.url, index,
                    number_link(call->server, index), expires_ms, server->signature));
   json_object_set_new(link, "expiration", timestamp(expires_ms));
   if (server->options.link_headers) {

@@ -1,7 +1,6 @@
 #include "server/content.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 bool rf_content_generate(rf_content *content, const rf_plan *plan) {
   *content = (rf_content){.format = "CSV"};
@@ -22,13 +21,4 @@ void rf_content_free(rf_content *content) {
   for (uint32_t i = 0; i < content->chunk_count; i++) free(content->chunks[i].bytes);
   free(content->chunks);
   *content = (rf_content){0};
-}
-
-uint64_t rf_count_lines(const uint8_t *bytes, size_t size_bytes) {
-  uint64_t count = 0;
-  for (size_t at = 0; at < size_bytes; count++) {
-    const uint8_t *end = memchr(bytes + at, '\n', size_bytes - at);
-    at = end != NULL ? (size_t)(end - bytes) + 1 : size_bytes;
-  }
-  return count;
 }

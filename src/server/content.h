@@ -2,8 +2,7 @@
 #ifndef RIFFLE_SERVER_CONTENT_H
 #define RIFFLE_SERVER_CONTENT_H
 
-#include <stddef.h>
-
+#include "base/util.h"
 #include "server/plan.h"
 
 typedef struct {
@@ -21,8 +20,5 @@ typedef struct {
 // rf_plan_fill's rows. False if memory ran out. Either way, rf_content_free undoes it.
 bool rf_content_generate(rf_content *content, const rf_plan *plan);
 void rf_content_free(rf_content *content);
-
-// A last line counts even without its newline.
-uint64_t rf_count_lines(const uint8_t *bytes, size_t size_bytes);
 
 #endif

@@ -1,16 +1,10 @@
 // Choosing what becomes of a request, and saying so.
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "server/state.h"
-
-int64_t rf_wall_clock_ms(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_REALTIME, &now);
-  return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 bool rf_call_names_chunk(rf_call *call, const char *path, const char *prefix) {
   if (strncmp(path, prefix, strlen(prefix)) != 0) return false;
@@ -40,6 +34,7 @@ void rf_call_decide(rf_call *call, rf_counter *counter, const rf_fault_series *s
   rf_lock(&server->lock);
   exchange->attempt = ++counter->requests;
   if (exchange->mistake == NULL && exchange->fault.kind == RF_FAULT_NONE) {
+    assert(series != NULL);
     rf_fault due = rf_fault_at(series, counter->accepted++);
     if (due.kind != RF_FAULT_STALE_CONNECTION || call->reused) exchange->fault = due;
   }

@@ -1,9 +1,9 @@
 #include "server/plan.h"
 
-#include <stddef.h>
+#include <assert.h>
 #include <string.h>
 
-#define COUNT(array) ((uint32_t)(sizeof(array) / sizeof *(array)))
+#include "base/util.h"
 
 typedef struct drawing {
   rf_plan *plan;
@@ -27,7 +27,7 @@ static rf_store store_of(drawing *d) {
 
 static rf_fault draw_throttling(drawing *d, const series_names *names, uint32_t index) {
   static const int statuses[] = {503, 500, 429, 408, 502, 504};
-  static const uint32_t last_of[] = {[RF_STORE_AZURE] = 1, [RF_STORE_GCS] = COUNT(statuses) - 1};
+  static const uint32_t last_of[] = {[RF_STORE_AZURE] = 1, [RF_STORE_GCS] = RF_COUNT(statuses) - 1};
   uint32_t last = last_of[store_of(d)];
   rf_fault fault = {.kind = RF_FAULT_THROTTLED};
   fault.status = statuses[last ? d->options->draw(last, names->status, index) : 0];
@@ -53,7 +53,7 @@ static rf_fault_series draw_series(drawing *d, uint32_t one_in, uint32_t last_ki
   uint32_t budget = options->attempts;
   const uint32_t hits[] = {1, budget > 1 ? budget - 1 : 1, budget, RF_FOR_EVER};
   rf_fault_series series = {.first = draw_fault(d, kind, names, index)};
-  series.hits = hits[options->draw_rare(2, COUNT(hits) - 1, names->hits, index)];
+  series.hits = hits[options->draw_rare(2, RF_COUNT(hits) - 1, names->hits, index)];
   uint32_t later = series.hits > 1 ? options->draw_rare(3, last_kind, names->later, index) : 0;
   series.later = later && later != kind ? draw_fault(d, later, names, index) : series.first;
   return series;
@@ -66,7 +66,7 @@ static void draw_chunk(drawing *d, uint32_t index) {
   const rf_plan_options *options = d->options;
   rf_planned_chunk *chunk = &d->plan->chunks[index];
 
-  uint32_t size = options->draw_rare(3, COUNT(sizes_bytes) - 1, "chunk.%u.size", index);
+  uint32_t size = options->draw_rare(3, RF_COUNT(sizes_bytes) - 1, "chunk.%u.size", index);
   chunk->size_bytes = sizes_bytes[size] * options->size_scale;
   if (d->plan->lz4) chunk->frames = 1 + options->draw_rare(2, 2, "chunk.%u.extra-frames", index);
   chunk->link_life = (rf_link_life)options->draw_rare(5, RF_LINK_SHORT, "chunk.%u.link", index);
@@ -88,6 +88,7 @@ void rf_plan_draw(rf_plan *plan, const rf_plan_options *options) {
   static const series_names statement = SERIES_NAMES("statement");
   drawing d = {.plan = plan, .options = options};
   *plan = (rf_plan){.links_per_page = 1, .chunk_count = draw_chunk_count(options)};
+  assert(plan->chunk_count <= RF_PLAN_MAX_CHUNKS);
   plan->statement = draw_series(&d, 10, RF_FAULT_GONE, &statement, 0);
   if (plan->chunk_count == 0) return;
 
@@ -121,6 +122,7 @@ const char *rf_fault_name(rf_fault_kind kind) {
       [RF_FAULT_OVERSIZED] = "oversized body",
       [RF_FAULT_CUT_AT_FRAME] = "cut at a frame boundary",
   };
+  assert(kind < RF_FAULT_KINDS);
   return names[kind];
 }
 

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "server/state.h"
@@ -13,27 +12,16 @@
 static double arrival_s(int socket) {
   // The kernel counts in ticks, so its figure may be one too high.
   enum { TICK_MS = 10 };
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  uint64_t now_us = rf_monotonic_us();
   struct tcp_info info = {0};
   socklen_t size = sizeof info;
   getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &size);
   uint32_t waited_ms = info.tcpi_last_data_recv > TICK_MS ? info.tcpi_last_data_recv - TICK_MS : 0;
-  return (double)now.tv_sec + (double)now.tv_nsec / 1e9 - waited_ms / 1e3;
+  return (double)now_us / 1e6 - waited_ms / 1e3;
 }
 
 // Each connection has a thread to itself.
 static _Thread_local bool connection_used;
-
-static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
-                                  const char *path, const char *method, bool is_storage) {
-  rf_call call = {.server = context, .connection = connection, .reused = connection_used};
-  connection_used = true;
-  call.socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-  call.exchange = (rf_exchange){.arrived_s = arrival_s(call.socket), .route = RF_ROUTE_UNKNOWN};
-  if (strcmp(method, "GET") != 0) rf_call_refuse(&call, 405, "the method is not GET");
-  return is_storage ? rf_answer_storage(&call, path) : rf_answer_api(&call, path);
-}
 
 // An answer given before the whole request is read would cost the connection its reuse.
 static bool is_whole(size_t *upload_bytes, void **state) {
@@ -43,32 +31,29 @@ static bool is_whole(size_t *upload_bytes, void **state) {
   return whole;
 }
 
-static enum MHD_Result on_api(void *context, struct MHD_Connection *connection, const char *path,
-                              const char *method, const char *version, const char *upload,
-                              size_t *upload_bytes, void **state) {
-  (void)version, (void)upload;
-  if (!is_whole(upload_bytes, state)) return MHD_YES;
-  return on_request(context, connection, path, method, false);
-}
-
-static enum MHD_Result on_storage(void *context, struct MHD_Connection *connection,
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
                                   const char *path, const char *method, const char *version,
                                   const char *upload, size_t *upload_bytes, void **state) {
   (void)version, (void)upload;
+  const rf_port *port = context;
   if (!is_whole(upload_bytes, state)) return MHD_YES;
-  return on_request(context, connection, path, method, true);
+  rf_call call = {.server = port->server, .connection = connection, .reused = connection_used};
+  connection_used = true;
+  call.socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+  call.exchange = (rf_exchange){.arrived_s = arrival_s(call.socket), .route = RF_ROUTE_UNKNOWN};
+  if (strcmp(method, "GET") != 0) rf_call_refuse(&call, 405, "the method is not GET");
+  return port->answer(&call, path);
 }
 
-static struct MHD_Daemon *listen_on_loopback(rf_server *server, MHD_AccessHandlerCallback handler,
-                                             const char *path, char *url) {
+static bool listen_on_loopback(rf_port *port, const char *path) {
   struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-  struct MHD_Daemon *daemon = MHD_start_daemon(
+  port->daemon = MHD_start_daemon(
       MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL, NULL,
-      handler, server, MHD_OPTION_SOCK_ADDR, &address, MHD_OPTION_END);
-  if (daemon == NULL) return NULL;
-  unsigned port = MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_BIND_PORT)->port;
-  snprintf(url, RF_URL_SIZE, "http://127.0.0.1:%u%s", port, path);
-  return daemon;
+      on_request, port, MHD_OPTION_SOCK_ADDR, &address, MHD_OPTION_END);
+  if (port->daemon == NULL) return false;
+  unsigned number = MHD_get_daemon_info(port->daemon, MHD_DAEMON_INFO_BIND_PORT)->port;
+  snprintf(port->url, sizeof port->url, "http://127.0.0.1:%u%s", number, path);
+  return true;
 }
 
 static bool make_secret(char *secret) {
@@ -80,14 +65,12 @@ static bool make_secret(char *secret) {
 
 static bool measure_links(rf_server *server) {
   const rf_content *content = server->content;
-  server->link_bytes = calloc((size_t)content->chunk_count + 1, sizeof *server->link_bytes);
-  if (server->link_bytes == NULL) return false;
   for (uint32_t i = 0; i < content->chunk_count; i++) {
     bool on_wire = server->options.sizes != RF_SIZES_DECODED;
     uint32_t frames = on_wire ? rf_server_planned(server, i).frames : 0;
     rf_body body = rf_body_of(&content->chunks[i], frames, RF_FAULT_NONE);
     if (body.bytes == NULL) return false;
-    server->link_bytes[i] = body.size_bytes;
+    server->chunks[i].link_bytes = body.size_bytes;
     if (body.owned) free(body.bytes);
   }
   return true;
@@ -104,11 +87,9 @@ static bool open_server(rf_server *server) {
     if (!rf_content_generate(&server->generated, &server->plan)) return false;
   }
   server->chunks = calloc((size_t)server->content->chunk_count + 1, sizeof *server->chunks);
-  if (server->chunks == NULL || !measure_links(server)) return false;
-  server->storage = listen_on_loopback(server, on_storage, RF_STORAGE_PATH, server->storage_url);
-  if (server->storage == NULL) return false;
-  server->api = listen_on_loopback(server, on_api, RF_STATEMENT_PATH, server->url);
-  return server->api != NULL;
+  return server->chunks != NULL && measure_links(server) &&
+         listen_on_loopback(&server->storage, RF_STORAGE_PATH) &&
+         listen_on_loopback(&server->api, RF_STATEMENT_PATH);
 }
 
 rf_server *rf_server_start(const rf_server_options *options) {
@@ -117,6 +98,8 @@ rf_server *rf_server_start(const rf_server_options *options) {
   server->options = *options;
   server->plan = *options->plan;
   server->content = options->content;
+  server->api = (rf_port){.server = server, .answer = rf_answer_api};
+  server->storage = (rf_port){.server = server, .answer = rf_answer_storage};
   rf_mutex_init(&server->lock);
   if (open_server(server)) return server;
   int cause = errno;
@@ -126,18 +109,17 @@ rf_server *rf_server_start(const rf_server_options *options) {
 }
 
 void rf_server_stop(rf_server *server) {
-  if (server->api != NULL) MHD_stop_daemon(server->api);
-  if (server->storage != NULL) MHD_stop_daemon(server->storage);
+  if (server->api.daemon != NULL) MHD_stop_daemon(server->api.daemon);
+  if (server->storage.daemon != NULL) MHD_stop_daemon(server->storage.daemon);
   if (server->spare_socket >= 0) close(server->spare_socket);
   rf_mutex_destroy(&server->lock);
   rf_content_free(&server->generated);
   free(server->chunks);
-  free(server->link_bytes);
   free(server);
 }
 
 const char *rf_server_url(const rf_server *server) {
-  return server->url;
+  return server->api.url;
 }
 
 const char *rf_server_token(const rf_server *server) {
@@ -149,12 +131,8 @@ const rf_content *rf_server_content(const rf_server *server) {
 }
 
 uint64_t rf_server_declared_bytes(const rf_server *server, uint32_t index) {
-  return server->options.sizes == RF_SIZES_WIRE ? server->link_bytes[index]
+  return server->options.sizes == RF_SIZES_WIRE ? server->chunks[index].link_bytes
                                                 : server->content->chunks[index].size_bytes;
-}
-
-bool rf_server_token_leaked(rf_server *server) {
-  return atomic_load(&server->token_leaked);
 }
 
 bool rf_server_is_stalling(rf_server *server) {
@@ -177,7 +155,7 @@ static void replace(char *text, const char *start, const char *rest, const char 
 }
 
 void rf_server_redact(const rf_server *server, char *text) {
-  replace(text, server->storage_url, "0123456789abcdefghijklmnopqrstuvwxyz?&=", "[link]");
+  replace(text, server->storage.url, "0123456789abcdefghijklmnopqrstuvwxyz?&=", "[link]");
   replace(text, server->signature, "", "[signature]");
   replace(text, server->token, "", "[token]");
   replace(text, server->header_value, "", "[header]");

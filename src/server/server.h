@@ -58,7 +58,6 @@ const rf_content *rf_server_content(const rf_server *server);
 // The `byte_count` of a chunk in the manifest.
 uint64_t rf_server_declared_bytes(const rf_server *server, uint32_t index);
 
-bool rf_server_token_leaked(rf_server *server);
 // Whether some answer is being held back on purpose, with its client still connected.
 bool rf_server_is_stalling(rf_server *server);
 // Takes links, the token and header values out of `text`, which does not grow.

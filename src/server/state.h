@@ -5,6 +5,7 @@
 #include <microhttpd.h>
 #include <stdatomic.h>
 
+#include "base/clock.h"
 #include "base/lock.h"
 #include "server/body.h"
 #include "server/server.h"
@@ -23,35 +24,13 @@ typedef struct {
 } rf_counter;
 
 typedef struct {
+  uint64_t link_bytes;  // the `byte_count` of its links, fixed at the start
   rf_counter page;
   rf_counter storage;
   bool link_given;
   uint32_t links;    // issued so far; each carries its number
   uint32_t revoked;  // the newest that storage has turned down
-} rf_chunk_counters;
-
-struct rf_server {
-  rf_server_options options;
-  rf_plan plan;
-  rf_content generated;
-  const rf_content *content;
-  uint64_t *link_bytes;  // the `byte_count` of each chunk's link
-  char token[RF_SECRET_SIZE];
-  char signature[RF_SECRET_SIZE];
-  char header_value[RF_SECRET_SIZE];
-  char url[RF_URL_SIZE];
-  char storage_url[RF_URL_SIZE];
-  struct MHD_Daemon *api;
-  struct MHD_Daemon *storage;
-  int spare_socket;  // never connected: it takes the place of one that is reset
-  atomic_uint stalls;
-  atomic_bool token_leaked;
-
-  rf_mutex lock;  // for the counters, and for calls to `options.observe`
-  rf_counter statement;
-  rf_counter unknown;
-  rf_chunk_counters *chunks;
-};
+} rf_served_chunk;
 
 // A request on its way to an answer.
 typedef struct {
@@ -62,6 +41,32 @@ typedef struct {
   rf_exchange exchange;
 } rf_call;
 
+typedef struct {
+  rf_server *server;
+  enum MHD_Result (*answer)(rf_call *call, const char *path);
+  struct MHD_Daemon *daemon;
+  char url[RF_URL_SIZE];
+} rf_port;
+
+struct rf_server {
+  rf_server_options options;
+  rf_plan plan;
+  rf_content generated;
+  const rf_content *content;
+  char token[RF_SECRET_SIZE];
+  char signature[RF_SECRET_SIZE];
+  char header_value[RF_SECRET_SIZE];
+  rf_port api;
+  rf_port storage;
+  int spare_socket;  // never connected: it takes the place of one that is reset
+  atomic_uint stalls;
+
+  rf_mutex lock;  // for the counters, and for calls to `options.observe`
+  rf_counter statement;
+  rf_counter unknown;
+  rf_served_chunk *chunks;
+};
+
 // Each answers a request for `path`, or gives MHD_NO to end the connection.
 enum MHD_Result rf_answer_api(rf_call *call, const char *path);
 enum MHD_Result rf_answer_storage(rf_call *call, const char *path);
@@ -70,6 +75,7 @@ enum MHD_Result rf_answer_storage(rf_call *call, const char *path);
 bool rf_call_names_chunk(rf_call *call, const char *path, const char *prefix);
 void rf_call_refuse(rf_call *call, int status, const char *mistake);
 // Counts the request, gives it the fault that is due unless it is refused already, and reports it.
+// Only a refused request may have no `series`.
 void rf_call_decide(rf_call *call, rf_counter *counter, const rf_fault_series *series);
 
 // Sends `body`, which it takes, as the exchange's status and fault say.
@@ -79,6 +85,5 @@ void rf_call_pause(const rf_call *call, uint32_t duration_ms);
 
 // A healthy one, for a chunk past the plan's last.
 rf_planned_chunk rf_server_planned(const rf_server *server, uint32_t index);
-int64_t rf_wall_clock_ms(void);
 
 #endif

@@ -12,7 +12,6 @@ static enum MHD_Result look_for_token(void *context, enum MHD_ValueKind kind, co
   if ((kind == MHD_HEADER_KIND && strcasecmp(name, "Authorization") == 0) ||
       strstr(name, token) != NULL || (value != NULL && strstr(value, token) != NULL)) {
     call->exchange.leaks_token = true;
-    atomic_store(&call->server->token_leaked, true);
   }
   return MHD_YES;
 }

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -34,10 +35,6 @@ static void reset(const rf_call *call) {
   dup3(call->server->spare_socket, call->socket, O_CLOEXEC);
 }
 
-static size_t smaller(size_t one, size_t other) {
-  return one < other ? one : other;
-}
-
 static ssize_t read_faulty(void *context, uint64_t position, char *buffer, size_t room_bytes) {
   const faulty_body *faulty = context;
   const rf_server_options *options = &faulty->call.server->options;
@@ -47,12 +44,12 @@ static ssize_t read_faulty(void *context, uint64_t position, char *buffer, size_
     if (kind != RF_FAULT_SHORT_BODY) reset(&faulty->call);
     return MHD_CONTENT_READER_END_WITH_ERROR;
   }
-  size_t size_bytes = smaller(room_bytes, faulty->sent_bytes - position);
+  size_t size_bytes = MIN(room_bytes, faulty->sent_bytes - position);
   if (kind == RF_FAULT_TRICKLE) {
     size_t piece_bytes = faulty->sent_bytes / TRICKLE_PIECES + 1;
     size_t into_piece = position % piece_bytes;
     if (into_piece == 0) rf_call_pause(&faulty->call, options->trickle_ms / TRICKLE_PIECES);
-    size_bytes = smaller(size_bytes, piece_bytes - into_piece);
+    size_bytes = MIN(size_bytes, piece_bytes - into_piece);
   }
   memcpy(buffer, faulty->body.bytes + position, size_bytes);
   return (ssize_t)size_bytes;
@@ -72,7 +69,7 @@ static struct MHD_Response *faulty_response(const rf_call *call, rf_body body) {
                           : kind == RF_FAULT_SHORT_BODY ? RF_SHORT_BY_BYTES
                                                         : body.size_bytes / 2 + 1;
   // A body with too little to withhold is declared longer than it is.
-  size_t declared_bytes = body.size_bytes > withheld_bytes ? body.size_bytes : withheld_bytes;
+  size_t declared_bytes = MAX(body.size_bytes, withheld_bytes);
   *faulty = (faulty_body){*call, body, declared_bytes - withheld_bytes};
   struct MHD_Response *response = MHD_create_response_from_callback(
       declared_bytes, BLOCK_BYTES, read_faulty, faulty, free_faulty);

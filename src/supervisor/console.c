@@ -4,9 +4,9 @@
 #include <stdarg.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 
 static const char *program_name = "riffle";
@@ -83,9 +83,11 @@ void rf_progress(const char *format, ...) {
 }
 
 const char *rf_paint(rf_colour colour) {
-  static const char *const codes[] = {
-      [RF_PLAIN] = "\033[0m",   [RF_RED] = "\033[1;31m", [RF_GREEN] = "\033[32m",
-      [RF_YELLOW] = "\033[33m", [RF_DIM] = "\033[2m",    [RF_BOLD] = "\033[1m"};
+  static const char *const codes[] = {[RF_PLAIN] = "\033[0m",
+                                      [RF_RED] = "\033[1;31m",
+                                      [RF_GREEN] = "\033[32m",
+                                      [RF_YELLOW] = "\033[33m",
+                                      [RF_BOLD] = "\033[1m"};
   const char *no_colour = getenv("NO_COLOR");
   if (no_colour != NULL && no_colour[0] != '\0') return "";
   return is_smart_terminal(text_on_stderr ? STDERR_FILENO : STDOUT_FILENO) ? codes[colour] : "";
@@ -135,7 +137,5 @@ bool rf_terminated(void) {
 }
 
 double rf_now_s(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+  return (double)rf_monotonic_us() / 1e6;
 }

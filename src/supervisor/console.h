@@ -33,7 +33,7 @@ RF_PRINTS rf_exit rf_complain(const char *format, ...);
 // One line that replaces itself. It shows only on a terminal.
 RF_PRINTS void rf_progress(const char *format, ...);
 
-typedef enum { RF_PLAIN, RF_RED, RF_GREEN, RF_YELLOW, RF_DIM, RF_BOLD } rf_colour;
+typedef enum { RF_PLAIN, RF_RED, RF_GREEN, RF_YELLOW, RF_BOLD } rf_colour;
 // The escape sequence, or "" unless the text goes to a terminal and NO_COLOR is unset.
 const char *rf_paint(rf_colour colour);
 

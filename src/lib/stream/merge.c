@@ -8,7 +8,7 @@
 #include "lib/stream/stage.h"
 
 typedef struct slot {
-  rf_request request;
+  rf_stage_call call;
   rf_queue_link open_link;
   rf_queue_link turn_link;  // In `due` or `ready`.
   rf_generator *source;
@@ -21,7 +21,7 @@ typedef struct merge {
   size_t limit;
   bool sequenced;
   rf_generator *outer;
-  rf_request outer_request;
+  rf_stage_call outer_call;
   bool outer_pending;
   bool outer_ended;
   slot *spare;     // Allocated before the outer source is pulled, so its answer has a place.
@@ -30,9 +30,9 @@ typedef struct merge {
   rf_queue ready;  // Slots whose value may be delivered.
 } merge;
 
-static void on_inner_answer(rf_request *request, rf_result result) RF_UNCHECKED {
-  merge *self = (merge *)request->stage;
-  slot *inner = RF_OWNER(request, slot, request);
+static void on_inner_answer(rf_stage_call *call, rf_result result) RF_UNCHECKED {
+  merge *self = (merge *)call->stage;
+  slot *inner = RF_OWNER(call, slot, call);
   if (result.kind == RF_RESULT_ERROR) {
     rf_stage_stop_locked(&self->stage, result.error);
   } else if (result.kind == RF_RESULT_END) {
@@ -52,7 +52,7 @@ static void stop_if_exhausted_locked(merge *self) RF_REQUIRES(self->stage.lock) 
 static void open_slot_locked(merge *self, rf_result result) RF_REQUIRES(self->stage.lock) {
   slot *inner = self->spare;
   self->spare = NULL;
-  *inner = (slot){.request = {.stage = &self->stage, .answer = on_inner_answer},
+  *inner = (slot){.call = {.stage = &self->stage, .answer = on_inner_answer},
                   .source = rf_value_generator(result.value)};
   rf_queue_push(&self->open, &inner->open_link);
   if (inner->source) {
@@ -63,8 +63,8 @@ static void open_slot_locked(merge *self, rf_result result) RF_REQUIRES(self->st
   }
 }
 
-static void on_outer_answer(rf_request *request, rf_result result) RF_UNCHECKED {
-  merge *self = (merge *)request->stage;
+static void on_outer_answer(rf_stage_call *call, rf_result result) RF_UNCHECKED {
+  merge *self = (merge *)call->stage;
   self->outer_pending = false;
   if (result.kind == RF_RESULT_ERROR) {
     rf_stage_stop_locked(&self->stage, result.error);
@@ -115,14 +115,14 @@ static void pull_outer_locked(merge *self) RF_REQUIRES(self->stage.lock) {
     return;
   }
   self->outer_pending = true;
-  rf_stage_request_locked(&self->stage, &self->outer_request, self->outer);
+  rf_stage_pull_locked(&self->stage, &self->outer_call, self->outer);
 }
 
 static void serve_slot_locked(merge *self, slot *inner) RF_REQUIRES(self->stage.lock) {
   if (inner->ended) {
     close_slot_locked(self, inner);
   } else {
-    rf_stage_request_locked(&self->stage, &inner->request, inner->source);
+    rf_stage_pull_locked(&self->stage, &inner->call, inner->source);
   }
 }
 
@@ -163,7 +163,7 @@ static rf_error *new_merge(rf_generator **stream, size_t limit, bool sequenced) 
   self->limit = limit;
   self->sequenced = sequenced;
   self->outer = *stream;
-  self->outer_request = (rf_request){.stage = &self->stage, .answer = on_outer_answer};
+  self->outer_call = (rf_stage_call){.stage = &self->stage, .answer = on_outer_answer};
   *stream = &self->stage.generator;
   return NULL;
 }

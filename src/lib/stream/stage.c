@@ -19,7 +19,7 @@ void rf_stage_stop_locked(rf_stage *stage, rf_error *error) {
 
 static bool take_result_locked(rf_stage *stage, rf_result *result) RF_REQUIRES(stage->lock) {
   if (!stage->stopped) return stage->type->take(stage, result);
-  if (stage->requests > 0) return false;
+  if (stage->calls > 0) return false;
   *result = stage->error ? rf_result_error(stage->error) : rf_result_end();
   stage->error = NULL;
   return true;
@@ -70,7 +70,7 @@ static void drive_and_unlock(rf_stage *stage) RF_RELEASES(stage->lock) {
   stage->driver = pthread_self();
   while (step_locked(stage)) settle_locked(stage);
   stage->driving = stage->has_driver = false;
-  bool is_over = stage->closed && stage->requests == 0 && stage->cleanups == 0;
+  bool is_over = stage->closed && stage->calls == 0 && stage->cleanups == 0;
   rf_unlock(&stage->lock);
   if (is_over) finish_close(stage);
 }

@@ -40,7 +40,7 @@ struct rf_stage {
   rf_mutex lock;
   rf_queue waiting;  // Pending futures.
   rf_queue settled;  // Finished futures whose callbacks have yet to run.
-  size_t requests;   // Unanswered pulls and calls. Terminals wait for these.
+  size_t calls;      // Unanswered rf_stage_calls. Terminals wait for these.
   size_t cleanups;   // Unfinished closes and drops. Close waits for these too.
   bool started;
   bool driving;
@@ -53,13 +53,14 @@ struct rf_stage {
   void *closed_argument;
 };
 
-// One pull or call in flight. Its memory must last until it is answered or the stage is destroyed.
-typedef struct rf_request {
+// A pull of a source, or a call of a map function, in flight. Its memory must last until it is
+// answered or the stage is destroyed.
+typedef struct rf_stage_call {
   rf_stage *stage;
   // Takes the answer, with the lock held. After a stop, answers are discarded instead.
-  void (*answer)(struct rf_request *request, rf_result result);
+  void (*answer)(struct rf_stage_call *call, rf_result result);
   rf_listener listener;
-} rf_request;
+} rf_stage_call;
 
 // A zeroed operator of `size` bytes, or NULL without memory.
 void *rf_stage_new(size_t size, const rf_stage_type *type);
@@ -72,9 +73,9 @@ void rf_stage_stop_locked(rf_stage *stage, rf_error *error) RF_REQUIRES(stage->l
 void rf_stage_advance_and_unlock(rf_stage *stage) RF_RELEASES(stage->lock);
 
 // Each of these calls out. The first two are for the driver.
-void rf_stage_request_locked(rf_stage *stage, rf_request *request, rf_generator *source)
+void rf_stage_pull_locked(rf_stage *stage, rf_stage_call *call, rf_generator *source)
     RF_REQUIRES(stage->lock);
-void rf_stage_apply_locked(rf_stage *stage, rf_request *request, rf_map_function *function,
+void rf_stage_apply_locked(rf_stage *stage, rf_stage_call *call, rf_map_function *function,
                            void *context, rf_value value) RF_REQUIRES(stage->lock);
 void rf_stage_close_source_locked(rf_stage *stage, rf_generator *source) RF_REQUIRES(stage->lock);
 void rf_stage_discard_locked(rf_stage *stage, rf_result result) RF_REQUIRES(stage->lock);

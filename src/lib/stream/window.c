@@ -6,7 +6,7 @@
 #include "lib/stream/error.h"
 
 typedef struct rf_window_job {
-  rf_request request;
+  rf_stage_call call;
   rf_queue_link link;
   rf_result result;
   bool done;
@@ -25,23 +25,23 @@ static void stop_at_terminal_locked(rf_window *self) RF_REQUIRES(self->stage.loc
   oldest->result = rf_result_end();
 }
 
-static void finish_job(rf_request *request, rf_result result) RF_UNCHECKED {
-  rf_window *self = (rf_window *)request->stage;
-  job *finished = RF_OWNER(request, job, request);
+static void finish_job(rf_stage_call *call, rf_result result) RF_UNCHECKED {
+  rf_window *self = (rf_window *)call->stage;
+  job *finished = RF_OWNER(call, job, call);
   finished->result = result;
   finished->done = true;
   if (result.kind != RF_RESULT_VALUE) self->saw_terminal = true;
   stop_at_terminal_locked(self);
 }
 
-static void on_fetched(rf_request *request, rf_result result) {
-  rf_window *self = (rf_window *)request->stage;
+static void on_fetched(rf_stage_call *call, rf_result result) {
+  rf_window *self = (rf_window *)call->stage;
   self->fetching--;
   if (self->function && result.kind == RF_RESULT_VALUE) {
-    self->unmapped = RF_OWNER(request, job, request);
+    self->unmapped = RF_OWNER(call, job, call);
     self->unmapped->result = result;
   } else {
-    finish_job(request, result);
+    finish_job(call, result);
   }
 }
 
@@ -61,8 +61,8 @@ static void map_locked(rf_window *self) RF_REQUIRES(self->stage.lock) {
   rf_value value = next->result.value;
   self->unmapped = NULL;
   next->result = rf_result_end();
-  next->request.answer = finish_job;
-  rf_stage_apply_locked(&self->stage, &next->request, self->function, self->context, value);
+  next->call.answer = finish_job;
+  rf_stage_apply_locked(&self->stage, &next->call, self->function, self->context, value);
 }
 
 static void fetch_locked(rf_window *self) RF_REQUIRES(self->stage.lock) {
@@ -71,10 +71,10 @@ static void fetch_locked(rf_window *self) RF_REQUIRES(self->stage.lock) {
     rf_stage_stop_locked(&self->stage, rf_error_no_memory());
     return;
   }
-  *next = (job){.request = {.stage = &self->stage, .answer = on_fetched}};
+  *next = (job){.call = {.stage = &self->stage, .answer = on_fetched}};
   rf_queue_push(&self->jobs, &next->link);
   self->fetching++;
-  rf_stage_request_locked(&self->stage, &next->request, self->source);
+  rf_stage_pull_locked(&self->stage, &next->call, self->source);
 }
 
 static bool should_fetch_locked(const rf_window *self) RF_REQUIRES(self->stage.lock) {

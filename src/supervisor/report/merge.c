@@ -26,10 +26,10 @@ static json_t *target_named(json_t *report, const char *name) {
 static long long count_interleavings(const json_t *report, const json_t *target) {
   rf_sketch all = {0};
   RF_EACH(shard, report, "shards") {
-    RF_EACH(result, shard, "results") {
+    RF_EACH(search, shard, "results") {
       rf_sketch one;
-      if (!rf_fields_agree(result, target, "target")) continue;
-      if (rf_journal_read_sketch(rf_field_text(result, "sketch"), &one))
+      if (!rf_fields_agree(search, target, "target")) continue;
+      if (rf_journal_read_sketch(rf_field_text(search, "sketch"), &one))
         rf_sketch_merge(&all, &one);
     }
   }
@@ -46,27 +46,27 @@ static bool covers_rule(const json_t *known, const json_t *finding) {
          (form[0] == '\0' || rf_field_is(finding, "form", form));
 }
 
-static bool matches(const json_t *known, const json_t *result, const json_t *finding) {
-  return rf_fields_agree(known, result, "target") && covers_rule(known, finding) &&
-         fnmatch(rf_field_text(known, "subject"), rf_field_text(result, "subject"), 0) == 0;
+static bool matches(const json_t *known, const json_t *search, const json_t *finding) {
+  return rf_fields_agree(known, search, "target") && covers_rule(known, finding) &&
+         fnmatch(rf_field_text(known, "subject"), rf_field_text(search, "subject"), 0) == 0;
 }
 
-static bool is_known(const json_t *shard, const json_t *result, const json_t *finding) {
+static bool is_known(const json_t *shard, const json_t *search, const json_t *finding) {
   RF_EACH(known, shard, "known") {
-    if (matches(known, result, finding)) return true;
+    if (matches(known, search, finding)) return true;
   }
   return false;
 }
 
-static json_t *replay_command(const json_t *result, const char *case_path) {
+static json_t *replay_command(const json_t *search, const char *case_path) {
   char *program = rf_shell_quote(rf_program());
-  char *target = rf_shell_quote(rf_field_text(result, "target_path"));
+  char *target = rf_shell_quote(rf_field_text(search, "target_path"));
   char *path = rf_shell_quote(case_path);
   // A result folder, like a case, never says what program to run.
-  bool is_program = strncmp(rf_field_text(result, "subject"), RF_PROGRAM_SUBJECT,
+  bool is_program = strncmp(rf_field_text(search, "subject"), RF_PROGRAM_SUBJECT,
                             strlen(RF_PROGRAM_SUBJECT)) == 0;
   char *command =
-      rf_field_is(result, "target_path", "")
+      rf_field_is(search, "target_path", "")
           ? rf_format("%s replay %s%s", program, path, is_program ? " -- PROGRAM ARGS" : "")
           : rf_format("%s replay --target %s %s", program, target, path);
   json_t *text = rf_json_text(command);
@@ -88,7 +88,7 @@ static bool is_inside(const char *folder, const char *path) {
   return inside;
 }
 
-static void attach_case(json_t *group, json_t *shard, const json_t *result, const json_t *finding) {
+static void attach_case(json_t *group, json_t *shard, const json_t *search, const json_t *finding) {
   const char *folder = rf_field_text(shard, "folder");
   const char *name = rf_field_text(finding, "case");
   char *path = rf_format("%s%s/%s", folder[0] == '-' ? "./" : "", folder, name);
@@ -96,23 +96,23 @@ static void attach_case(json_t *group, json_t *shard, const json_t *result, cons
     size_t size = 0;
     char *text = rf_read_file(path, MAX_SHOWN_CASE_BYTES, &size);
     json_object_set_new(group, "case", rf_json_text(path));
-    json_object_set_new(group, "replay", replay_command(result, path));
+    json_object_set_new(group, "replay", replay_command(search, path));
     if (text != NULL) json_object_set_new(group, "case_text", rf_json_text(text));
     free(text);
   } else {
     rf_field_remark(shard, "problems", "the case for %s in %s is not in the folder",
-                    rf_field_text(finding, "rule"), rf_field_text(result, "target"));
+                    rf_field_text(finding, "rule"), rf_field_text(search, "target"));
   }
   free(path);
 }
 
-static json_t *describe(json_t *shard, const json_t *result, const json_t *finding) {
+static json_t *describe(json_t *shard, const json_t *search, const json_t *finding) {
   json_t *group = json_object();
-  rf_fields_copy(group, result, "target", "subject", "command", "seed", NULL);
+  rf_fields_copy(group, search, "target", "subject", "command", "seed", NULL);
   rf_fields_copy(group, finding, "rule", "form", "place", "message", "sanitizer", "exact",
                  "timeline", "report", NULL);
-  json_object_set_new(group, "known", json_boolean(is_known(shard, result, finding)));
-  attach_case(group, shard, result, finding);
+  json_object_set_new(group, "known", json_boolean(is_known(shard, search, finding)));
+  attach_case(group, shard, search, finding);
   return group;
 }
 
@@ -147,23 +147,23 @@ static json_t *join_group(json_t *groups, json_t *added) {
   return added;
 }
 
-static void add_finding(json_t *report, json_t *shard, const json_t *result,
+static void add_finding(json_t *report, json_t *shard, const json_t *search,
                         const json_t *finding) {
-  json_t *group = join_group(json_object_get(report, "findings"), describe(shard, result, finding));
+  json_t *group = join_group(json_object_get(report, "findings"), describe(shard, search, finding));
   rf_field_add(group, "hits", rf_field_count(finding, "hits"));
   rf_field_include(group, "folders", json_string(rf_field_text(shard, "folder")));
 }
 
-static void count_runs(json_t *target, const json_t *result) {
-  long long runs = rf_field_count(result, "runs");
+static void count_runs(json_t *target, const json_t *search) {
+  long long runs = rf_field_count(search, "runs");
   rf_field_add(target, "runs", runs);
-  rf_field_add(target, "gave_up", rf_field_count(result, "gave_up"));
-  if (rf_field_is(result, "command", "fuzz")) rf_field_add(target, "fuzz_runs", runs);
-  if (rf_field_is(result, "command", "stress")) rf_field_add(target, "stress_runs", runs);
-  if (rf_field_is(result, "command", "replay")) rf_field_add(target, "replay_runs", runs);
+  rf_field_add(target, "gave_up", rf_field_count(search, "gave_up"));
+  if (rf_field_is(search, "command", "fuzz")) rf_field_add(target, "fuzz_runs", runs);
+  if (rf_field_is(search, "command", "stress")) rf_field_add(target, "stress_runs", runs);
+  if (rf_field_is(search, "command", "replay")) rf_field_add(target, "replay_runs", runs);
   json_t *seconds = json_object_get(target, "seconds");
   json_real_set(seconds,
-                json_real_value(seconds) + json_number_value(json_object_get(result, "seconds")));
+                json_real_value(seconds) + json_number_value(json_object_get(search, "seconds")));
 }
 
 static void add_commit(json_t *report, const json_t *from) {
@@ -172,31 +172,31 @@ static void add_commit(json_t *report, const json_t *from) {
 }
 
 // Such a case passes, but no longer pins down the run that it was saved for.
-static void list_diverged(json_t *report, const json_t *result) {
-  RF_EACH(name, result, "diverged") {
-    json_t *entry = json_pack("{s:s,s:O}", "target", rf_field_text(result, "target"), "case", name);
+static void list_diverged(json_t *report, const json_t *search) {
+  RF_EACH(name, search, "diverged") {
+    json_t *entry = json_pack("{s:s,s:O}", "target", rf_field_text(search, "target"), "case", name);
     rf_field_include(report, "diverged", entry);
   }
 }
 
-static void add_result(json_t *report, json_t *shard, const json_t *result) {
-  json_t *target = target_named(report, rf_field_text(result, "target"));
-  count_runs(target, result);
-  rf_fields_copy(target, result, "subject", NULL);
-  if (!rf_field_is(result, "unjudged", "")) {
+static void add_search(json_t *report, json_t *shard, const json_t *search) {
+  json_t *target = target_named(report, rf_field_text(search, "target"));
+  count_runs(target, search);
+  rf_fields_copy(target, search, "subject", NULL);
+  if (!rf_field_is(search, "unjudged", "")) {
     json_object_set_new(target, "verdict", json_string("incomplete"));
   }
-  rf_field_add(report, "runs", rf_field_count(result, "runs"));
-  rf_field_add(shard, "runs", rf_field_count(result, "runs"));
-  list_diverged(report, result);
-  RF_EACH(finding, result, "findings") add_finding(report, shard, result, finding);
+  rf_field_add(report, "runs", rf_field_count(search, "runs"));
+  rf_field_add(shard, "runs", rf_field_count(search, "runs"));
+  list_diverged(report, search);
+  RF_EACH(finding, search, "findings") add_finding(report, shard, search, finding);
   // A job names its checkout's commit. A binary that it had no need to rebuild has an older one.
-  add_commit(report, rf_field_is(shard, "commit", "") ? result : shard);
+  add_commit(report, rf_field_is(shard, "commit", "") ? search : shard);
 
-  json_t *search = json_object();
-  rf_fields_copy(search, result, "command", "target", "seed", "threads", "cores", "runs", "seconds",
+  json_t *row = json_object();
+  rf_fields_copy(row, search, "command", "target", "seed", "threads", "cores", "runs", "seconds",
                  NULL);
-  json_array_append_new(json_object_get(shard, "searches"), search);
+  json_array_append_new(json_object_get(shard, "searches"), row);
 }
 
 static void add_shard(json_t *report, const char *folder) {
@@ -204,7 +204,7 @@ static void add_shard(json_t *report, const char *folder) {
   json_array_append_new(json_object_get(report, "shards"), shard);
   json_object_set_new(shard, "searches", json_array());
   rf_field_add(shard, "runs", 0);
-  RF_EACH(result, shard, "results") add_result(report, shard, result);
+  RF_EACH(search, shard, "results") add_search(report, shard, search);
   RF_EACH(problem, shard, "problems") {
     rf_field_remark(report, "problems", "%s: %s", folder, json_string_value(problem));
   }

@@ -12,8 +12,8 @@
 
 typedef struct {
   json_t *shard;
-  json_t *running;  // by id: the commands that have begun and not ended
-  json_t *results;  // by id and target
+  json_t *running;   // by id: the commands that have begun and not ended
+  json_t *searches;  // by id and target
   bool is_too_new;
 } reading;
 
@@ -32,17 +32,17 @@ static void take_begin(reading *state, json_t *record) {
                  NULL);
 }
 
-static bool is_whole_result(const json_t *record) {
+static bool is_whole_search(const json_t *record) {
   RF_EACH(finding, record, "findings") {
     if (rf_field_is(finding, "rule", "")) return false;
   }
   return !rf_field_is(record, "target", "") && json_is_array(json_object_get(record, "findings"));
 }
 
-static bool take_result(reading *state, json_t *record) {
-  if (!is_whole_result(record)) return false;
+static bool take_search(reading *state, json_t *record) {
+  if (!is_whole_search(record)) return false;
   char *key = rf_format("%s %s", rf_field_text(record, "id"), rf_field_text(record, "target"));
-  json_object_set(state->results, key, record);
+  json_object_set(state->searches, key, record);
   free(key);
   return true;
 }
@@ -59,7 +59,7 @@ static void take_canary(json_t *shard, const json_t *record) {
 // Returns false if the record is damaged. Other kinds are a later release's, and are passed over.
 static bool take_record(reading *state, json_t *record) {
   const char *kind = rf_field_text(record, "record");
-  if (strcmp(kind, "result") == 0) return take_result(state, record);
+  if (strcmp(kind, "result") == 0) return take_search(state, record);
   if (strcmp(kind, "begin") == 0) take_begin(state, record);
   if (strcmp(kind, "canary") == 0) take_canary(state->shard, record);
   if (strcmp(kind, "problem") == 0) PROBLEM(state->shard, "%s", rf_field_text(record, "text"));
@@ -93,8 +93,8 @@ static void read_records(reading *state, FILE *file) {
 static bool is_recorded(const json_t *shard, const char *path) {
   size_t stem =
       strlen(path) - strlen(rf_ends_with(path, ".original.case") ? ".original.case" : ".case");
-  RF_EACH(result, shard, "results") {
-    RF_EACH(finding, result, "findings") {
+  RF_EACH(search, shard, "results") {
+    RF_EACH(finding, search, "findings") {
       const char *recorded = rf_field_text(finding, "case");
       if (strncmp(recorded, path, stem) == 0 && strcmp(recorded + stem, ".case") == 0) return true;
     }
@@ -127,14 +127,14 @@ static void list_unrecorded(json_t *shard, const char *folder) {
 
 static void conclude(reading *state) {
   const char *key = NULL;
-  json_t *result = NULL;
+  json_t *search = NULL;
   bool has_run = false;
-  json_object_foreach(state->results, key, result) {
-    json_array_append(json_object_get(state->shard, "results"), result);
-    has_run = has_run || rf_field_count(result, "runs") > 0;
-    if (rf_field_is(result, "unjudged", "")) continue;
-    PROBLEM(state->shard, "could not judge %s: %s", rf_field_text(result, "target"),
-            rf_field_text(result, "unjudged"));
+  json_object_foreach(state->searches, key, search) {
+    json_array_append(json_object_get(state->shard, "results"), search);
+    has_run = has_run || rf_field_count(search, "runs") > 0;
+    if (rf_field_is(search, "unjudged", "")) continue;
+    PROBLEM(state->shard, "could not judge %s: %s", rf_field_text(search, "target"),
+            rf_field_text(search, "unjudged"));
   }
   if (json_object_size(state->running) > 0) PROBLEM(state->shard, "it was cut off before its end");
   if (!has_run && rf_field_length(state->shard, "problems") == 0) {
@@ -148,12 +148,12 @@ json_t *rf_read_shard(const char *folder) {
   char *path = rf_format("%s/" RF_JOURNAL_NAME, folder);
   FILE *file = fopen(path, "re");
   if (file != NULL) {
-    reading state = {.shard = shard, .running = json_object(), .results = json_object()};
+    reading state = {.shard = shard, .running = json_object(), .searches = json_object()};
     read_records(&state, file);
     fclose(file);
     conclude(&state);
     json_decref(state.running);
-    json_decref(state.results);
+    json_decref(state.searches);
   } else if (errno != ENOENT) {
     PROBLEM(shard, "cannot read " RF_JOURNAL_NAME ": %s", strerror(errno));
   } else {

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "lib/chunk/clock.h"
+#include "base/clock.h"
 #include "lib/chunk/error.h"
 #include "lib/chunk/http/body.h"
 #include "lib/chunk/http/url.h"

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/chunk/clock.h"
+#include "base/clock.h"
 #include "lib/chunk/http/document.h"
 #include "lib/chunk/http/output.h"
 

@@ -122,8 +122,10 @@ Test(manifest, any_timestamp_reads_back_in_any_zone) {
     char text[40];
     format_time(text, ms, i % 2 ? 0 : rand_r(&state) % 1680 - 840);
     cr_assert(rf_parse_timestamp(text, &read_ms) && read_ms == ms, "%s", text);
-    text[(size_t)rand_r(&state) % strlen(text)] = i % 4 < 2 ? '\0' : 'x';
-    cr_assert_not(rf_parse_timestamp(text, &read_ms), "%s", text);
+    size_t at = (size_t)rand_r(&state) % strlen(text);
+    bool leaves_whole_hours = i % 4 == 0 && at == strlen(text) - strlen(":00");
+    text[at] = i % 4 < 2 ? '\0' : 'x';
+    cr_assert_eq(rf_parse_timestamp(text, &read_ms), leaves_whole_hours, "%s", text);
   }
 }
 

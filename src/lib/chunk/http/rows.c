@@ -3,13 +3,8 @@
 #include <inttypes.h>
 
 #include "base/arrow.h"
+#include "base/util.h"
 #include "lib/chunk/error.h"
-
-static uint64_t count_lines(const uint8_t *bytes, size_t size_bytes) {
-  uint64_t count = size_bytes > 0 && bytes[size_bytes - 1] != '\n';
-  for (size_t i = 0; i < size_bytes; i++) count += bytes[i] == '\n';
-  return count;
-}
 
 // Follows only brackets and strings: a parsed tree would take many times the chunk's memory.
 static bool count_json_rows(const uint8_t *bytes, size_t size_bytes, uint64_t *count) {
@@ -33,7 +28,7 @@ static bool count_rows(rf_http_format format, const uint8_t *bytes, size_t size_
                        uint64_t *count) {
   if (format == RF_FORMAT_ARROW_STREAM) return rf_count_arrow_rows(bytes, size_bytes, count);
   if (format == RF_FORMAT_JSON_ARRAY) return count_json_rows(bytes, size_bytes, count);
-  *count = count_lines(bytes, size_bytes);
+  *count = rf_count_lines(bytes, size_bytes);
   return true;
 }
 

@@ -6,8 +6,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/lock.h"
-#include "lib/chunk/clock.h"
 #include "lib/chunk/error.h"
 #include "lib/chunk/http/body.h"
 #include "lib/chunk/http/exchange.h"
@@ -48,12 +48,10 @@ static bool collect(void *context, const void *bytes, size_t size_bytes, uint64_
 }
 
 static void read_api_reply(http *h, const rf_request *request, const api_reply *answer) {
-  struct timespec now;
-  clock_gettime(CLOCK_REALTIME, &now);
   rf_lock(&h->lock);
   rf_api_reader reader = {.request = request,
                           .manifest = &h->manifest,
-                          .now_ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000,
+                          .now_ms = rf_wall_clock_ms(),
                           .accept_truncated = h->accept_truncated,
                           .token = h->token,
                           .error = answer->error};

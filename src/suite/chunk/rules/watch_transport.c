@@ -1,7 +1,6 @@
 // The transport's side of the watch. It judges replies against the truth for itself, and so never
 // takes the subject's word for a failure.
-#include <time.h>
-
+#include "base/clock.h"
 #include "suite/chunk/rules/watch.h"
 #include "worker/harness/harness.h"
 
@@ -15,12 +14,6 @@ typedef struct passage {
   bool has_first_link;
   bool has_bad_link;
 } passage;
-
-static uint64_t now_us(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
-}
 
 static void really_disconnect(const rf_watch *w, void *connection) {
   if (connection) w->inner.disconnect(w->inner.context, connection);
@@ -66,7 +59,7 @@ static bool pass_link(void *receiver, const rf_link *link) {
   rf_observe_end();
   bool taken = p->request->link(p->request->receiver, link);
   rf_observe_begin();
-  if (known) rf_attempts_link_taken(&p->watch->attempts, link, now_us());
+  if (known) rf_attempts_link_taken(&p->watch->attempts, link, rf_monotonic_us());
   rf_observe_end();
   return taken;
 }
@@ -125,7 +118,7 @@ static void *begin_request(const passage *p) {
   void *connection = rf_sockets_begin_request(&w->sockets, p->socket);
   if (!connection) return NULL;
   w->requests[kind]++;
-  rf_attempts_begin(&w->attempts, kind, p->chunk, now_us());
+  rf_attempts_begin(&w->attempts, kind, p->chunk, rf_monotonic_us());
   if (kind == RF_REQUEST_CHUNK && w->reports_attempts) {
     rf_history_expect_start(&w->histories[p->chunk], p->chunk,
                             w->attempts.records[kind][p->chunk].begun);
@@ -141,7 +134,7 @@ static void *end_request(const passage *p, const rf_reply *reply) {
   bool corrupt = was_corrupt(p, reply);
   announce_reply(p, reply, corrupt);
   w->requests[p->request->kind]--;
-  rf_attempts_end(&w->attempts, p->request->kind, p->chunk, reply, corrupt, now_us());
+  rf_attempts_end(&w->attempts, p->request->kind, p->chunk, reply, corrupt, rf_monotonic_us());
   rf_cause cause = reply->error.cause;
   bool sound = cause == RF_CAUSE_NONE || cause == RF_CAUSE_STATUS || cause == RF_CAUSE_PENDING;
   return rf_sockets_end_request(&w->sockets, p->socket, sound);
@@ -204,7 +197,7 @@ static bool watched_verify(void *context, uint32_t chunk, const void *bytes, siz
   }
   rf_observe_begin();
   rf_event_about("chunk", chunk, "chunk %u is not whole", chunk);
-  rf_attempts_end(&w->attempts, RF_REQUEST_CHUNK, chunk, &(rf_reply){0}, true, now_us());
+  rf_attempts_end(&w->attempts, RF_REQUEST_CHUNK, chunk, &(rf_reply){0}, true, rf_monotonic_us());
   rf_observe_end();
   return false;
 }

@@ -1,7 +1,7 @@
 // Plays a workload's consumer, and the thread that closes under it.
 #include <stdlib.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/lock.h"
 #include "suite/chunk/rules/watch.h"
 #include "suite/chunk/scenario/workload.h"
@@ -54,7 +54,7 @@ static void *run_closer(void *context) {
 }
 
 static void sleep_us(uint64_t us) {
-  struct timespec left = {.tv_sec = (time_t)(us / 1000000), .tv_nsec = (long)(us % 1000000) * 1000};
+  struct timespec left = rf_timespec_of_us(us);
   while (nanosleep(&left, &left) != 0) continue;
 }
 
@@ -71,7 +71,7 @@ static void observe_quiet(consumer *c, bool before_pause) {
 
 // A short pause ends within a first backoff.
 static void pause_reading(consumer *c) {
-  uint64_t tick_us = (uint64_t)c->workload->tick_ms * 1000;
+  uint64_t tick_us = rf_us_of_ms(c->workload->tick_ms);
   rf_event("consumer pauses");
   c->paused = true;
   if (!c->workload->long_pause) {
@@ -79,7 +79,7 @@ static void pause_reading(consumer *c) {
     return;
   }
   observe_quiet(c, true);
-  sleep_us((uint64_t)c->workload->options.idle_ms * 2 * 1000);
+  sleep_us(2 * rf_us_of_ms(c->workload->options.idle_ms));
   observe_quiet(c, false);
 }
 

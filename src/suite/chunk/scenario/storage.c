@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "worker/harness/harness.h"
 
 enum { LONG_LINK_MS = 15 * 60 * 1000, A_DAY_MS = 24 * 60 * 60 * 1000 };
@@ -26,14 +26,8 @@ typedef struct exchange {
   rf_fault fault;
 } exchange;
 
-static uint64_t now_us(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_REALTIME, &now);
-  return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
-}
-
 static uint64_t ticks_us(const exchange *x, uint32_t ticks) {
-  return (uint64_t)ticks * x->storage->workload->tick_ms * 1000;
+  return ticks * rf_us_of_ms(x->storage->workload->tick_ms);
 }
 
 static bool fail(exchange *x, rf_cause cause, const char *why) {
@@ -63,8 +57,7 @@ static bool linger(exchange *x, uint32_t ticks) {
   if (ticks == 0) {
     rf_point();
   } else {
-    uint64_t until_us = now_us() + ticks_us(x, ticks);
-    struct timespec until = {(time_t)(until_us / 1000000), (long)(until_us % 1000000) * 1000};
+    struct timespec until = rf_timespec_of_us(rf_clock_us(CLOCK_REALTIME) + ticks_us(x, ticks));
     rf_lock(&s->lock);
     while (!is_interrupted(s)) {
       if (pthread_cond_timedwait(&s->woken, &s->lock.native, &until) == ETIMEDOUT) break;
@@ -116,7 +109,7 @@ static bool send_link(exchange *x, uint32_t chunk) {
   rf_link_life life = s->workload->plan.chunks[chunk].link_life;
   rf_observe_begin();
   uint32_t number = ++s->chunks[chunk].links_given;
-  if (number == 1) s->chunks[chunk].first_link_us = now_us();
+  if (number == 1) s->chunks[chunk].first_link_us = rf_clock_us(CLOCK_REALTIME);
   if (number == 1 && life != RF_LINK_LONG) {
     link.lifetime_ms = life == RF_LINK_SHORT ? RF_SHORT_LINK_TICKS * s->workload->tick_ms : 0;
     s->tally.expired_on_arrival |= life == RF_LINK_EXPIRED;
@@ -193,7 +186,7 @@ static void admit(exchange *x, uint32_t link) {
   const rf_plan *plan = &x->storage->workload->plan;
   rf_stored_chunk *stored = &x->storage->chunks[x->chunk];
   rf_link_life life = plan->chunks[x->chunk].link_life;
-  uint64_t age_us = now_us() - stored->first_link_us;
+  uint64_t age_us = rf_clock_us(CLOCK_REALTIME) - stored->first_link_us;
   if (life == RF_LINK_SHORT) tally_short_link(x, age_us);
   bool too_old = life == RF_LINK_EXPIRED ||
                  (life == RF_LINK_SHORT && age_us >= ticks_us(x, RF_SHORT_LINK_TICKS));

@@ -30,8 +30,9 @@ static void close_source(rf_generator *generator, void (*closed)(void *argument)
 
 void rf_pool_watch_start(rf_pool_watch *watch, rf_pool *pool, rf_generator **source) {
   static const rf_generator_type type = {pull_source, close_source};
-  *watch = (rf_pool_watch){
-      .generator = {&type}, .source = *source, .probe = {.run = note_thread, .argument = watch}};
+  *watch = (rf_pool_watch){.generator = {&type},
+                           .source = *source,
+                           .first_task = {.run = note_thread, .argument = watch}};
   *source = &watch->generator;
-  rf_pool_submit(pool, &watch->probe);
+  rf_pool_submit(pool, &watch->first_task);
 }

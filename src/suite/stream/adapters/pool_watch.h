@@ -9,7 +9,7 @@
 typedef struct rf_pool_watch {
   rf_generator generator;
   rf_generator *source;
-  rf_task probe;
+  rf_task first_task;
   // In observer sections only.
   bool knows_thread;
   pthread_t thread;

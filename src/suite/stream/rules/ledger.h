@@ -9,6 +9,10 @@
 #include <pthread.h>
 #include <riffle/subject.h>
 
+static inline bool rf_is_terminal(rf_item item) {
+  return item.kind == RF_ITEM_END || item.kind == RF_ITEM_ERROR;
+}
+
 // One pull by the consumer. The caller gives it zeroed, and keeps it for the whole run.
 typedef struct rf_pull_record {
   struct rf_pull_record *older;

@@ -9,10 +9,6 @@ static inline bool rf_is_earlier(const rf_pull_record *one, const rf_pull_record
   return one->returned < other->began;
 }
 
-static inline bool rf_is_terminal(rf_item item) {
-  return item.kind == RF_ITEM_END || item.kind == RF_ITEM_ERROR;
-}
-
 // Nothing has happened that lets the operator give up.
 static inline bool rf_is_healthy(const rf_ledger *ledger) {
   return ledger->failure_count == 0 && !ledger->cancelled && !ledger->closing &&

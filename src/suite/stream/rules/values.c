@@ -11,7 +11,7 @@ static rf_value_record *find_value(const rf_ledger *ledger, int id) {
 
 void rf_note_value(rf_ledger *ledger, rf_inlet *input, uint32_t position, int id) {
   int64_t index = (int64_t)id - ledger->id_base - 1;
-  if (index < 0 || index >= ledger->value_count) return;  // The operator before is at fault.
+  if (index < 0 || index >= ledger->value_count) return;  // The operator before is to blame.
   ledger->values[index] = (rf_value_record){.received = true, .input = input, .position = position};
   ledger->received++;
 }

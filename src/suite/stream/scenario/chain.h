@@ -33,7 +33,7 @@ typedef struct rf_chain {
 } rf_chain;
 
 // rf_check_stream for up to RF_MAX_OPERATORS subjects, each reading the one before. Only the first
-// may flatten. A finding names the subject at fault.
+// may flatten. A finding names the subject to blame.
 void rf_check_chain(const rf_subject *subjects, uint32_t count);
 
 // The operator that was given this value, in the run that is under way.

@@ -105,7 +105,7 @@ static void pull_and_block_locked(consumer *self) RF_REQUIRES(self->lock) {
 
 static void on_answer(void *argument, rf_item item) {
   consumer *self = argument;
-  bool is_terminal = item.kind == RF_ITEM_END || item.kind == RF_ITEM_ERROR;
+  bool is_terminal = rf_is_terminal(item);
   rf_lock(&self->lock);
   self->locked.completed++;
   self->locked.saw_terminal |= is_terminal;

@@ -60,7 +60,7 @@ static rf_item inner_item(const rf_source *source, uint32_t position) {
 }
 
 // Once a recursion has been reported, the flood stops short of a real overflow. The values that
-// then go missing are nobody's fault.
+// then go missing are held against nobody.
 static bool stop_recursion(rf_chain *chain) {
   bool stack_grew = false;
   for (uint32_t i = 0; i < chain->count; i++) stack_grew |= chain->operators[i].ledger.stack_grew;
@@ -96,7 +96,7 @@ void rf_fake_pull(rf_source_call *call) {
   rf_observe_end();
 
   // A terminal must not overtake the source's earlier answers.
-  bool is_terminal = call->item.kind == RF_ITEM_END || call->item.kind == RF_ITEM_ERROR;
+  bool is_terminal = rf_is_terminal(call->item);
   call->work = (rf_work){.run = answer_pull,
                          .owner = source,
                          .is_terminal = is_terminal,

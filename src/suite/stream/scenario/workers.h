@@ -1,4 +1,4 @@
-// The threads on which fake sources answer. They share no code with any subject, so that a fault
+// The threads on which fake sources answer. They share no code with any subject, so that a bug
 // in one cannot bend the scenario.
 #ifndef RIFFLE_SUITE_STREAM_SCENARIO_WORKERS_H
 #define RIFFLE_SUITE_STREAM_SCENARIO_WORKERS_H

@@ -1,4 +1,4 @@
-// The sources' side of a stage: requests, their answers, and closing and dropping.
+// The sources' side of a stage: calls, their answers, and closing and dropping.
 #include "lib/stream/error.h"
 #include "lib/stream/generator.h"
 #include "lib/stream/stage.h"
@@ -10,48 +10,48 @@ static rf_result consume(rf_future *future) {
   return result;
 }
 
-static void receive_locked(rf_stage *stage, rf_request *request, rf_result result)
+static void receive_locked(rf_stage *stage, rf_stage_call *call, rf_result result)
     RF_REQUIRES(stage->lock) {
-  stage->requests--;
+  stage->calls--;
   if (stage->stopped) {
     rf_stage_discard_locked(stage, result);
   } else {
-    request->answer(request, result);
+    call->answer(call, result);
   }
 }
 
 static void on_answer(void *argument, rf_future *future) {
-  rf_request *request = argument;
-  rf_stage *stage = request->stage;
+  rf_stage_call *call = argument;
+  rf_stage *stage = call->stage;
   rf_result result = consume(future);
   rf_lock(&stage->lock);
-  receive_locked(stage, request, result);
+  receive_locked(stage, call, result);
   rf_stage_advance_and_unlock(stage);
 }
 
-static void await_and_lock(rf_stage *stage, rf_request *request, rf_future *future)
+static void await_and_lock(rf_stage *stage, rf_stage_call *call, rf_future *future)
     RF_ACQUIRES(stage->lock) {
-  request->listener = (rf_listener){.notify = on_answer, .argument = request};
-  if (future && rf_future_try_listen(future, &request->listener)) {
+  call->listener = (rf_listener){.notify = on_answer, .argument = call};
+  if (future && rf_future_try_listen(future, &call->listener)) {
     rf_lock(&stage->lock);
     return;
   }
   rf_result result = consume(future);
   rf_lock(&stage->lock);
-  receive_locked(stage, request, result);
+  receive_locked(stage, call, result);
 }
 
-void rf_stage_request_locked(rf_stage *stage, rf_request *request, rf_generator *source) {
-  stage->requests++;
+void rf_stage_pull_locked(rf_stage *stage, rf_stage_call *call, rf_generator *source) {
+  stage->calls++;
   rf_unlock(&stage->lock);
-  await_and_lock(stage, request, rf_generator_pull(source));
+  await_and_lock(stage, call, rf_generator_pull(source));
 }
 
-void rf_stage_apply_locked(rf_stage *stage, rf_request *request, rf_map_function *function,
+void rf_stage_apply_locked(rf_stage *stage, rf_stage_call *call, rf_map_function *function,
                            void *context, rf_value value) {
-  stage->requests++;
+  stage->calls++;
   rf_unlock(&stage->lock);
-  await_and_lock(stage, request, function(context, value));
+  await_and_lock(stage, call, function(context, value));
 }
 
 static void on_source_closed(void *argument) {
