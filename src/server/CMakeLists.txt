@@ -7,7 +7,8 @@ if(NOT TARGET rf::microhttpd OR NOT TARGET rf::lz4)
   return()
 endif()
 
-rf_add_library(riffle_serve LINK riffle_plan rf::microhttpd rf::lz4 rf::jansson SOURCES
-  api.c body.c content.c exchange.c server.c storage.c wire.c)
-rf_add_unit_test(serve SOURCES body.c body_test.c exchange.c exchange_test.c
-                 LINK riffle_plan rf::microhttpd rf::lz4)
+set(logic api.c body.c content.c exchange.c server.c storage.c)
+set(libraries rf::microhttpd rf::lz4 rf::jansson)
+rf_add_library(riffle_serve LINK riffle_plan ${libraries} SOURCES ${logic} wire.c)
+rf_add_unit_test(serve LINK ${libraries}
+                 SOURCES ${logic} plan.c answer_test.c body_test.c exchange_test.c plan_test.c)

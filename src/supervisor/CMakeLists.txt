@@ -20,4 +20,6 @@ add_dependencies(riffle_supervisor riffle-run riffle-preempt riffle-preempt-thre
 rf_add_unit_test(explain LINK riffle_protocol SOURCES search/shrink_test.c timeline/timeline_test.c
                  search/nearby.c search/shrink.c search/shrink_draws.c search/shrink_schedule.c ${timeline})
 
+rf_add_unit_test(report LINK riffle_supervisor SOURCES report/merge_test.c ${report})
+
 add_subdirectory(client)

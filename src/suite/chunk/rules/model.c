@@ -60,6 +60,7 @@ static const rf_chunk_call *find_blamed_loser(search s, rf_chunk_model start) {
 
 void rf_chunk_model_check(rf_chunk_model start, const rf_chunk_call *calls, uint32_t count,
                           rf_chunk_state last) {
+  if (count > RF_MODEL_MAX_CALLS) rf_give_up("%u calls are too many for the model", count);
   search s = {.calls = calls, .count = count, .last = last};
   if (some_order_fits(&s, start, (1U << count) - 1)) return;
   const rf_chunk_call *loser = find_blamed_loser(s, start);

@@ -561,6 +561,7 @@ Test(rules, a_connection_may_be_used_again_after_a_status_but_not_after_a_reset)
   fetch(0, 503);
   fetch(1, 0);
   expect_clean();
+  rf_sockets_begin_request(&watch.sockets, 1);
   rf_sockets_end_request(&watch.sockets, 1, false);
   fetch(0, 0);
   expect_broken("assertion");

@@ -43,6 +43,7 @@ void *rf_sockets_begin_request(rf_sockets *s, uint32_t number) {
 
 void *rf_sockets_end_request(rf_sockets *s, uint32_t number, bool reusable) {
   rf_watched_socket *socket = find(s, number);
+  if (!socket || !socket->busy) rf_give_up("connection %u had no request to end", number);
   socket->busy = false;
   socket->broken = !reusable;
   return socket->doomed ? forget(s, socket) : NULL;
