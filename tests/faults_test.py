@@ -1,6 +1,7 @@
 """Each kind of fault in a subject turns a run red under its own name, and nothing else does."""
 
 import os
+import re
 import signal
 import subprocess
 import time
@@ -44,6 +45,22 @@ class FaultsTest(RiffleTest):
                     "sh", "-c", finding["replay"] + " --json", env={"FAULT": fault}, expect=1
                 )
                 self.assertEqual(again.rules, [rule])
+
+    def test_an_unfair_choice_is_found_shrunk_to_one_shown_and_anchored(self):
+        (finding,) = self.search("ignores", expect=1).result["findings"]
+        self.assertRegex(finding["timeline"], r"-- allocation fails -- +faulty\.c:\d+")
+        case = self.dir / finding["case"]
+        text = case.read_text()
+        (choice,) = re.findall(r"(?m)^choose .*", text)
+        self.assertRegex(choice, r"^choose 2:1001 alloc -> 1 at ignores_a_failure \d+$")
+        case.write_text(re.sub(r"(?m)^build .*\n", "", text.replace(":1001 ", ":500 ")))
+        words = ["replay", case, "--target", FAULTY, "--runs", 0, "--no-shrink"]
+        self.assertIn("anchors", self.riffle(*words, env={"FAULT": "ignores"}, expect=1).text)
+
+    def test_a_broken_invariant_is_riffles_fault_and_voids_the_runs_findings(self):
+        run = self.search("breaks-riffle", expect=3)
+        self.assertEqual(run.rules, [])
+        self.assertRegex(run.text, r"a bug in riffle.* does not hold at observe\.c:\d+")
 
     def test_correct_code_with_statics_and_exceptions_passes(self):
         for sanitizer in ("address", "thread", "none"):

@@ -148,6 +148,20 @@ class PlaceTest(VerdictTest):
                 self.assertRegex(message, r"Sanitizer: heap-use-after-free freed\.c:3 in use$")
 
 
+class ChoiceTest(VerdictTest):
+    def test_which_waiter_wakes_is_found_shrunk_shown_and_anchored(self):
+        self.compile(SOURCES / "waiters.c")
+        (finding,) = self.run_program("./program", expect=1).result["findings"]
+        case = self.dir / finding["case"]
+        self.assertRegex(finding["timeline"], r"wakes a later waiter +waiters\.c:\d+ open_door")
+        choices = re.findall(r"(?m)^(?:choose|spurious|wake) .*", case.read_text())
+        self.assertEqual(choices, ["choose 0:1 waiter -> 1 at open_door 1"])
+        self.assertIn("reproduced exactly", self.riffle("replay", case, "--", "./program").text)
+        self.compile(SOURCES / "waiters.c", "-DSIGNAL_FIRST")
+        run = self.replay(case, "./program", flags=["--runs", 0, "--no-shrink"], expect=1)
+        self.assertEqual(run.result["verdict"], "reproduced")
+
+
 class EditTest(VerdictTest):
     def setUp(self):
         super().setUp()

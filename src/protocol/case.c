@@ -79,10 +79,12 @@ void rf_case_free(rf_case *owned) {
 
 void rf_shift_decisions(rf_case *edited, uint32_t from, int64_t points) {
   uint16_t thread = edited->decisions[from].thread;
+  unsigned counter = rf_decision_counter(&edited->decisions[from]);
   for (uint32_t i = from; i < edited->decision_count; i++) {
     rf_decision *decision = &edited->decisions[i];
+    if (decision->thread != thread || rf_decision_counter(decision) != counter) continue;
     int64_t point = decision->point + points;
-    if (decision->thread == thread) decision->point = point > 0 ? (uint32_t)point : 1;
+    decision->point = point > 0 ? (uint32_t)point : 1;
   }
 }
 

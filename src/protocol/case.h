@@ -29,7 +29,8 @@ typedef struct {
 } rf_seen;
 
 // What survives an edit, unlike a count of points or a thread's number: a function, and which time
-// it was that the thread made this kind of call in it, or that a thread was started in it.
+// it was that the thread made this kind of call or choice in it, or that a thread was started in
+// it.
 typedef struct {
   char function[RF_PLACE_TEXT_SIZE];  // one word; empty for no anchor
   uint32_t visit;                     // from 1
@@ -75,7 +76,8 @@ rf_case rf_case_from_record(const rf_record *record, const rf_finding *finding);
 rf_case rf_case_copy(const rf_case *original);
 void rf_case_free(rf_case *owned);
 
-// Moves a decision by so many of its thread's points, and that thread's later ones with it.
+// Moves a decision by so many of its thread's points, or choices of its kind, and the later ones
+// that go by the same count with it.
 void rf_shift_decisions(rf_case *edited, uint32_t from, int64_t points);
 
 // Whether `found` shows the finding that `recorded` did: its rule, at its place. An edit moves

@@ -6,7 +6,7 @@
 
 enum {
   RF_MAX_PREEMPTIONS = 7,
-  RF_MAX_CHOICES = 1 << 18,
+  RF_MAX_FORKS = 1 << 18,
   RF_SEEN_STATES = 1 << 21,
   RF_MAX_RANGES = 32,
   RF_MAX_EXPLORED_DRAWS = 128,
@@ -43,11 +43,12 @@ typedef struct {
   rf_explored_draw draws[RF_MAX_EXPLORED_DRAWS];
 } rf_explored;
 
+// A draw, a pick or a choice at which the search can go several ways.
 typedef struct {
   uint32_t taken;
   uint32_t count;
   bool is_draw;
-} rf_choice;
+} rf_fork;
 
 // The search's whole state. It is plain data, so it can outlast the process of any one run.
 typedef struct {
@@ -55,11 +56,11 @@ typedef struct {
   bool reduce;              // skip a state that an equivalent order has reached
   bool draws_only;          // take the first schedule, and no other
   bool cut;                 // the path has reached such a state, and does not branch again
-  bool misfit;              // a run did not offer the choices that it had before
+  bool misfit;              // a run did not come to the forks that it had before
   uint64_t ops;             // a bit for each rf_op that has been a point
   uint32_t reached_stacks;  // by rf_stack_bit: those that another thread has had a pointer into
   uint32_t length;
-  rf_choice path[RF_MAX_CHOICES];
+  rf_fork path[RF_MAX_FORKS];
   uint64_t seen[RF_SEEN_STATES];  // losing an entry only costs time
 } rf_tree;
 

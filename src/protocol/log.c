@@ -1,5 +1,10 @@
 #include "protocol/log.h"
 
+const rf_choice_traits rf_choice_kinds[RF_CHOICE_KINDS] = {
+    [RF_CHOICE_WAITER] = {"waiter", "wakes a later waiter", false},
+    [RF_CHOICE_ALLOC] = {"alloc", "allocation fails", true},
+};
+
 const char *rf_op_name(rf_op op) {
   static const char *const names[RF_OP_COUNT] = {
       [RF_OP_START] = "start",
@@ -38,8 +43,14 @@ const char *rf_op_name(rf_op op) {
 
 const char *rf_decision_name(rf_decision_kind kind) {
   static const char *const names[RF_DECIDE_COUNT] = {
-      [RF_DECIDE_SWITCH] = "switch", [RF_DECIDE_PREEMPT] = "preempt",   [RF_DECIDE_WAKE] = "wake",
-      [RF_DECIDE_TIMER] = "timer",   [RF_DECIDE_SPURIOUS] = "spurious",
+      [RF_DECIDE_SWITCH] = "switch",     [RF_DECIDE_PREEMPT] = "preempt",
+      [RF_DECIDE_WAKE] = "wake",         [RF_DECIDE_TIMER] = "timer",
+      [RF_DECIDE_SPURIOUS] = "spurious", [RF_DECIDE_CHOICE] = "choose",
   };
   return names[kind];
+}
+
+const char *rf_decision_op_name(const rf_decision *decision) {
+  bool is_choice = decision->kind == RF_DECIDE_CHOICE;
+  return is_choice ? rf_choice_kinds[decision->op].name : rf_op_name(decision->op);
 }

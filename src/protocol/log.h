@@ -54,18 +54,31 @@ typedef enum {
 typedef enum {
   RF_DECIDE_SWITCH,    // the thread cannot go on, or yields: `target` runs
   RF_DECIDE_PREEMPT,   // it could go on, but `target` runs
-  RF_DECIDE_WAKE,      // its signal wakes `target`, not the longest waiter
+  RF_DECIDE_WAKE,      // its signal wakes `target`: how format 1 puts an RF_CHOICE_WAITER
   RF_DECIDE_TIMER,     // the clock jumps to `target`'s deadline though a thread could run
   RF_DECIDE_SPURIOUS,  // `target` wakes from its condition wait for no reason
+  RF_DECIDE_CHOICE,    // at no point: rf_choose gives `target`, and `op` is the choice's kind
   RF_DECIDE_COUNT,
 } rf_decision_kind;
 
+// What rf_choose can pick. A kind needs only a name here and a row in rf_choice_kinds.
+typedef enum { RF_CHOICE_WAITER, RF_CHOICE_ALLOC, RF_CHOICE_KINDS } rf_choice_kind;
+
+typedef struct {
+  const char *name;   // part of the case format
+  const char *words;  // for a timeline, of any outcome but 0
+  bool is_unfair;     // those outcomes are as unusual as a preemption; otherwise all are alike
+} rf_choice_traits;
+
+extern const rf_choice_traits rf_choice_kinds[RF_CHOICE_KINDS];
+
 // A decision is taken at one thread's own nth point, not at a global step, so that dropping one
-// decision leaves the rest where they were. A case adds the place in the code: see rf_anchor.
+// decision leaves the rest where they were. A choice is at the thread's nth choice of its kind
+// instead. A case adds the place in the code: see rf_anchor.
 typedef struct {
   uint32_t point;
+  uint32_t target;
   uint16_t thread;
-  uint16_t target;
   uint8_t kind;  // rf_decision_kind
   uint8_t op;    // rf_op
 } rf_decision;
@@ -83,6 +96,7 @@ typedef enum {
   RF_TRACE_ACQUIRE,   // it now holds `address`
   RF_TRACE_RELEASE,   // it let go of `address`
   RF_TRACE_DECISION,  // `detail` is the kind and `other` the target; the fair phase's too
+  RF_TRACE_CHOICE,    // its `index`th of kind `op` gave `address`; `detail` if anchors count it
   RF_TRACE_IDLE,      // nothing could run, so the clock jumped to `time_ns`
   RF_TRACE_EVENT,     // `text`, about the thing (`about`, `index`) if any
   RF_TRACE_FINDING,   // `index` is its place in the record
@@ -136,12 +150,32 @@ static inline void rf_log_clear(rf_sched_log *log) {
   log->trace_cut = false;
 }
 
+// Then the fair phase begins early, and logs nothing.
+static inline bool rf_log_is_nearly_full(const rf_sched_log *log) {
+  return log->decision_count >= RF_MAX_DECISIONS - 16;
+}
+
 const char *rf_op_name(rf_op op);
 const char *rf_decision_name(rf_decision_kind kind);
+// That of its operation, or for a choice of its kind.
+const char *rf_decision_op_name(const rf_decision *decision);
 
-// Preemptions, early timers and spurious wakeups: what makes a schedule unusual.
+// Preemptions, early timers, spurious wakeups and the like: what makes a schedule unusual.
 static inline bool rf_decision_is_unfair(const rf_decision *decision) {
+  if (decision->kind == RF_DECIDE_CHOICE) return rf_choice_kinds[decision->op].is_unfair;
   return decision->kind != RF_DECIDE_SWITCH && decision->kind != RF_DECIDE_WAKE;
+}
+
+// The thread that it does something to.
+static inline uint16_t rf_thread_named(const rf_decision *decision) {
+  return decision->kind == RF_DECIDE_CHOICE ? decision->thread : (uint16_t)decision->target;
+}
+
+// Which of its thread's counts a decision's `point` is: that of points, or of one kind of choice.
+enum { RF_POINT_COUNTER, RF_FIRST_CHOICE_COUNTER, RF_COUNTERS = 1 + RF_CHOICE_KINDS };
+static inline unsigned rf_decision_counter(const rf_decision *decision) {
+  bool is_choice = decision->kind == RF_DECIDE_CHOICE;
+  return is_choice ? RF_FIRST_CHOICE_COUNTER + decision->op : RF_POINT_COUNTER;
 }
 
 #endif

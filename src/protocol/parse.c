@@ -202,19 +202,23 @@ static bool read_input(parser *in) {
   return true;
 }
 
-static bool read_op(parser *in, uint8_t *op) {
+static bool read_op(parser *in, rf_decision *decision) {
+  bool is_choice = decision->kind == RF_DECIDE_CHOICE;
   const char *word = next_word(in, " ");
-  for (*op = 0; *op < RF_OP_COUNT; ++*op) {
-    if (strcmp(word, rf_op_name(*op)) == 0) return true;
+  uint8_t count = is_choice ? (uint8_t)RF_CHOICE_KINDS : RF_OP_COUNT;
+  for (decision->op = 0; decision->op < count; decision->op++) {
+    if (strcmp(word, rf_decision_op_name(decision)) == 0) return true;
   }
-  return refuse(in, "\"%.40s\" is no operation", word);
+  return refuse(in, "\"%.40s\" is no %s", word, is_choice ? "kind of choice" : "operation");
 }
 
-static bool read_thread(parser *in, uint16_t *thread) {
-  uint32_t number = 0;
-  if (!read_number(in, "a thread", RF_MAX_THREADS - 1, &number)) return false;
-  *thread = (uint16_t)number;
-  return true;
+static bool read_thread(parser *in, uint32_t *thread) {
+  return read_number(in, "a thread", RF_MAX_THREADS - 1, thread);
+}
+
+static bool read_target_of(parser *in, rf_decision *decision) {
+  if (decision->kind != RF_DECIDE_CHOICE) return read_thread(in, &decision->target);
+  return read_number(in, "the outcome", UINT32_MAX, &decision->target);
 }
 
 // Editors turn it into one character, and web pages escape it.
@@ -236,7 +240,7 @@ static bool read_anchor(parser *in, rf_anchor *anchor) {
 
 static bool read_thread_anchor(parser *in) {
   rf_case *parsed = in->parsed;
-  uint16_t id = 0;
+  uint32_t id = 0;
   if (!read_thread(in, &id)) return false;
   if (parsed->thread_anchors == NULL) {
     parsed->thread_anchors = rf_allocate(RF_MAX_THREADS, sizeof *parsed->thread_anchors);
@@ -251,11 +255,13 @@ static bool read_decision(parser *in, rf_decision_kind kind) {
   rf_case *parsed = in->parsed;
   rf_decision decision = {.kind = (uint8_t)kind};
   rf_anchor anchor = {0};
-  if (!read_thread(in, &decision.thread) ||
-      !read_number(in, "a point", UINT32_MAX, &decision.point) || !read_op(in, &decision.op) ||
-      !read_arrow(in) || !read_thread(in, &decision.target) || !read_anchor(in, &anchor)) {
+  uint32_t thread = 0;
+  if (!read_thread(in, &thread) || !read_number(in, "a point", UINT32_MAX, &decision.point) ||
+      !read_op(in, &decision) || !read_arrow(in) || !read_target_of(in, &decision) ||
+      !read_anchor(in, &anchor)) {
     return false;
   }
+  decision.thread = (uint16_t)thread;
   if (parsed->decision_count == RF_MAX_DECISIONS) {
     return refuse(in, "over %d decisions", RF_MAX_DECISIONS);
   }

@@ -37,9 +37,12 @@ static void add_random_schedule(rf_random *dice, rf_case *made) {
   for (rf_decision *each = made->decisions; each < made->decisions + made->decision_count; each++) {
     each->point = (uint32_t)rf_random_next(dice);
     each->thread = (uint16_t)rf_random_below(dice, RF_MAX_THREADS);
-    each->target = (uint16_t)rf_random_below(dice, RF_MAX_THREADS);
+    each->target = rf_random_below(dice, RF_MAX_THREADS);
     each->kind = (uint8_t)rf_random_below(dice, RF_DECIDE_COUNT);
     each->op = (uint8_t)rf_random_below(dice, RF_OP_COUNT);
+    if (each->kind != RF_DECIDE_CHOICE) continue;
+    each->op %= RF_CHOICE_KINDS;
+    each->target = (uint32_t)rf_random_next(dice);
   }
   made->anchors = rf_allocate(made->decision_count, sizeof *made->anchors);
   for (uint32_t i = 0; i < made->decision_count; i += 2) fill_anchor(dice, &made->anchors[i]);
@@ -195,6 +198,7 @@ Test(parse, anything_ambiguous_gets_its_line_and_cause) {
   expect_refusal(OPENING "draw a\nend\n", "line 3: the draw's value is missing");
   expect_refusal(OPENING "switch 256:1 lock -> 0\nend\n", "line 3: a thread should be");
   expect_refusal(OPENING "switch 0:1 lcok -> 1\nend\n", "line 3: \"lcok\" is no operation");
+  expect_refusal(OPENING "choose 0:1 lock -> 1\nend\n", "line 3: \"lock\" is no kind of choice");
   expect_refusal(OPENING "schedule free\nfair 3\nend\n", "line 4: the case has both");
   expect_refusal(OPENING "rule ../x\nend\n", "line 3: \"../x\" is no rule's name");
   expect_refusal(OPENING "end\ndraw a 1\n", "line 4: more text after \"end\"");

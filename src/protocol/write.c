@@ -49,7 +49,7 @@ static void write_schedule(const rf_case *written, FILE *file) {
   for (uint32_t i = 0; i < written->decision_count; i++) {
     const rf_decision *decision = &written->decisions[i];
     fprintf(file, "%s %u:%" PRIu32 " %s -> %u", rf_decision_name(decision->kind), decision->thread,
-            decision->point, rf_op_name(decision->op), decision->target);
+            decision->point, rf_decision_op_name(decision), decision->target);
     end_with_anchor(written->anchors != NULL ? &written->anchors[i] : NULL, file);
   }
   fprintf(file, "fair %" PRIu32 "\n", written->fair_from);

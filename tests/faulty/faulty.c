@@ -11,6 +11,7 @@
 
 #include "base/util.h"
 #include "worker/harness/harness.h"
+#include "worker/sched/sched.h"
 
 void use_guarded_statics(void);
 
@@ -168,6 +169,22 @@ static void misreads(int id) {
   rf_assert(size == 0 || input[0] != '!');
 }
 
+static bool allocates(void) {
+  return rf_choose(RF_CHOICE_ALLOC, 2, __builtin_return_address(0)) == 0;
+}
+
+static bool (*volatile allocate)(void) = allocates;
+
+static void ignores_a_failure(int id) {
+  for (int i = 0; i < 1000; i++) allocate();
+  if (id == 1) rf_assert(allocate());
+}
+
+static void breaks_the_scheduler(int id) {
+  rf_assert(id != 0);
+  rf_observe_end();
+}
+
 static void (*fault)(int id);
 
 static void *thread_main(void *id) {
@@ -199,6 +216,8 @@ void rf_test(void) {
                 {"hang", hangs},
                 {"chatters", chatters},
                 {"misreads", misreads},
+                {"ignores", ignores_a_failure},
+                {"breaks-riffle", breaks_the_scheduler},
                 {"caches", caches_and_leaks}};
   const char *name = getenv("FAULT");
   for (size_t i = 0; i < RF_COUNT(faults) && name != NULL; i++) {

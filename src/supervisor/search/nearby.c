@@ -19,10 +19,11 @@ static uint32_t roll_decision(rf_random *dice, const rf_case *edited) {
   return at;
 }
 
-static uint32_t first_of_thread(const rf_case *edited, uint32_t at) {
-  uint32_t first = 0;
-  while (edited->decisions[first].thread != edited->decisions[at].thread) first++;
-  return first;
+static uint32_t first_of_counter(const rf_case *edited, const rf_decision *like) {
+  const rf_decision *first = edited->decisions;
+  while (first->thread != like->thread || rf_decision_counter(first) != rf_decision_counter(like))
+    first++;
+  return (uint32_t)(first - edited->decisions);
 }
 
 static uint16_t renumbered(uint16_t id, uint16_t from, int by) {
@@ -34,7 +35,8 @@ static void renumber(rf_case *edited, uint16_t from, int by) {
   for (uint32_t i = 0; i < edited->decision_count; i++) {
     rf_decision *decision = &edited->decisions[i];
     decision->thread = renumbered(decision->thread, from, by);
-    decision->target = renumbered(decision->target, from, by);
+    if (decision->kind == RF_DECIDE_CHOICE) continue;
+    decision->target = renumbered((uint16_t)decision->target, from, by);
   }
 }
 
@@ -42,11 +44,13 @@ static void edit(rf_random *dice, rf_case *edited) {
   uint32_t at = roll_decision(dice, edited);
   uint32_t kind = rf_random_below(dice, 16);
   if (kind < 5) {
-    rf_shift_decisions(edited, first_of_thread(edited, at), roll_distance(dice));
+    rf_shift_decisions(edited, first_of_counter(edited, &edited->decisions[at]),
+                       roll_distance(dice));
   } else if (kind < 13) {
     rf_shift_decisions(edited, at, roll_distance(dice));
   } else if (kind < 15) {
-    renumber(edited, edited->decisions[at].target, rf_random_below(dice, 4) == 0 ? -1 : 1);
+    renumber(edited, rf_thread_named(&edited->decisions[at]),
+             rf_random_below(dice, 4) == 0 ? -1 : 1);
   } else {
     rf_remove_items(edited->decisions, &edited->decision_count, sizeof *edited->decisions, at, 1);
   }

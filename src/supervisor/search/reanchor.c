@@ -27,7 +27,8 @@ static bool renumber_threads(fitting *work, const rf_route *route) {
   for (uint32_t i = 0; i < recorded->decision_count; i++) {
     rf_decision *decision = &work->moved.decisions[i];
     uint16_t thread = ids[recorded->decisions[i].thread];
-    uint16_t target = ids[recorded->decisions[i].target];
+    uint32_t target = recorded->decisions[i].target;
+    if (decision->kind != RF_DECIDE_CHOICE) target = ids[target];
     changed |= decision->thread != thread || decision->target != target;
     decision->thread = thread;
     decision->target = target;
@@ -48,7 +49,7 @@ static bool move_next(fitting *work, const rf_route *route) {
     const rf_decision *decision = &work->moved.decisions[work->settled];
     const rf_anchor *anchor = &work->recorded->anchors[work->settled];
     if (anchor->function[0] == '\0') continue;
-    uint32_t point = rf_route_point_at(route, decision->thread, decision->op, anchor);
+    uint32_t point = rf_route_point_at(route, decision, anchor);
     if (point == decision->point && !work->is_cautious) continue;
     if (point != 0)
       rf_shift_decisions(&work->moved, work->settled, (int64_t)point - decision->point);

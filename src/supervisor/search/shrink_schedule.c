@@ -46,10 +46,14 @@ static bool is_switch(const rf_decision *decision) {
   return decision->kind == RF_DECIDE_SWITCH || decision->kind == RF_DECIDE_PREEMPT;
 }
 
-static uint32_t last_point_of(const rf_case *found, uint16_t thread, uint32_t up_to) {
+static bool is_at_point_of(const rf_decision *decision, uint32_t thread) {
+  return decision->thread == thread && decision->kind != RF_DECIDE_CHOICE;
+}
+
+static uint32_t last_point_of(const rf_case *found, uint32_t thread, uint32_t up_to) {
   uint32_t point = 0;
   for (uint32_t i = 0; i <= up_to; i++) {
-    if (found->decisions[i].thread == thread) point = found->decisions[i].point;
+    if (is_at_point_of(&found->decisions[i], thread)) point = found->decisions[i].point;
   }
   return point;
 }
@@ -66,11 +70,11 @@ static bool drop_wakeup(rf_shrinker *shrinker, uint32_t at) {
   uint32_t kept = at;
   for (uint32_t i = at + 1; i < candidate.decision_count; i++) {
     rf_decision decision = candidate.decisions[i];
-    if (decision.thread == wakeup.target && decision.point <= lap_end) {
+    if (is_at_point_of(&decision, wakeup.target) && decision.point <= lap_end) {
       if (way_in != NULL && is_switch(&decision)) way_in->target = decision.target;
       continue;
     }
-    if (decision.thread == wakeup.target) decision.point -= LAP_POINTS;
+    if (is_at_point_of(&decision, wakeup.target)) decision.point -= LAP_POINTS;
     if (decision.target == wakeup.target && is_switch(&decision))
       way_in = &candidate.decisions[kept];
     candidate.decisions[kept++] = decision;
@@ -79,15 +83,17 @@ static bool drop_wakeup(rf_shrinker *shrinker, uint32_t at) {
   return rf_shrinker_try(shrinker, candidate);
 }
 
-// Sending the processor elsewhere can leave out a thread that plays no part.
+// Sending the processor elsewhere can leave out a thread that plays no part. Another outcome of a
+// choice can do the same.
 static bool retarget(rf_shrinker *shrinker, uint32_t at) {
   const rf_case *best = &shrinker->best->found;
-  uint16_t highest = 0;
+  const rf_decision decision = best->decisions[at];
+  uint32_t highest = 0;
   for (uint32_t i = 0; i < best->decision_count; i++) {
     if (best->decisions[i].target > highest) highest = best->decisions[i].target;
   }
-  for (uint16_t target = 0; target <= highest && target < FEW_THREADS; target++) {
-    if (target == best->decisions[at].target || target == best->decisions[at].thread) continue;
+  for (uint32_t target = 0; target <= highest && target < FEW_THREADS; target++) {
+    if (target == decision.target || is_at_point_of(&decision, target)) continue;
     rf_case candidate = rf_shrinker_candidate(shrinker);
     candidate.decisions[at].target = target;
     if (rf_shrinker_try(shrinker, candidate)) return true;

@@ -1,4 +1,5 @@
-// The way that each thread of a traced run took through the code: an anchor for each of its points.
+// The way that each thread of a traced run took through the code: an anchor for its points and
+// choices.
 #ifndef RIFFLE_SUPERVISOR_TIMELINE_ROUTE_H
 #define RIFFLE_SUPERVISOR_TIMELINE_ROUTE_H
 
@@ -13,8 +14,8 @@ void rf_route_free(rf_route *route);
 // Gives anchors to a case of the same run.
 void rf_route_anchor(const rf_route *route, rf_case *anchored);
 
-// The thread's count of points when it made that call, or 0 if it never did.
-uint32_t rf_route_point_at(const rf_route *route, uint16_t thread, uint8_t op,
+// The `point` at which the decision's thread was at `anchor`, or 0 if it never was.
+uint32_t rf_route_point_at(const rf_route *route, const rf_decision *decision,
                            const rf_anchor *anchor);
 // The thread that was started there, or RF_NO_THREAD.
 uint16_t rf_route_thread_at(const rf_route *route, const rf_anchor *anchor);

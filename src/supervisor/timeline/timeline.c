@@ -121,13 +121,20 @@ static void read_decision(reader *in, const rf_trace_entry *entry) {
   if (entry->detail == RF_DECIDE_PREEMPT) read_preemption(in, entry);
   if (entry->detail == RF_DECIDE_PREEMPT || entry->detail == RF_DECIDE_SWITCH) {
     in->running = entry->other;
-  } else if (entry->detail != RF_DECIDE_WAKE) {
+  } else {
     const char *what = entry->detail == RF_DECIDE_TIMER ? "timer fires" : "spurious wakeup";
     rf_row *row = add_row(in, RF_ROW_DISTURB, entry, "-- %s --", what);
     row->thread = entry->other;
     const rf_trace_entry *wait = in->points[entry->other];
     if (wait != NULL) row->site = rf_place_of_step(in->symbols, wait);
   }
+}
+
+static void read_choice(reader *in, const rf_trace_entry *entry) {
+  if (entry->address == 0 || entry->op >= RF_CHOICE_KINDS) return;
+  const rf_choice_traits *kind = &rf_choice_kinds[entry->op];
+  add_row(in, kind->is_unfair ? RF_ROW_DISTURB : RF_ROW_CALL, entry,
+          kind->is_unfair ? "-- %s --" : "%s", kind->words);
 }
 
 static void read_event(reader *in, const rf_trace_entry *entry) {
@@ -144,6 +151,7 @@ static void read_entry(reader *in, const rf_trace_entry *entry) {
   in->running = thread_of(entry);
   pay_call(in, in->running, entry->step, entry->time_ns);
   if (entry->kind == RF_TRACE_POINT) read_point(in, entry);
+  if (entry->kind == RF_TRACE_CHOICE) read_choice(in, entry);
   if (entry->kind == RF_TRACE_EVENT) read_event(in, entry);
   if (entry->kind == RF_TRACE_ACQUIRE) {
     add_row(in, RF_ROW_LOCK, entry, entry->op == RF_OP_BLOCK ? "wakes with lock" : "lock")->lock =

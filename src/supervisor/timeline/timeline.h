@@ -13,7 +13,7 @@ typedef enum {
   RF_ROW_WAIT,     // it blocks
   RF_ROW_CALL,     // any other step
   RF_ROW_PREEMPT,  // it could have gone on
-  RF_ROW_DISTURB,  // its timer fires early, or it wakes for no reason
+  RF_ROW_DISTURB,  // its timer fires early, it wakes for no reason, or a choice is unfair
   RF_ROW_FINDING,
   RF_ROW_HOLDS,  // at a deadlock or a livelock
   RF_ROW_STUCK,

@@ -67,7 +67,7 @@ static uint32_t choose_draw(const rf_named_draw *draw) {
 
 // Returns false when the last bound is exhausted.
 static bool advance(rf_exploration *state, const rf_bounds *bounds, rf_explored *explored) {
-  const rf_choice *changed = rf_tree_advance(&state->tree);
+  const rf_fork *changed = rf_tree_advance(&state->tree);
   if (changed == NULL) {
     explored->bounds_done = ++state->tree.bound;
     state->scenario = 0;

@@ -94,6 +94,18 @@ Test(explore, three_threads_come_in_six_orders_with_no_preemption) {
   assert_outcomes(three_append_once, 0, 6);
 }
 
+static void choose_fairly_and_not(void) {
+  unsigned fair = rf_choose(RF_CHOICE_WAITER, 3, NULL);
+  unsigned unfair = rf_choose(RF_CHOICE_ALLOC, 2, NULL);
+  seen[fair * 4 + unfair * 2 + rf_choose(RF_CHOICE_ALLOC, 2, NULL)] = true;
+}
+
+Test(explore, only_an_unfair_choice_costs_a_preemption) {
+  assert_outcomes(choose_fairly_and_not, 0, 3);
+  assert_outcomes(choose_fairly_and_not, 1, 9);
+  assert_outcomes(choose_fairly_and_not, 2, 12);
+}
+
 static void *append_to_both(void *id) {
   append(0, (uintptr_t)id);
   append(1, (uintptr_t)id);

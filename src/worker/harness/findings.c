@@ -85,6 +85,12 @@ void rf_report_stuck(const char *rule, const char *message) {
   if (failures == before) rf_fail(rule, "%s", message);
 }
 
+void rf_break_down(const char *condition, const char *file, int line) {
+  rf_share->record.finding_count = 0;
+  rf_give_up("a bug in riffle, not in the subject: `%s` does not hold at %s:%d", condition, file,
+             line);
+}
+
 void rf_give_up(const char *format, ...) {
   rf_sched_leave();
   rf_record *record = &rf_share->record;

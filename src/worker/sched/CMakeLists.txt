@@ -1,6 +1,6 @@
 # Built once, with no sanitizer: it must stay invisible to TSan.
 add_library(riffle_sched OBJECT
-  delay.c fair.c fingerprint.c object.c observe.c real.c recurrence.c run.c spin.c step.c
+  choice.c delay.c fair.c fingerprint.c object.c observe.c real.c recurrence.c run.c spin.c step.c
   stuck.c trace.c wait.c
   backend/fiber.c backend/fiber_locals.c backend/fiber_storage.c backend/fiber_switch.c
   backend/turns.c

@@ -18,6 +18,10 @@
 // Inside an interposed function: where the subject called it.
 #define RF_SITE __builtin_return_address(0)
 
+// If it does not hold, riffle itself is wrong, so nothing that the run shows can be trusted.
+#define RF_INVARIANT(condition) \
+  (RF_LIKELY(condition) ? (void)0 : rf_break_down(#condition, __FILE_NAME__, __LINE__))
+
 typedef struct rf_thread rf_thread;
 
 // The model of a lock, condition or anything else that is waited on. It means something only while
@@ -83,14 +87,22 @@ struct rf_thread {
 // A pick among the first 64 threads, a bit for each.
 typedef unsigned rf_quick_pick(uint64_t candidates, rf_thread *self);
 
+// A call of rf_choose.
+typedef struct {
+  rf_choice_kind kind;
+  uint32_t outcomes;
+  const void *site;
+  uint32_t number;  // among its thread's choices of this kind, from 1
+} rf_choice;
+
 struct rf_policy {
   void (*begin)(void);
   // Called before the pick. It may call rf_fire_timer and rf_wake_spuriously.
   void (*disturb)(rf_thread *self);
   // Chooses who runs next. `candidates` is not empty.
   unsigned (*pick)(const rf_thread_set *candidates, rf_thread *self);
-  // Chooses among two or more waiters, of which `longest` is the default.
-  unsigned (*pick_waiter)(const rf_thread_set *waiters, unsigned longest, rf_thread *self);
+  // The outcome of a choice that has two or more.
+  uint32_t (*choose)(const rf_choice *choice, rf_thread *self);
   void (*end)(void);  // optional: the fair phase begins, or the run ends before it
 };
 
@@ -127,6 +139,7 @@ typedef struct {
   rf_run_end end;
   // If set, wakes the threads whose descriptors are ready. If `idle`, nobody else can run.
   void (*check_descriptors)(bool idle);
+  uint32_t choices_made[RF_MAX_THREADS][RF_CHOICE_KINDS];
   rf_thread threads[RF_MAX_THREADS];
 } rf_scheduler;
 
@@ -158,7 +171,10 @@ void rf_misuse(rf_thread *self, const char *message);
 rf_wake_reason rf_block(rf_thread *self, rf_op op, rf_object *object, uint64_t deadline_ns,
                         const void *site);
 void rf_wake(rf_thread *thread, rf_wake_reason reason);
-void rf_wake_one(rf_thread *self, rf_object *object);
+// Which waiter is a choice, made even if there is none, so that it counts alike in every schedule.
+void rf_wake_one(const rf_object *object, const void *site);
+// Outcome 0 is the longest waiter, and the others follow by id.
+unsigned rf_waiter_for(const rf_object *object, uint32_t outcome);
 void rf_wake_all(rf_object *object);
 void rf_set_timer(rf_thread *thread, uint64_t deadline_ns);
 void rf_advance_clock(uint64_t to_ns);
@@ -218,6 +234,7 @@ __attribute__((noreturn)) void rf_report_livelock(rf_thread *self, uint32_t step
 // ---- trace.c
 
 void rf_trace_point(rf_thread *self);
+void rf_trace_choice(const rf_choice *choice, uint32_t outcome);
 void rf_trace_start(const rf_thread *created);
 void rf_trace_lock(rf_trace_kind kind, const void *address, const void *site);
 void rf_trace_stuck(const rf_thread *thread);

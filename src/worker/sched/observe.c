@@ -46,6 +46,7 @@ void rf_quiet_begin(void) {
 
 void rf_quiet_end(void) {
   if (rf_self != NULL) {
+    RF_INVARIANT(rf_self->quiet > 0);
     if (--rf_self->quiet == 0) rf_tsan_blind_end();
     return;
   }

@@ -19,6 +19,7 @@ static rf_thread *find_slot(rf_sched_log *log) {
     rf_thread *thread = &rf_sched.threads[log->thread_count];
     thread->id = (uint16_t)log->thread_count;
     thread->points = 0;
+    for (size_t i = 0; i < RF_CHOICE_KINDS; i++) rf_sched.choices_made[thread->id][i] = 0;
     return thread;
   }
   for (rf_thread *thread = rf_sched.threads + 1; thread < rf_sched.threads + RF_MAX_THREADS;
@@ -48,11 +49,12 @@ rf_thread *rf_thread_create(void *(*main)(void *), void *argument,
   log->thread_names[thread->id][0] = '\0';
   rf_set_add(&rf_sched.live, thread->id);
   rf_set_add(&rf_sched.enabled, thread->id);
-  if (rf_sched.config.trace && rf_self != NULL) rf_trace_start(thread);
+  if (rf_sched.config.trace) rf_trace_start(thread);
   return thread;
 }
 
 void rf_thread_finish(rf_thread *self) {
+  RF_INVARIANT(rf_set_has(&rf_sched.live, self->id));
   self->finished = true;
   rf_set_remove(&rf_sched.live, self->id);
   rf_set_remove(&rf_sched.enabled, self->id);
@@ -124,6 +126,7 @@ rf_run_end rf_sched_run(const rf_sched_config *config, void (*main)(void)) {
   run_main = main;
   config->policy->begin();
   rf_sched.backend->run(rf_thread_create(first_thread_main, NULL, NULL));
+  RF_INVARIANT(rf_sched.end != RF_RUN_FINISHED || rf_set_empty(&rf_sched.live));
   end_policy();
   return rf_sched.end;
 }

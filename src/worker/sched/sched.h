@@ -15,7 +15,7 @@ typedef enum {
   RF_RUN_NEEDS_THREADS,  // fibers cannot do what the subject asked: see rf_sched_reason
 } rf_run_end;
 
-// Makes the choices until the fair phase. See sched/policy/.
+// Picks threads and settles choices until the fair phase. See sched/policy/.
 typedef struct rf_policy rf_policy;
 
 enum { RF_STACK_BITS = 8 };
@@ -57,6 +57,11 @@ const char *rf_sched_reason(void);
 // In a fresh process that is exiting: a last point, after which no other thread runs again.
 void rf_sched_quit(void);
 
+// Picks one of `outcomes` for the call that returns to `site`. It is no scheduling point. 0 is the
+// plain outcome, which is never logged. It is also the only one outside a run, in an observer
+// section or a static initialiser, and in the fair phase.
+uint32_t rf_choose(rf_choice_kind kind, uint32_t outcomes, const void *site);
+
 // Whether the calling thread belongs to a scheduled run. The calls below it need that.
 bool rf_sched_active(void);
 uint16_t rf_sched_thread_id(void);
@@ -72,6 +77,10 @@ rf_trace_entry *rf_sched_trace(rf_trace_kind kind);
 // Takes the calling thread out of its run, as in a signal handler, and puts it back.
 void *rf_sched_leave(void);
 void rf_sched_return(void *token);
+
+// The harness defines it, and ends the process with the run unjudged. See RF_INVARIANT.
+__attribute__((cold, noreturn)) void rf_break_down(const char *condition, const char *file,
+                                                   int line);
 
 // Does nothing: a debugger stops here.
 void rf_breakpoint(void);

@@ -1,4 +1,5 @@
 #include <criterion/criterion.h>
+#include <criterion/redirect.h>
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -9,6 +10,7 @@
 #include "worker/harness/run.h"
 #include "worker/harness/testing.h"
 #include "worker/harness/trial.h"
+#include "worker/sched/core.h"
 #include "worker/sched/policy/search.h"
 
 TestSuite(scheduler, .timeout = 300);
@@ -141,6 +143,76 @@ Test(scheduler, wakes_the_longest_waiter_unless_told_otherwise) {
   cr_assert_eq(rf_testing_case(signal_two_waiters, "")->finding_count, 0);
   const rf_record *record = rf_testing_case(signal_two_waiters, "wake 0:6 signal -> 2");
   cr_assert_not_null(rf_record_find(record, "second-woke"));
+}
+
+Test(scheduler, replays_an_old_wake_line_as_the_choice_that_it_stands_for) {
+  const rf_sched_log *log = &rf_testing_case(signal_two_waiters, "wake 0:6 signal -> 2")->log;
+  uint64_t hash = rf_share->record.hash;
+  uint32_t steps = log->steps;
+  const rf_decision *choice = log->decisions;
+  while (choice < log->decisions + log->decision_count && choice->kind != RF_DECIDE_CHOICE)
+    choice++;
+  cr_assert(choice->op == RF_CHOICE_WAITER && choice->point == 1 && choice->target == 1);
+  const rf_record *record = rf_testing_case(signal_two_waiters, "choose 0:1 waiter -> 1");
+  cr_assert_not_null(rf_record_find(record, "second-woke"));
+  cr_assert(record->hash == hash && log->steps == steps);
+}
+
+static uint32_t outcomes[4];
+
+static void choose_four_times(void) {
+  outcomes[0] = rf_choose(RF_CHOICE_ALLOC, 3, NULL);
+  rf_observe_begin();
+  outcomes[1] = rf_choose(RF_CHOICE_ALLOC, 3, NULL);
+  rf_observe_end();
+  outcomes[2] = rf_choose(RF_CHOICE_WAITER, 3, NULL);
+  rf_point();
+  outcomes[3] = rf_choose(RF_CHOICE_ALLOC, 3, NULL);
+}
+
+Test(scheduler, counts_choices_by_kind_and_not_inside_a_section) {
+  const rf_record *record = rf_testing_case(choose_four_times, "choose 0:2 alloc -> 2");
+  cr_assert_arr_eq(outcomes, ((uint32_t[]){0, 0, 0, 2}), sizeof outcomes);
+  cr_assert(record->log.decision_count == 1 && record->log.diverged_at == 0);
+}
+
+Test(scheduler, gives_the_plain_outcome_for_one_that_is_out_of_range_or_in_the_fair_phase) {
+  cr_assert_neq(rf_testing_case(choose_four_times, "choose 0:1 alloc -> 3")->log.diverged_at, 0);
+  cr_assert_eq(outcomes[0], 0);
+  rf_testing_case(choose_four_times, "choose 0:2 alloc -> 1\nfair 1");
+  cr_assert_eq(outcomes[3], 0);
+}
+
+enum { BUSY_CALLS = 200000 };
+static const char sites[2];
+
+static void ignores_a_rare_failure(void) {
+  for (int i = 0; i < BUSY_CALLS; i++) rf_choose(RF_CHOICE_ALLOC, 2, &sites[0]);
+  rf_assert(rf_choose(RF_CHOICE_ALLOC, 2, &sites[1]) == 0);
+}
+
+Test(scheduler, fails_a_rare_call_beside_a_busy_one_and_logs_no_plain_outcome) {
+  const rf_record *record = rf_testing_search(ignores_a_rare_failure, 300);
+  cr_assert_not_null(rf_record_find(record, "assertion"));
+  cr_assert_leq(record->log.decision_count, 3);
+  cr_assert_eq(record->log.decisions[record->log.decision_count - 1].point, BUSY_CALLS + 1);
+  record = rf_testing_case(ignores_a_rare_failure, "");
+  cr_assert(record->log.decision_count == 0 && record->log.trace_count < 100);
+}
+
+static unsigned pick_the_first_thread(const rf_thread_set *candidates, rf_thread *self) {
+  (void)candidates, (void)self;
+  return 0;
+}
+
+Test(scheduler, ends_unjudged_if_a_policy_picks_a_blocked_thread, .exit_code = 3,
+     .init = cr_redirect_stderr) {
+  rf_share_privately();
+  rf_attempt attempt = rf_attempt_script(store_after_unlock, (rf_choices){0}, NULL, 0, 1000);
+  rf_policy broken = *attempt.policy;
+  broken.pick = pick_the_first_thread;
+  attempt.policy = &broken;
+  rf_execute(&attempt);
 }
 
 static void sleep_for_a_year(void) {

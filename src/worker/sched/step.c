@@ -29,12 +29,9 @@ static void end_idleness(rf_thread *self) {
   }
 }
 
-// The fair phase also begins, early, when the log could not hold much more.
 static bool is_fair(rf_sched_log *log) {
   if (log->fair_from != 0) return true;
-  if (log->steps < rf_sched.config.fair_from && log->decision_count < RF_MAX_DECISIONS - 16) {
-    return false;
-  }
+  if (log->steps < rf_sched.config.fair_from && !rf_log_is_nearly_full(log)) return false;
   if (rf_sched.config.policy->end != NULL) rf_sched.config.policy->end();
   log->fair_from = log->steps;
   rf_sched_note_progress();
@@ -44,6 +41,7 @@ static bool is_fair(rf_sched_log *log) {
 __attribute__((noinline)) void rf_step_with_care(rf_thread *self) {
   rf_sched_log *log = rf_sched.config.log;
   const rf_policy *policy = rf_sched.config.policy;
+  RF_INVARIANT(self == rf_self);
   rf_sched.quick_until = 0;
   if (rf_sched.config.trace) rf_trace_point(self);
   if (log->steps == rf_sched.config.break_at) rf_breakpoint();
@@ -62,6 +60,8 @@ __attribute__((noinline)) void rf_step_with_care(rf_thread *self) {
     rf_set_remove(&candidates, self->id);
   }
   unsigned next = fair ? rf_fair_pick(&candidates, self) : policy->pick(&candidates, self);
+  RF_INVARIANT(next < log->thread_count && rf_set_has(&candidates, next));
+  RF_INVARIANT(!rf_sched.threads[next].finished);
   rf_log_touch(log, log->steps, &rf_sched.threads[next]);
   if (next == self->id) return;
   bool could_go_on = rf_set_has(&candidates, self->id);

@@ -9,9 +9,10 @@ void rf_step_with_care(rf_thread *self);
 
 RF_INLINE void rf_log_decision(rf_sched_log *log, const rf_thread *self, rf_decision_kind kind,
                                unsigned target) {
+  RF_INVARIANT(log->decision_count < RF_MAX_DECISIONS);
   log->decisions[log->decision_count++] = (rf_decision){.point = self->points,
                                                         .thread = self->id,
-                                                        .target = (uint16_t)target,
+                                                        .target = target,
                                                         .kind = (uint8_t)kind,
                                                         .op = self->op};
 }
@@ -38,6 +39,7 @@ RF_INLINE void rf_step_inline(rf_thread *self, bool is_enabled, rf_op op, const 
     return;
   }
   unsigned id = rf_sched.quick_pick(enabled, self);
+  RF_INVARIANT(enabled >> id % 64 & 1);
   rf_thread *next = &rf_sched.threads[id];
   rf_log_touch(log, step, next);
   if (id == self->id) return;

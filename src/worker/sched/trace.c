@@ -4,6 +4,13 @@
 #include <unwind.h>
 
 #include "worker/sched/core.h"
+#include "worker/sched/touch.h"
+
+// A run may make millions of choices. So that they leave room for its steps, and busy sites for
+// rare ones, only a thread's first visits to each site are traced, and only those can be anchors.
+enum { TRACED_VISITS = 64, SITE_SLOTS = 4096, MOST_TRACED_VISITS = RF_MAX_TRACE / 4 };
+static uint8_t site_visits[RF_MAX_THREADS][SITE_SLOTS];
+static uint32_t traced_visits;
 
 rf_trace_entry *rf_trace_append(rf_sched_log *log, rf_trace_kind kind, uint16_t thread) {
   // The end of the trace is kept for what explains the finding.
@@ -89,7 +96,27 @@ void rf_trace_point(rf_thread *self) {
   capture_frames(entry, self->site);
 }
 
+void rf_trace_choice(const rf_choice *choice, uint32_t outcome) {
+  uint8_t *visits =
+      &site_visits[rf_self->id][(rf_site_code(choice->site) + choice->kind) % SITE_SLOTS];
+  bool is_counted = *visits < TRACED_VISITS && traced_visits < MOST_TRACED_VISITS;
+  *visits += is_counted;
+  traced_visits += is_counted;
+  rf_trace_entry *entry = is_counted || outcome != 0 ? rf_sched_trace(RF_TRACE_CHOICE) : NULL;
+  if (entry == NULL) return;
+  entry->op = (uint8_t)choice->kind;
+  entry->detail = is_counted;
+  entry->index = choice->number;
+  entry->address = outcome;
+  capture_frames(entry, choice->site);
+}
+
 void rf_trace_start(const rf_thread *created) {
+  for (size_t i = 0; i < SITE_SLOTS; i++) site_visits[created->id][i] = 0;
+  if (rf_self == NULL) {  // the run begins
+    traced_visits = 0;
+    return;
+  }
   rf_trace_entry *entry = rf_sched_trace(RF_TRACE_START);
   if (entry == NULL) return;
   entry->other = created->id;

@@ -27,6 +27,7 @@ rf_wake_reason rf_block(rf_thread *self, rf_op op, rf_object *object, uint64_t d
 }
 
 void rf_wake(rf_thread *thread, rf_wake_reason reason) {
+  RF_INVARIANT(!thread->finished);
   thread->wake_reason = reason;
   thread->deadline_ns = RF_NEVER;
   rf_set_remove(&rf_sched.timed, thread->id);
@@ -44,25 +45,23 @@ void rf_wake(rf_thread *thread, rf_wake_reason reason) {
   if (mutex == NULL || mutex->owner == NULL) rf_set_add(&rf_sched.enabled, thread->id);
 }
 
-static unsigned longest_waiter(const rf_thread_set *waiters) {
-  unsigned longest = rf_set_next(waiters, 0);
-  RF_FOR_EACH_ID(id, waiters) {
+unsigned rf_waiter_for(const rf_object *object, uint32_t outcome) {
+  rf_thread_set waiters = object->waiters;
+  RF_INVARIANT(outcome < rf_set_count(&waiters));
+  unsigned longest = rf_set_next(&waiters, 0);
+  RF_FOR_EACH_ID(id, &waiters) {
     if (rf_sched.threads[id].blocked_at < rf_sched.threads[longest].blocked_at) longest = id;
   }
-  return longest;
+  rf_set_remove(&waiters, longest);
+  return outcome == 0 ? longest : rf_set_nth(&waiters, outcome - 1);
 }
 
-void rf_wake_one(rf_thread *self, rf_object *object) {
-  unsigned longest = longest_waiter(&object->waiters);
-  if (longest == RF_NO_THREAD) return;
+void rf_wake_one(const rf_object *object, const void *site) {
+  uint32_t waiters = object != NULL ? rf_set_count(&object->waiters) : 0;
+  uint32_t outcome = rf_choose(RF_CHOICE_WAITER, waiters, site);
+  if (waiters == 0) return;
   rf_spinning_was_work();
-  unsigned chosen = longest;
-  if (rf_set_count(&object->waiters) > 1 && rf_sched.config.log->fair_from == 0 &&
-      self->shielded == 0 && self->quiet == 0) {
-    chosen = rf_sched.config.policy->pick_waiter(&object->waiters, longest, self);
-    if (chosen != longest) rf_note_decision(self, RF_DECIDE_WAKE, chosen);
-  }
-  rf_wake(&rf_sched.threads[chosen], RF_WOKEN);
+  rf_wake(&rf_sched.threads[rf_waiter_for(object, outcome)], RF_WOKEN);
 }
 
 void rf_wake_all(rf_object *object) {
@@ -92,6 +91,7 @@ void rf_advance_clock(uint64_t to_ns) {
 }
 
 void rf_fire_timer(rf_thread *self, unsigned target) {
+  RF_INVARIANT(rf_set_has(&rf_sched.timed, target));
   uint64_t deadline_ns = rf_sched.threads[target].deadline_ns;
   // With nobody able to run, it may be another process that the jump would hold up.
   if (rf_set_empty(&rf_sched.enabled) && rf_sched.check_descriptors != NULL) {
@@ -102,6 +102,7 @@ void rf_fire_timer(rf_thread *self, unsigned target) {
 }
 
 void rf_wake_spuriously(rf_thread *self, unsigned target) {
+  RF_INVARIANT(rf_set_has(&rf_sched.spurious, target));
   rf_wake(&rf_sched.threads[target], RF_WOKEN_SPURIOUSLY);
   rf_note_decision(self, RF_DECIDE_SPURIOUS, target);
 }

@@ -82,10 +82,9 @@ static int notify(rf_thread *self, rf_op op, pthread_cond_t *cond, const void *s
   if (self->quiet == 0) rf_step(self, op, cond, site);
   rf_sanitizer_touch(cond, site);
   rf_object *model = rf_object_find(cond);
-  if (model == NULL) return 0;
   if (op == RF_OP_SIGNAL) {
-    rf_wake_one(self, model);
-  } else {
+    rf_wake_one(model, site);
+  } else if (model != NULL) {
     rf_wake_all(model);
   }
   return 0;

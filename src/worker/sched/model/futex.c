@@ -59,7 +59,7 @@ static uint32_t wanted_by(const futex_call *call) {
   return (int32_t)call->value > 0 ? call->value : 1;
 }
 
-static uint32_t wake_threads(rf_thread *self, const futex_call *call) {
+static uint32_t wake_threads(const futex_call *call) {
   rf_object *model = rf_object_find(call->word);
   if (model == NULL) return 0;
   uint32_t waiting = rf_set_count(&model->waiters);
@@ -68,13 +68,13 @@ static uint32_t wake_threads(rf_thread *self, const futex_call *call) {
     rf_wake_all(model);
     return waiting;
   }
-  for (uint32_t i = 0; i < wanted; i++) rf_wake_one(self, model);
+  for (uint32_t i = 0; i < wanted; i++) rf_wake_one(model, call->site);
   return wanted;
 }
 
 static long wake(rf_thread *self, const futex_call *call) {
   if (self->quiet == 0) rf_step(self, RF_OP_FUTEX_WAKE, call->word, call->site);
-  uint32_t woken = wake_threads(self, call);
+  uint32_t woken = wake_threads(call);
   if (is_private(call) || woken == wanted_by(call)) return woken;
   long elsewhere = RF_REAL(syscall)(SYS_futex, call->word, FUTEX_WAKE, wanted_by(call) - woken);
   return elsewhere < 0 ? -errno : woken + elsewhere;

@@ -7,6 +7,7 @@
 
 // `self` is among the waiters of a free lock: it takes the lock, and the others must wait on.
 static inline void rf_lock_take(rf_thread *self, rf_object *lock) {
+  RF_INVARIANT(lock->owner == NULL);
   self->waits_on = NULL;
   lock->owner = self;
   rf_set_remove(&lock->waiters, self->id);

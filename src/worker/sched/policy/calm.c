@@ -1,5 +1,6 @@
 #include "worker/sched/policy/calm.h"
 
+#include "worker/sched/policy/aim.h"
 #include "worker/sched/policy/stall.h"
 
 static rf_calm_plan plan;
@@ -79,14 +80,19 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
   return next;
 }
 
-static unsigned pick_waiter(const rf_thread_set *waiters, unsigned longest, rf_thread *self) {
+static uint32_t choose(const rf_choice *choice, rf_thread *self) {
   (void)self;
-  return rf_roll(&calm.dice, 2) == 0 ? longest : rf_random_member(&calm.dice, waiters);
+  if (!rf_choice_kinds[choice->kind].is_unfair) {
+    return rf_roll(&calm.dice, 2) == 0 ? 0 : rf_roll(&calm.dice, choice->outcomes);
+  }
+  uint32_t outcome = calm.unfair_left > 0 ? rf_aim(choice, plan_seed, &calm.dice) : 0;
+  if (outcome != 0) spend_one();
+  return outcome;
 }
 
 const rf_policy *rf_calm_policy(const rf_calm_plan *chosen, uint64_t seed) {
   static const rf_policy policy = {
-      .begin = begin, .disturb = disturb, .pick = pick, .pick_waiter = pick_waiter};
+      .begin = begin, .disturb = disturb, .pick = pick, .choose = choose};
   plan = *chosen;
   plan_seed = seed;
   return &policy;

@@ -4,7 +4,7 @@
 #include "worker/sched/core.h"
 #include "worker/sched/policy/history.h"
 
-typedef enum { DISTURBANCE, PICK, WAITER } choice_kind;
+typedef enum { DISTURBANCE, PICK, CHOICE } fork_kind;
 
 static rf_tree *tree;
 static uint32_t position;
@@ -32,16 +32,16 @@ static bool has_seen(uint64_t state) {
 
 static uint32_t follow(uint32_t count, bool is_draw) {
   if (position == tree->length) {
-    if (position == RF_MAX_CHOICES) rf_abandon(RF_RUN_UNMODELLED, "so many choices in one run");
-    tree->path[tree->length++] = (rf_choice){.count = count, .is_draw = is_draw};
+    if (position == RF_MAX_FORKS) rf_abandon(RF_RUN_UNMODELLED, "so many choices in one run");
+    tree->path[tree->length++] = (rf_fork){.count = count, .is_draw = is_draw};
   }
-  const rf_choice *choice = &tree->path[position++];
-  if (choice->count == count && choice->is_draw == is_draw) return choice->taken;
+  const rf_fork *fork = &tree->path[position++];
+  if (fork->count == count && fork->is_draw == is_draw) return fork->taken;
   tree->misfit = true;
   return 0;
 }
 
-static uint32_t choose(uint32_t count, choice_kind kind, const rf_thread *self) {
+static uint32_t branch(uint32_t count, fork_kind kind, const rf_thread *self) {
   if (count == 1 || tree->draws_only) return 0;
   if (position == tree->length) {
     // Who ran last matters only if it can go on, since leaving it then costs a preemption.
@@ -89,7 +89,7 @@ static void disturb(rf_thread *self) {
   if (budget == 0) return;
   rf_thread_set wakeable = spurious_candidates();
   unsigned timers = rf_set_count(&rf_sched.timed);
-  uint32_t taken = choose(1 + timers + rf_set_count(&wakeable), DISTURBANCE, self);
+  uint32_t taken = branch(1 + timers + rf_set_count(&wakeable), DISTURBANCE, self);
   if (taken-- == 0) return;
   budget--;
   must_run_woken = taken >= timers;
@@ -103,25 +103,23 @@ static void disturb(rf_thread *self) {
   rf_history_add_barrier((uint64_t)woken << 1 | must_run_woken);
 }
 
-static unsigned choose_member(rf_thread_set set, unsigned first, choice_kind kind,
-                              const rf_thread *self) {
-  uint32_t taken = choose(rf_set_count(&set), kind, self);
+static unsigned pick_member(rf_thread_set set, unsigned first, const rf_thread *self) {
+  uint32_t taken = branch(rf_set_count(&set), PICK, self);
   rf_set_remove(&set, first);
   return taken == 0 ? first : rf_set_nth(&set, taken - 1);
 }
 
-// A yield passes to the next thread round. Were that a free choice, spinners would branch for ever.
-static unsigned choose_next(const rf_thread_set *candidates, rf_thread *self) {
+// A yield passes to the next thread round. Were that free, spinners would branch for ever.
+static unsigned pick_next(const rf_thread_set *candidates, rf_thread *self) {
   unsigned usual = rf_default_pick(candidates, self);
   bool has_woken = woken != RF_NO_THREAD && rf_set_has(candidates, woken);
   if (has_woken && must_run_woken) return woken;
-  if (!rf_set_has(&rf_sched.enabled, self->id))
-    return choose_member(*candidates, usual, PICK, self);
+  if (!rf_set_has(&rf_sched.enabled, self->id)) return pick_member(*candidates, usual, self);
 
   rf_thread_set affordable = budget > 0 ? *candidates : (rf_thread_set){0};
   rf_set_add(&affordable, usual);
   if (has_woken) rf_set_add(&affordable, woken);
-  unsigned next = choose_member(affordable, usual, PICK, self);
+  unsigned next = pick_member(affordable, usual, self);
   if (next != usual && next != woken) budget--;
   return next;
 }
@@ -130,27 +128,29 @@ static unsigned choose_next(const rf_thread_set *candidates, rf_thread *self) {
 static void limit_run(const rf_thread_set *candidates, const rf_thread *self) {
   bool waits = self->op == RF_OP_YIELD || !could_go_on;
   contended_steps += rf_set_count(candidates) > 1 || (waits && rf_set_count(&rf_sched.live) > 1);
-  if (contended_steps >= RF_CONTENDED_STEPS || position >= RF_MAX_CHOICES - RF_MAX_THREADS) {
+  if (contended_steps >= RF_CONTENDED_STEPS || position >= RF_MAX_FORKS - RF_MAX_THREADS) {
     rf_sched.config.fair_from = rf_sched.config.log->steps + 1;
   }
 }
 
 static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
-  unsigned next = choose_next(candidates, self);
+  unsigned next = pick_next(candidates, self);
   limit_run(candidates, self);
   rf_history_begin_step(&rf_sched.threads[next]);
   return next;
 }
 
-static unsigned pick_waiter(const rf_thread_set *waiters, unsigned longest, rf_thread *self) {
-  unsigned chosen = choose_member(*waiters, longest, WAITER, self);
-  rf_history_add_to_step(self, chosen);
-  return chosen;
+static uint32_t choose(const rf_choice *choice, rf_thread *self) {
+  bool is_unfair = rf_choice_kinds[choice->kind].is_unfair;
+  uint32_t outcome = is_unfair && budget == 0 ? 0 : branch(choice->outcomes, CHOICE, self);
+  budget -= is_unfair && outcome != 0;
+  rf_history_add_to_step(self, outcome);
+  return outcome;
 }
 
 const rf_policy *rf_explore_policy(rf_tree *explored) {
   static const rf_policy policy = {
-      .begin = begin, .disturb = disturb, .pick = pick, .pick_waiter = pick_waiter};
+      .begin = begin, .disturb = disturb, .pick = pick, .choose = choose};
   tree = explored;
   return &policy;
 }
@@ -159,10 +159,10 @@ bool rf_is_exploring(void) {
   return rf_sched.config.policy->pick == pick;
 }
 
-const rf_choice *rf_tree_advance(rf_tree *advanced) {
+const rf_fork *rf_tree_advance(rf_tree *advanced) {
   advanced->cut = false;
   for (; advanced->length > 0; advanced->length--) {
-    rf_choice *last = &advanced->path[advanced->length - 1];
+    rf_fork *last = &advanced->path[advanced->length - 1];
     if (++last->taken < last->count) return last;
   }
   return NULL;

@@ -1,5 +1,5 @@
-// The policy that tries every schedule up to a bound on preemptions, depth first. An early timer or
-// a spurious wakeup counts as one.
+// The policy that tries every schedule up to a bound on preemptions, depth first. An early timer,
+// a spurious wakeup or an unfair choice counts as one.
 #ifndef RIFFLE_WORKER_SCHED_POLICY_EXPLORE_H
 #define RIFFLE_WORKER_SCHED_POLICY_EXPLORE_H
 
@@ -15,16 +15,16 @@ enum {
 
 struct rf_thread;
 
-// Follows the tree's path, then takes the first of each new choice and adds it to the path.
+// Follows the tree's path, then takes the first way at each new fork and adds it to the path.
 const rf_policy *rf_explore_policy(rf_tree *tree);
-// A choice of the scenario's, from 0 to `count` - 1, during such a run.
+// A draw of the scenario's, from 0 to `count` - 1, during such a run.
 uint32_t rf_explore_draw(uint32_t count);
 
 bool rf_is_exploring(void);
 // During such a run: `holder` has this address, which may be on another thread's stack.
 void rf_explore_note_pointer(const struct rf_thread *holder, const void *address);
 
-// Moves the path on to the next untried choice, and gives that; or NULL if there is none.
-const rf_choice *rf_tree_advance(rf_tree *tree);
+// Moves the path on to the next untried way, and gives its fork; or NULL if there is none.
+const rf_fork *rf_tree_advance(rf_tree *tree);
 
 #endif

@@ -1,6 +1,6 @@
 #include "worker/sched/policy/script.h"
 
-#include "worker/sched/core.h"
+#include "worker/sched/object.h"
 
 enum { NONE = RF_MAX_DECISIONS };
 
@@ -10,8 +10,8 @@ static struct {
   uint32_t taken;
   bool loose;
   rf_thread_set named;  // by any decision
-  uint32_t next_of_thread[RF_MAX_THREADS];
-  uint32_t next_after[RF_MAX_DECISIONS];  // the same thread's following decision
+  uint32_t next_of_thread[RF_COUNTERS][RF_MAX_THREADS];
+  uint32_t next_after[RF_MAX_DECISIONS];  // the following decision of the same thread and counter
 } script;
 
 static void diverge(void) {
@@ -20,31 +20,38 @@ static void diverge(void) {
 }
 
 static void begin(void) {
-  for (unsigned id = 0; id < RF_MAX_THREADS; id++) script.next_of_thread[id] = NONE;
+  for (unsigned counter = 0; counter < RF_COUNTERS; counter++) {
+    for (unsigned id = 0; id < RF_MAX_THREADS; id++) script.next_of_thread[counter][id] = NONE;
+  }
   script.named = (rf_thread_set){0};
   for (uint32_t i = script.count; i-- > 0;) {
-    rf_set_add(&script.named, script.decisions[i].target);
-    uint32_t *first = &script.next_of_thread[script.decisions[i].thread];
+    const rf_decision *decision = &script.decisions[i];
+    if (decision->kind != RF_DECIDE_CHOICE) rf_set_add(&script.named, decision->target);
+    uint32_t *first = &script.next_of_thread[rf_decision_counter(decision)][decision->thread];
     script.next_after[i] = *first;
     *first = i;
   }
   script.taken = 0;
 }
 
-// Takes the thread's next decision, if it is for this point and of one of the two kinds.
-static const rf_decision *take(const rf_thread *self, rf_decision_kind one,
-                               rf_decision_kind other) {
-  uint32_t *next = &script.next_of_thread[self->id];
-  for (; *next != NONE && script.decisions[*next].point < self->points; diverge()) {
+// Takes the decision at `*next`, if it is for this `point` and of one of the two kinds.
+static const rf_decision *take_from(uint32_t *next, uint32_t point, uint8_t op,
+                                    rf_decision_kind one, rf_decision_kind other) {
+  for (; *next != NONE && script.decisions[*next].point < point; diverge()) {
     *next = script.next_after[*next];
   }
   if (*next == NONE) return NULL;
   const rf_decision *decision = &script.decisions[*next];
-  if (decision->point != self->points) return NULL;
-  if (decision->kind != one && decision->kind != other) return NULL;
-  if (*next != script.taken++ || decision->op != self->op) diverge();
+  if (decision->point != point || (decision->kind != one && decision->kind != other)) return NULL;
+  if (*next != script.taken++ || decision->op != op) diverge();
   *next = script.next_after[*next];
   return decision;
+}
+
+static const rf_decision *take(const rf_thread *self, rf_decision_kind one,
+                               rf_decision_kind other) {
+  return take_from(&script.next_of_thread[RF_POINT_COUNTER][self->id], self->points, self->op, one,
+                   other);
 }
 
 static void disturb(rf_thread *self) {
@@ -63,7 +70,8 @@ static void disturb(rf_thread *self) {
 static unsigned pick_loosely(const rf_thread_set *candidates, const rf_thread *self) {
   uint32_t next = NONE;
   RF_FOR_EACH_ID(id, &rf_sched.live) {
-    if (script.next_of_thread[id] < next) next = script.next_of_thread[id];
+    uint32_t own = script.next_of_thread[RF_POINT_COUNTER][id];
+    if (own < next) next = own;
   }
   if (next == NONE) return rf_default_pick(candidates, self);
   const rf_decision *due = &script.decisions[next];
@@ -90,12 +98,24 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
                                       : rf_default_pick(candidates, self);
 }
 
-static unsigned pick_waiter(const rf_thread_set *waiters, unsigned longest, rf_thread *self) {
+// Format 1 names the thread to wake, at the point before the signal.
+static uint32_t choose_named_waiter(uint32_t waiters, const rf_thread *self) {
   const rf_decision *decision = take(self, RF_DECIDE_WAKE, RF_DECIDE_WAKE);
-  if (decision == NULL) return longest;
-  if (rf_set_has(waiters, decision->target)) return decision->target;
+  if (decision == NULL) return 0;
+  for (uint32_t outcome = 0; outcome < waiters; outcome++) {
+    if (rf_waiter_for(rf_object_get(self->address), outcome) == decision->target) return outcome;
+  }
   diverge();
-  return longest;
+  return 0;
+}
+
+static uint32_t choose(const rf_choice *choice, rf_thread *self) {
+  uint32_t *next = &script.next_of_thread[RF_FIRST_CHOICE_COUNTER + choice->kind][self->id];
+  const rf_decision *decision =
+      take_from(next, choice->number, (uint8_t)choice->kind, RF_DECIDE_CHOICE, RF_DECIDE_CHOICE);
+  if (decision != NULL && decision->target < choice->outcomes) return decision->target;
+  if (decision != NULL) diverge();
+  return choice->kind == RF_CHOICE_WAITER ? choose_named_waiter(choice->outcomes, self) : 0;
 }
 
 static void end(void) {
@@ -104,7 +124,7 @@ static void end(void) {
 
 const rf_policy *rf_script_policy(const rf_decision *decisions, uint32_t count, bool loose) {
   static const rf_policy policy = {
-      .begin = begin, .disturb = disturb, .pick = pick, .pick_waiter = pick_waiter, .end = end};
+      .begin = begin, .disturb = disturb, .pick = pick, .choose = choose, .end = end};
   script.decisions = decisions;
   script.count = count;
   script.loose = loose;

@@ -1,5 +1,6 @@
 #include "worker/sched/policy/search.h"
 
+#include "worker/sched/policy/aim.h"
 #include "worker/sched/policy/stall.h"
 
 static rf_search_plan plan;
@@ -7,7 +8,8 @@ static const rf_strategy *strategy;
 static rf_dice weather;
 static uint32_t disturb_at;
 static unsigned stalled;
-static uint32_t stall_timers;  // that may still pass it by
+static uint32_t stall_timers;    // that may still pass it by
+static uint32_t unfair_choices;  // that may still be made
 
 static void plan_disturbance(uint32_t step) {
   disturb_at =
@@ -18,6 +20,7 @@ static void begin(void) {
   weather.state = rf_scramble(plan.seed);
   plan_disturbance(0);
   stalled = RF_NO_THREAD;
+  unfair_choices = 1 + plan.depth / 3;
   strategy = rf_strategies[plan.strategy];
   strategy->begin(&plan);
   rf_sched.quick_pick = strategy->pick_among_few;
@@ -68,7 +71,7 @@ static void disturb(rf_thread *self) {
   if (stall_timers > 0 && rf_pass_time_by(stalled, &weather, self)) stall_timers--;
   if (stalled != RF_NO_THREAD || config->trace || config->break_at != 0 || rf_set_extra_words != 0)
     return;
-  // A quick step logs at most a wake and a switch, and does not check for room.
+  // A quick step logs at most a switch, and takes the room for granted.
   uint32_t room = (RF_MAX_DECISIONS - config->log->decision_count) / 4;
   rf_sched.quick_until = lower(lower(disturb_at, config->fair_from), step + room);
   if (step < plan.fork_at) rf_sched.quick_until = lower(rf_sched.quick_until, plan.fork_at);
@@ -79,15 +82,17 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
   return strategy->pick(&others, self);
 }
 
-static unsigned pick_waiter(const rf_thread_set *waiters, unsigned longest, rf_thread *self) {
-  (void)longest;
+static uint32_t choose(const rf_choice *choice, rf_thread *self) {
   (void)self;
-  return rf_random_member(&weather, waiters);
+  if (!rf_choice_kinds[choice->kind].is_unfair) return rf_roll(&weather, choice->outcomes);
+  uint32_t outcome = unfair_choices > 0 ? rf_aim(choice, plan.seed, &weather) : 0;
+  unfair_choices -= outcome != 0;
+  return outcome;
 }
 
 const rf_policy *rf_search_policy(const rf_search_plan *chosen) {
   static const rf_policy policy = {
-      .begin = begin, .disturb = disturb, .pick = pick, .pick_waiter = pick_waiter};
+      .begin = begin, .disturb = disturb, .pick = pick, .choose = choose};
   plan = *chosen;
   return &policy;
 }
