@@ -79,9 +79,8 @@ static void try_input(const uint8_t *input, size_t size) {
                               : rf_case_parse(input, size, &parsed, &error);
   if (status == RF_CASE_DAMAGED) note_damage(&error);
   bool is_case = status == RF_CASE_READ;
-  rf_attempt attempt =
-      is_case ? rf_attempt_case(rf_test, &parsed) : rf_attempt_input(rf_test, input, size);
-  rf_trial(&attempt);
+  rf_run_plan plan = is_case ? rf_plan_case(rf_test, &parsed) : rf_plan_input(rf_test, input, size);
+  rf_trial(&plan);
   if (is_case) rf_case_free(&parsed);
 }
 

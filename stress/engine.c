@@ -89,7 +89,7 @@ void rf_free_name(const char *name) {
 
 void rf_free_delay(void) {
   rf_free_thread *self = rf_free_self;
-  if (run.jitter_one_in == 0 || self->quiet != 0) return;
+  if (run.jitter_one_in == 0 || self->observing != 0) return;
   rf_random dice = {self->random};
   bool delay = rf_random_below(&dice, run.jitter_one_in) == 0;
   uint32_t kind = rf_random_below(&dice, 8);

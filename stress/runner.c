@@ -3,8 +3,8 @@
 
 void rf_stress(void (*test)(void)) {
   do {
-    rf_attempt attempt = rf_next_seeded_attempt(test);
-    attempt.policy = NULL;
-    rf_trial(&attempt);
+    rf_run_plan plan = rf_plan_next_seeded(test);
+    plan.policy = NULL;
+    rf_trial(&plan);
   } while (rf_job_goes_on());
 }

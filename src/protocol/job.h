@@ -40,8 +40,8 @@ typedef struct {
 
 typedef struct {
   uint32_t steps;        // a guess at the run's length
-  uint32_t most_unfair;  // preemptions, early timers and spurious wakeups, in all
-} rf_calm_plan;
+  uint32_t most_unfair;  // preemptions, and whatever else rf_decision_is_unfair
+} rf_preemption_budget;
 
 typedef struct {
   rf_job_kind kind;
@@ -50,7 +50,7 @@ typedef struct {
   uint64_t run_limit;  // on the tally's `runs`
   bool stop;           // may be set while the job runs
   bool keep_scenario;  // seeds and stress: use the given draws, and vary only the schedule
-  rf_calm_plan calm;   // seeds: search only calm schedules, unless its `steps` is 0
+  rf_preemption_budget preemption_budget;  // for seeds, unless its `steps` is 0
   bool skip_warm_up;
   bool skip_leaks;
   bool debugged;  // one case, with rf_breakpoint called at its finding, and then the worker ends

@@ -21,9 +21,9 @@ static void check_merge(void) {
 }
 
 static double time_run_ns(const rf_case *flood) {
-  rf_attempt attempt = rf_attempt_case(check_merge, flood);
+  rf_run_plan plan = rf_plan_case(check_merge, flood);
   clock_t start = clock();
-  rf_execute(&attempt);
+  rf_execute(&plan);
   if (rf_share->record.state != RF_RECORD_FINISHED || rf_share->record.finding_count > 0) abort();
   return (double)(clock() - start) * 1e9 / CLOCKS_PER_SEC;
 }

@@ -53,8 +53,8 @@ static void time_scheduled(cost *best, uint8_t strategy, unsigned threads, unsig
   double steps = 0;
   double start_ns = now_ns(CLOCK_THREAD_CPUTIME_ID);
   for (unsigned i = 0; i < runs; i++, rf_share->tally.runs++) {
-    rf_attempt attempt = rf_next_seeded_attempt(program);
-    rf_execute(&attempt);
+    rf_run_plan plan = rf_plan_next_seeded(program);
+    rf_execute(&plan);
     rf_input_note_run(rf_share->record.log.steps, 0);
     steps += rf_share->record.log.steps;
   }

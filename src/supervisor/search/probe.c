@@ -76,7 +76,7 @@ static uint64_t next_stop(const rf_probe *probe, uint64_t run_limit) {
   return tally->runs + batch < run_limit ? tally->runs + batch : run_limit;
 }
 
-static bool search(rf_oracle *oracle, const rf_case *candidate, const rf_calm_plan *calm,
+static bool search(rf_oracle *oracle, const rf_case *candidate, const rf_preemption_budget *calm,
                    uint32_t runs, rf_witness *witness) {
   rf_probe *probe = (rf_probe *)oracle;
   rf_runner *runner = &probe->runner;
@@ -84,7 +84,7 @@ static bool search(rf_oracle *oracle, const rf_case *candidate, const rf_calm_pl
   rf_child_give(&runner->child, candidate);
   runner->job->kind = RF_JOB_SEEDS;
   runner->job->keep_scenario = true;
-  runner->job->calm = calm != NULL ? *calm : (rf_calm_plan){0};
+  runner->job->preemption_budget = calm != NULL ? *calm : (rf_preemption_budget){0};
   uint64_t run_limit = tally->runs + runs;
   for (uint32_t deaths = 0; tally->runs < run_limit && deaths < probe->most_deaths;) {
     uint64_t runs_before = tally->runs;
@@ -137,7 +137,7 @@ bool rf_probe_schedules(rf_probe *probe, const rf_case *scenario, uint64_t runs,
   for (bool is_calm = false; shared->tally.runs < run_limit; is_calm = !is_calm) {
     uint64_t left = run_limit - shared->tally.runs;
     uint32_t steps = (uint32_t)(shared->tally.steps / (shared->tally.runs + 1)) + 1;
-    const rf_calm_plan calm = {.steps = steps, .most_unfair = 3};
+    const rf_preemption_budget calm = {.steps = steps, .most_unfair = 3};
     given.fair_from = 4 * steps + 500;
     if (search(&probe->oracle, &given, is_calm ? &calm : NULL,
                left < TURN_RUNS ? (uint32_t)left : TURN_RUNS, witness)) {

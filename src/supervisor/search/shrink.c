@@ -90,7 +90,7 @@ bool rf_shrinker_try(rf_shrinker *shrinker, rf_case candidate) {
   return gained;
 }
 
-bool rf_shrinker_search(rf_shrinker *shrinker, rf_case candidate, const rf_calm_plan *calm,
+bool rf_shrinker_search(rf_shrinker *shrinker, rf_case candidate, const rf_preemption_budget *calm,
                         uint32_t runs) {
   rf_witness witness;
   bool gained = runs > 0 && rf_shrinker_may_go_on(shrinker) &&
@@ -113,8 +113,8 @@ bool rf_shrinker_try_scenario(rf_shrinker *shrinker, rf_case candidate) {
   drop_zero_draws(&candidate);
   uint32_t affordable = (burden_of(&best->found) - candidate.draw_count) / UNFAIR_WEIGHT;
   bool affords_noise = affordable >= NOISY_UNFAIR;
-  const rf_calm_plan calm = {.steps = best->found.fair_from,
-                             .most_unfair = affords_noise ? NOISY_UNFAIR - 1 : affordable};
+  const rf_preemption_budget calm = {.steps = best->found.fair_from,
+                                     .most_unfair = affords_noise ? NOISY_UNFAIR - 1 : affordable};
   uint32_t runs = best->steps > 0 ? shrinker->search_runs / (affordable == 0 ? 8 : 1) : 0;
   bool gained =
       rf_shrinker_try(shrinker, rf_case_copy(&candidate)) ||

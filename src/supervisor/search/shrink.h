@@ -17,7 +17,7 @@ struct rf_oracle {
   // One run, which follows the decisions that fit.
   bool (*run)(rf_oracle *oracle, const rf_case *candidate, rf_witness *witness);
   // Up to `runs` schedules of the candidate's scenario: calm ones, or any if `calm` is NULL.
-  bool (*search)(rf_oracle *oracle, const rf_case *candidate, const rf_calm_plan *calm,
+  bool (*search)(rf_oracle *oracle, const rf_case *candidate, const rf_preemption_budget *calm,
                  uint32_t runs, rf_witness *witness);
   // The draw that the last run made just before this one, zero or not; or NULL.
   const char *(*draw_before)(const rf_oracle *oracle, const char *name);

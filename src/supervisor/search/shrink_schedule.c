@@ -1,7 +1,7 @@
 // Simpler schedules for the same scenario.
 #include "supervisor/search/shrinker.h"
 
-// Beyond this many, a calm search is unlikely to hit on them all, and edits one by one are slow.
+// Beyond this many, a search is unlikely to hit on them all, and edits one by one are slow.
 enum { FEW_UNFAIR = 3, FEW_DECISIONS = 64, FEW_THREADS = 8 };
 
 static bool try_fair_from(rf_shrinker *shrinker, uint32_t step) {
@@ -22,12 +22,12 @@ static void move_fair_phase(rf_shrinker *shrinker) {
   }
 }
 
-static void search_calmer(rf_shrinker *shrinker) {
+static void search_with_fewer_preemptions(rf_shrinker *shrinker) {
   const rf_witness *best = shrinker->best;
   for (uint32_t most = 0; most <= FEW_UNFAIR && most < rf_count_unfair(&best->found); most++) {
-    const rf_calm_plan calm = {.steps = best->found.fair_from, .most_unfair = most};
+    const rf_preemption_budget budget = {.steps = best->found.fair_from, .most_unfair = most};
     uint32_t runs = most == 0 ? shrinker->search_runs / 4 : shrinker->search_runs;
-    rf_shrinker_search(shrinker, rf_shrinker_candidate(shrinker), &calm, runs);
+    rf_shrinker_search(shrinker, rf_shrinker_candidate(shrinker), &budget, runs);
   }
 }
 
@@ -113,7 +113,7 @@ static bool preempt_sooner(rf_shrinker *shrinker, uint32_t at) {
 void rf_shrink_schedule(rf_shrinker *shrinker) {
   const rf_case *best = &shrinker->best->found;
   move_fair_phase(shrinker);
-  search_calmer(shrinker);
+  search_with_fewer_preemptions(shrinker);
   rf_shrinker_cut(shrinker, count_decisions, try_without);
   for (uint32_t at = 0; at < best->decision_count && rf_shrinker_may_go_on(shrinker);) {
     if (!drop_wakeup(shrinker, at)) at++;

@@ -20,7 +20,7 @@ static bool run(rf_oracle *oracle, const rf_case *candidate, rf_witness *witness
   return true;
 }
 
-static bool search(rf_oracle *oracle, const rf_case *candidate, const rf_calm_plan *calm,
+static bool search(rf_oracle *oracle, const rf_case *candidate, const rf_preemption_budget *calm,
                    uint32_t count, rf_witness *witness) {
   (void)oracle, (void)candidate, (void)calm, (void)count, (void)witness;
   return false;

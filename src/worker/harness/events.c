@@ -35,10 +35,10 @@ static void add_event(const char *about, uint32_t index, const char *text) {
 // On free-running threads there are no steps to count, and the watchdog takes events for progress.
 static void end_if_endless(void) {
   enum { MAX_FREE_EVENTS = 250000 };
-  if (rf_share->record.event_count < MAX_FREE_EVENTS || rf_on_give_up == NULL) return;
+  if (rf_share->record.event_count < MAX_FREE_EVENTS || rf_end_worker == NULL) return;
   rf_fail("livelock", "No end after %d events.", MAX_FREE_EVENTS);
   rf_share->record.state = RF_RECORD_ENDED;
-  rf_on_give_up();
+  rf_end_worker();
 }
 
 static void note(const char *about, uint32_t index, const char *format, va_list arguments) {

@@ -11,7 +11,7 @@
 #include "worker/sched/policy/script.h"
 
 rf_shared *rf_share;
-rf_record_state (*rf_run_in_fresh_process)(const rf_attempt *attempt);
+rf_record_state (*rf_run_in_fresh_process)(const rf_run_plan *plan);
 
 void rf_share_privately(void) {
   if (rf_share != NULL) return;
@@ -24,56 +24,56 @@ void rf_share_privately(void) {
   rf_share->job.strategy = RF_ANY_STRATEGY;
 }
 
-rf_attempt rf_attempt_input(void (*test)(void), const uint8_t *input, size_t size) {
+rf_run_plan rf_plan_input(void (*test)(void), const uint8_t *input, size_t size) {
   const rf_job *job = &rf_share->job;
-  rf_schedule_plan plan = rf_input_schedule(input, size);
-  return (rf_attempt){.test = test,
-                      .choices = {.input = input, .input_size = size},
-                      .policy = rf_search_policy(&plan.search),
-                      .backend = job->backend,
-                      .fair_from = plan.fair_from,
-                      .max_delay_ms = job->max_delay_ms,
-                      .jitter_seed = plan.search.seed,
-                      .jitter_one_in = job->no_jitter ? 0 : plan.jitter_one_in};
+  rf_schedule_plan schedule = rf_input_schedule(input, size);
+  return (rf_run_plan){.test = test,
+                       .source = {.input = input, .input_size = size},
+                       .policy = rf_search_policy(&schedule.search),
+                       .backend = job->backend,
+                       .fair_from = schedule.fair_from,
+                       .max_delay_ms = job->max_delay_ms,
+                       .jitter_seed = schedule.search.seed,
+                       .jitter_one_in = job->no_jitter ? 0 : schedule.jitter_one_in};
 }
 
-rf_attempt rf_attempt_script(void (*test)(void), rf_choices choices, const rf_decision *decisions,
-                             uint32_t decision_count, uint32_t fair_from) {
-  return (rf_attempt){.test = test,
-                      .choices = choices,
-                      .policy = rf_script_policy(decisions, decision_count, rf_share->job.loose),
-                      .backend = rf_share->job.backend,
-                      .fair_from = fair_from,
-                      .max_delay_ms = rf_share->job.max_delay_ms};
+rf_run_plan rf_plan_script(void (*test)(void), rf_draw_source source, const rf_decision *decisions,
+                           uint32_t decision_count, uint32_t fair_from) {
+  return (rf_run_plan){.test = test,
+                       .source = source,
+                       .policy = rf_script_policy(decisions, decision_count, rf_share->job.loose),
+                       .backend = rf_share->job.backend,
+                       .fair_from = fair_from,
+                       .max_delay_ms = rf_share->job.max_delay_ms};
 }
 
-rf_choices rf_given_choices(void) {
+rf_draw_source rf_given_draws(void) {
   const rf_given *given = &rf_share->given;
-  return (rf_choices){.named = true,
-                      .draws = given->draws,
-                      .draw_count = given->draw_count,
-                      .input = given->input,
-                      .input_size = given->input_size};
+  return (rf_draw_source){.named = true,
+                          .draws = given->draws,
+                          .draw_count = given->draw_count,
+                          .input = given->input,
+                          .input_size = given->input_size};
 }
 
-rf_attempt rf_attempt_case(void (*test)(void), const rf_case *replayed) {
-  rf_choices choices = {.named = true,
-                        .draws = replayed->draws,
-                        .draw_count = replayed->draw_count,
-                        .input = replayed->input,
-                        .input_size = replayed->input_size};
-  rf_attempt attempt = rf_attempt_script(test, choices, replayed->decisions,
-                                         replayed->decision_count, replayed->fair_from);
+rf_run_plan rf_plan_case(void (*test)(void), const rf_case *replayed) {
+  rf_draw_source source = {.named = true,
+                           .draws = replayed->draws,
+                           .draw_count = replayed->draw_count,
+                           .input = replayed->input,
+                           .input_size = replayed->input_size};
+  rf_run_plan plan = rf_plan_script(test, source, replayed->decisions, replayed->decision_count,
+                                    replayed->fair_from);
   // In a search's corpus, a case is held to the search's allowance.
-  if (rf_share->job.max_delay_ms == 0) attempt.max_delay_ms = replayed->max_delay_ms;
-  return attempt;
+  if (rf_share->job.max_delay_ms == 0) plan.max_delay_ms = replayed->max_delay_ms;
+  return plan;
 }
 
-static void begin_record(rf_record *record, const rf_attempt *attempt) {
-  record->scheduled = attempt->policy != NULL;
-  record->warming_up = attempt->warming_up;
+static void begin_record(rf_record *record, const rf_run_plan *plan) {
+  record->scheduled = plan->policy != NULL;
+  record->warming_up = plan->warming_up;
   record->gave_up = false;
-  record->max_delay_ms = attempt->max_delay_ms;
+  record->max_delay_ms = plan->max_delay_ms;
   record->last_frames[0] = 0;
   record->reason[0] = '\0';
   record->event_count = record->clamped = record->passed_over = record->finding_count = 0;
@@ -105,44 +105,44 @@ static rf_record_state state_after(rf_run_end end) {
 static void end_process(rf_run_end end) {
   rf_note_loaded_modules();
   rf_share->record.state = state_after(end);
-  rf_on_give_up();
+  rf_end_worker();
 }
 
-rf_record_state rf_run_scheduled(const rf_attempt *attempt) {
-  const rf_sched_config config = {.backend = attempt->backend,
-                                  .policy = attempt->policy,
+rf_record_state rf_run_scheduled(const rf_run_plan *plan) {
+  const rf_sched_config config = {.backend = plan->backend,
+                                  .policy = plan->policy,
                                   .log = &rf_share->record.log,
-                                  .fair_from = attempt->fair_from,
-                                  .break_at = attempt->break_at,
-                                  .max_delay_ns = rf_max_delay_ns(attempt->max_delay_ms),
-                                  .trace = attempt->trace,
+                                  .fair_from = plan->fair_from,
+                                  .break_at = plan->break_at,
+                                  .max_delay_ns = rf_max_delay_ns(plan->max_delay_ms),
+                                  .trace = plan->trace,
                                   .fresh_process = rf_run_in_fresh_process != NULL,
                                   .yields_to_ignore = rf_yields_to_ignore,
                                   .open_stacks = rf_open_stacks,
                                   .on_abandon = end_process,
                                   .on_misuse = rf_report_misuse,
                                   .on_stuck = rf_report_stuck};
-  return state_after(rf_sched_run(&config, attempt->test));
+  return state_after(rf_sched_run(&config, plan->test));
 }
 
-void rf_execute(const rf_attempt *attempt) {
+void rf_execute(const rf_run_plan *plan) {
   rf_record *record = &rf_share->record;
   rf_share->tally.progress++;
-  begin_record(record, attempt);
-  rf_choices_begin(&attempt->choices);
+  begin_record(record, plan);
+  rf_draws_begin(&plan->source);
   rf_findings_begin();
   rf_reaches_begin();
-  rf_faults_begin();
+  rf_failed_calls_begin();
   rf_scaffolding_begin();
   rf_record_state state = RF_RECORD_FINISHED;
   if (rf_run_in_fresh_process != NULL) {
-    state = rf_run_in_fresh_process(attempt);
-  } else if (attempt->policy != NULL) {
-    state = rf_run_scheduled(attempt);
+    state = rf_run_in_fresh_process(plan);
+  } else if (plan->policy != NULL) {
+    state = rf_run_scheduled(plan);
   } else {
-    rf_free_run(&record->log, attempt->jitter_seed, attempt->jitter_one_in, attempt->test);
+    rf_free_run(&record->log, plan->jitter_seed, plan->jitter_one_in, plan->test);
   }
-  rf_choices_end();
-  if (attempt->trace || state != RF_RECORD_FINISHED) rf_note_loaded_modules();
+  rf_draws_end();
+  if (plan->trace || state != RF_RECORD_FINISHED) rf_note_loaded_modules();
   record->state = state;
 }

@@ -46,7 +46,7 @@ static rf_range work_out_range(const rf_named_draw *draw) {
   return found.tried;
 }
 
-static uint32_t choose_draw(const rf_named_draw *draw) {
+static uint32_t supply_draw(const rf_named_draw *draw) {
   static struct {
     uint64_t key;
     uint32_t low, high;
@@ -113,12 +113,12 @@ void rf_explore(void (*test)(void)) {
     }
     state->has_run = true;
     state->tree.draws_only = state->scenario % bounds->shares != bounds->share;
-    const rf_attempt attempt = {.test = test,
-                                .choices = {.choose = choose_draw},
-                                .policy = rf_explore_policy(&state->tree),
-                                .backend = rf_share->job.backend,
-                                .fair_from = RF_EXPLORED_STEPS};
-    rf_trial(&attempt);
+    const rf_run_plan plan = {.test = test,
+                              .source = {.supply = supply_draw},
+                              .policy = rf_explore_policy(&state->tree),
+                              .backend = rf_share->job.backend,
+                              .fair_from = RF_EXPLORED_STEPS};
+    rf_trial(&plan);
     note_run(state, explored);
     begin_again_if_reached(state, explored);
     if (rf_share->record.state == RF_RECORD_NEEDS_THREADS) state->has_run = false;

@@ -12,7 +12,7 @@
 #include "worker/sched/touch.h"
 #include "worker/sched/trace.h"
 
-void (*rf_on_give_up)(void);
+void (*rf_end_worker)(void);
 
 static void (*explain_stuck)(void *);
 static void *explain_argument;
@@ -99,7 +99,7 @@ void rf_give_up(const char *format, ...) {
   vsnprintf(record->reason, sizeof record->reason, format, arguments);
   va_end(arguments);
   record->state = RF_RECORD_UNJUDGED;
-  if (rf_on_give_up != NULL) rf_on_give_up();
+  if (rf_end_worker != NULL) rf_end_worker();
   fprintf(stderr, "riffle could not judge: %s\n", record->reason);
   _exit(3);
 }

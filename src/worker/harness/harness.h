@@ -14,7 +14,7 @@ extern "C" {
 #endif
 
 // Brackets a checker's work, and nests. Sections exclude one another. Inside one there is no
-// scheduling point, no injected fault, and TSan sees neither accesses nor ordering. Under the
+// scheduling point, no failed call, and TSan sees neither accesses nor ordering. Under the
 // scheduler a lock taken inside always succeeds at once, which is what a `peek` needs. Never wait
 // inside one, and call nothing of the subject but a peek.
 void rf_observe_begin(void);
@@ -42,7 +42,7 @@ const uint8_t *rf_input(size_t *size);
 // same names either way, so that a stress failure can be searched for under the scheduler.
 bool rf_is_stress(void);
 
-// Starts a named thread of the scenario. It is exempt from injected faults. Join it as usual.
+// Starts a named thread of the scenario. It never fails to start. Join it as usual.
 pthread_t rf_spawn(void *(*main)(void *), void *argument, const char *name, ...) RF_PRINTF(3, 4);
 
 // Names the calling thread in timelines and debuggers. pthread_setname_np does the same.
@@ -80,9 +80,8 @@ bool rf_thread_creation_failed(void);
 void rf_on_stuck(void (*explain)(void *), void *argument);
 
 // For a scenario that is bounded, and makes an event of all progress. In this run it is a livelock
-// if threads only wait for this many fair steps, or if events go on for 200 times as many.
-void rf_set_patience(uint32_t steps);
-enum { RF_SCENARIO_PATIENCE = 50000 };
+// if threads only wait for 50,000 fair steps, or if events go on for 200 times as many.
+void rf_expect_bounded_run(void);
 
 // One line about the subject's version, printed with every search and kept in every case.
 void rf_describe_subject(const char *text);

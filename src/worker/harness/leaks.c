@@ -31,9 +31,9 @@ static bool is_clean(const rf_record *record) {
 }
 
 // 0 unless the run was clean.
-static int64_t blocks_left_by(const rf_attempt *attempt) {
+static int64_t blocks_left_by(const rf_run_plan *plan) {
   int64_t before = __atomic_load_n(&live_blocks, __ATOMIC_RELAXED);
-  rf_execute(attempt);
+  rf_execute(plan);
   int64_t left = __atomic_load_n(&live_blocks, __ATOMIC_RELAXED) - before;
   rf_record *record = &rf_share->record;
   // A subject that gives up need not clean up, and no later run may be blamed for that.
@@ -53,23 +53,23 @@ static void ask_leak_sanitizer(void) {
   record->state = leaks ? RF_RECORD_ENDED : RF_RECORD_FINISHED;
 }
 
-void rf_execute_checking_leaks(const rf_attempt *attempt) {
+void rf_execute_checking_leaks(const rf_run_plan *plan) {
   static bool counting;
   if (__lsan_do_recoverable_leak_check == NULL || rf_run_in_fresh_process != NULL ||
       rf_share->job.skip_leaks) {
-    rf_execute(attempt);
+    rf_execute(plan);
     return;
   }
   if (!counting) counting = __sanitizer_install_malloc_and_free_hooks(count_malloc, count_free);
-  int64_t left = blocks_left_by(attempt);
+  int64_t left = blocks_left_by(plan);
   // Repeats rule out one-off set-up, and overwrite stale pointers that would hide the leak.
-  for (int repeats = attempt->policy != NULL ? 2 : 0; repeats > 0 && left > 0; repeats--) {
-    left = blocks_left_by(attempt);
+  for (int repeats = plan->policy != NULL ? 2 : 0; repeats > 0 && left > 0; repeats--) {
+    left = blocks_left_by(plan);
   }
   if (left <= 0) return;
   // A first run on free threads also leaves one-off set-up, which is no measure of the rest.
   bool is_most = left > most_left;
-  if (is_most && (attempt->policy != NULL || suspects_to_put_off > 0)) most_left = left;
+  if (is_most && (plan->policy != NULL || suspects_to_put_off > 0)) most_left = left;
   if (++suspects_put_off > suspects_to_put_off || is_most) ask_leak_sanitizer();
 }
 

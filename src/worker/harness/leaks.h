@@ -5,8 +5,8 @@
 
 #include "worker/harness/run.h"
 
-// Executes the attempt, and adds a `leak` finding if it was otherwise clean and leaks.
-void rf_execute_checking_leaks(const rf_attempt *attempt);
+// Executes the plan, and adds a `leak` finding if it was otherwise clean and leaks.
+void rf_execute_checking_leaks(const rf_run_plan *plan);
 // Before a job ends: asks about any suspect run that was put off.
 void rf_settle_leaks(void);
 

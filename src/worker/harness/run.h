@@ -6,21 +6,21 @@
 #include "protocol/job.h"
 #include "worker/sched/sched.h"
 
-// Where a run's draws come from: from `choose` if it is set; by name from `draws`; or else in
+// Where a run's draws come from: from `supply` if it is set; by name from `draws`; or else in
 // order from a raw input's bytes.
 typedef struct {
-  uint32_t (*choose)(const rf_named_draw *draw);
+  uint32_t (*supply)(const rf_named_draw *draw);
   bool named;
   const rf_named_draw *draws;
   uint32_t draw_count;
   const uint8_t *input;
   size_t input_size;
-} rf_choices;
+} rf_draw_source;
 
 // All that decides a run. Executing it again gives the same run.
 typedef struct {
   void (*test)(void);
-  rf_choices choices;
+  rf_draw_source source;
   const rf_policy *policy;  // NULL for free-running threads
   rf_backend_kind backend;
   uint32_t fair_from;
@@ -30,41 +30,41 @@ typedef struct {
   uint32_t break_at;
   uint64_t jitter_seed;
   uint32_t jitter_one_in;
-} rf_attempt;
+} rf_run_plan;
 
 // Shared with the supervisor, or private when there is none.
 extern rf_shared *rf_share;
 void rf_share_privately(void);
 
 // A raw input's scenario and schedule, on the job's back end and with its strategy, if it has one.
-// A policy serves one attempt at a time.
-rf_attempt rf_attempt_input(void (*test)(void), const uint8_t *input, size_t size);
-rf_attempt rf_attempt_script(void (*test)(void), rf_choices choices, const rf_decision *decisions,
-                             uint32_t decision_count, uint32_t fair_from);
+// A policy serves one plan at a time.
+rf_run_plan rf_plan_input(void (*test)(void), const uint8_t *input, size_t size);
+rf_run_plan rf_plan_script(void (*test)(void), rf_draw_source source, const rf_decision *decisions,
+                           uint32_t decision_count, uint32_t fair_from);
 
 // The draws and input that the supervisor gave with the job.
-rf_choices rf_given_choices(void);
-// A case's scenario and schedule. The case must outlast the attempt.
-rf_attempt rf_attempt_case(void (*test)(void), const rf_case *replayed);
+rf_draw_source rf_given_draws(void);
+// A case's scenario and schedule. The case must outlast the plan.
+rf_run_plan rf_plan_case(void (*test)(void), const rf_case *replayed);
 
 // Fills in the record.
-void rf_execute(const rf_attempt *attempt);
+void rf_execute(const rf_run_plan *plan);
 
 // Set where the test is a whole program. It calls rf_run_scheduled in a new process, where that
 // does not return, and gives the record's final state.
-extern rf_record_state (*rf_run_in_fresh_process)(const rf_attempt *attempt);
-rf_record_state rf_run_scheduled(const rf_attempt *attempt);
+extern rf_record_state (*rf_run_in_fresh_process)(const rf_run_plan *plan);
+rf_record_state rf_run_scheduled(const rf_run_plan *plan);
 
 // ---- the harness's parts, as rf_execute drives them
 
-void rf_choices_begin(const rf_choices *choices);
-void rf_choices_end(void);
+void rf_draws_begin(const rf_draw_source *source);
+void rf_draws_end(void);
 // See `yields_to_ignore` in sched.h. A run may draw it before any thread yields.
 void rf_draw_spins(void);
 uint32_t rf_yields_to_ignore(void);
 #define RF_STACKS_DRAW "scheduler.stacks"
 uint32_t rf_open_stacks(void);
-size_t rf_choices_bytes_wanted(void);
+size_t rf_draws_bytes_wanted(void);
 // Whether the test has ever asked for its input as plain bytes.
 bool rf_test_reads_bytes(void);
 
@@ -76,9 +76,9 @@ void rf_reaches_begin(void);
 // Adds the run's reaches to the tally.
 void rf_reaches_count(void);
 
-void rf_faults_begin(void);
+void rf_failed_calls_begin(void);
 
 // Called in place of returning when the run cannot go on and the record says why.
-extern void (*rf_on_give_up)(void);
+extern void (*rf_end_worker)(void);
 
 #endif

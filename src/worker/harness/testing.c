@@ -24,9 +24,9 @@ const rf_record *rf_testing_case(void (*test)(void), const char *lines) {
   if (rf_case_parse(text, strlen(text), &parsed, &error) != RF_CASE_READ) {
     rf_give_up("%s", error.text);
   }
-  rf_attempt attempt = rf_attempt_case(test, &parsed);
-  attempt.trace = true;
-  rf_execute(&attempt);
+  rf_run_plan plan = rf_plan_case(test, &parsed);
+  plan.trace = true;
+  rf_execute(&plan);
   rf_case_free(&parsed);
   free(text);
   return judged(&rf_share->record);
@@ -40,10 +40,10 @@ const rf_record *rf_testing_search(void (*test)(void), uint32_t runs) {
   rf_share_privately();
   rf_share->job.run_limit = rf_share->tally.runs + runs;
   do {
-    rf_attempt attempt = rf_next_seeded_attempt(test);
+    rf_run_plan plan = rf_plan_next_seeded(test);
     rf_share->tally.runs++;
-    rf_execute(&attempt);
-    rf_input_note_run(rf_share->record.log.steps, rf_choices_bytes_wanted());
+    rf_execute(&plan);
+    rf_input_note_run(rf_share->record.log.steps, rf_draws_bytes_wanted());
   } while (rf_job_goes_on());
   return judged(&rf_share->record);
 }

@@ -68,8 +68,8 @@ uint32_t rf_live_threads(void) {
   return rf_sched_active() ? rf_sched_live_threads() : 0;
 }
 
-void rf_set_patience(uint32_t steps) {
-  if (rf_sched_active()) rf_sched_set_patience(steps);
+void rf_expect_bounded_run(void) {
+  if (rf_sched_active()) rf_sched_expect_bounded_run();
 }
 
 void rf_describe_subject(const char *text) {

@@ -6,14 +6,14 @@
 #include "worker/harness/harness.h"
 #include "worker/harness/input.h"
 #include "worker/harness/leaks.h"
-#include "worker/sched/policy/calm.h"
+#include "worker/sched/policy/few_preemptions.h"
 
 void rf_warm_up(void (*test)(void)) {
-  rf_attempt attempt = rf_attempt_script(test, (rf_choices){.named = true}, NULL, 0, 1);
-  attempt.warming_up = true;
-  attempt.trace = rf_share->job.trace;
+  rf_run_plan plan = rf_plan_script(test, (rf_draw_source){.named = true}, NULL, 0, 1);
+  plan.warming_up = true;
+  plan.trace = rf_share->job.trace;
   rf_share->tally.runs++;
-  rf_execute(&attempt);
+  rf_execute(&plan);
   if (rf_share->record.state == RF_RECORD_FINISHED) rf_share->tally.runs--;
 }
 
@@ -29,28 +29,28 @@ static uint64_t interleaving_of(const rf_record *record) {
 }
 
 // False if the repeat ended in a way that the supervisor must hear of.
-static bool repeat_on(rf_attempt attempt, rf_backend_kind backend, uint64_t *interleaving) {
-  attempt.backend = backend;
-  rf_execute(&attempt);
+static bool repeat_on(rf_run_plan plan, rf_backend_kind backend, uint64_t *interleaving) {
+  plan.backend = backend;
+  rf_execute(&plan);
   *interleaving = interleaving_of(&rf_share->record);
   return rf_share->record.state == RF_RECORD_FINISHED && rf_share->record.finding_count == 0;
 }
 
-static void cross_check(const rf_attempt *attempt) {
+static void cross_check(const rf_run_plan *plan) {
   rf_record *record = &rf_share->record;
   uint64_t first = interleaving_of(record);
   uint64_t on_threads = 0;
   uint64_t again = 0;
-  if (!repeat_on(*attempt, RF_BACKEND_THREADS, &on_threads) || on_threads == first) return;
-  if (!repeat_on(*attempt, RF_BACKEND_THREADS, &again)) return;
+  if (!repeat_on(*plan, RF_BACKEND_THREADS, &on_threads) || on_threads == first) return;
+  if (!repeat_on(*plan, RF_BACKEND_THREADS, &again)) return;
   if (again != on_threads) {
     rf_give_up(
         "the subject is not deterministic: the same choices gave different events. It may "
         "keep state between runs, or depend on addresses, random numbers or real time");
   }
   // The first run may only have met some lazy set-up.
-  if (attempt->backend == RF_BACKEND_THREADS) return;
-  if (!repeat_on(*attempt, attempt->backend, &again) || again == on_threads) return;
+  if (plan->backend == RF_BACKEND_THREADS) return;
+  if (!repeat_on(*plan, plan->backend, &again) || again == on_threads) return;
   snprintf(record->reason, sizeof record->reason, "fibers and real threads gave different events");
   record->state = RF_RECORD_NEEDS_THREADS;
 }
@@ -60,34 +60,34 @@ static bool is_sampled(uint64_t run) {
   return (run >= 2 && (run & (run - 1)) == 0) || run % 8192 == 0;
 }
 
-void rf_trial(const rf_attempt *attempt) {
+void rf_trial(const rf_run_plan *plan) {
   rf_tally *tally = &rf_share->tally;
   const rf_record *record = &rf_share->record;
   tally->runs++;
-  rf_execute_checking_leaks(attempt);
+  rf_execute_checking_leaks(plan);
   tally->steps += record->log.steps;
   tally->passed_over += record->passed_over;
   tally->gave_up += record->gave_up;
   rf_reaches_count();
   rf_sketch_add(&tally->interleavings, interleaving_of(record));
-  rf_input_note_run(record->log.steps, rf_choices_bytes_wanted());
+  rf_input_note_run(record->log.steps, rf_draws_bytes_wanted());
   bool clean = record->state == RF_RECORD_FINISHED && record->finding_count == 0;
-  if (clean && attempt->policy != NULL && !attempt->trace && is_sampled(tally->runs)) {
-    cross_check(attempt);
+  if (clean && plan->policy != NULL && !plan->trace && is_sampled(tally->runs)) {
+    cross_check(plan);
   }
 }
 
-rf_attempt rf_next_seeded_attempt(void (*test)(void)) {
+rf_run_plan rf_plan_next_seeded(void (*test)(void)) {
   static uint8_t input[RF_MAX_GENERATED_BYTES];
   rf_random dice = {rf_hash_number(rf_share->job.seed, rf_share->tally.runs)};
-  rf_attempt attempt = rf_attempt_input(test, input, rf_input_generate(&dice, input, sizeof input));
+  rf_run_plan plan = rf_plan_input(test, input, rf_input_generate(&dice, input, sizeof input));
   const rf_job *job = &rf_share->job;
-  if (job->keep_scenario) attempt.choices = rf_given_choices();
-  if (job->calm.steps != 0) {
-    attempt.policy = rf_calm_policy(&job->calm, rf_random_next(&dice));
-    attempt.fair_from = job->fair_from;
+  if (job->keep_scenario) plan.source = rf_given_draws();
+  if (job->preemption_budget.steps != 0) {
+    plan.policy = rf_few_preemptions_policy(&job->preemption_budget, rf_random_next(&dice));
+    plan.fair_from = job->fair_from;
   }
-  return attempt;
+  return plan;
 }
 
 static rf_known_finding *find_known(rf_job *job, const rf_finding *finding) {

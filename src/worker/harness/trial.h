@@ -8,10 +8,10 @@
 // schedules. If it ends the worker, it counts, and its record stands.
 void rf_warm_up(void (*test)(void));
 
-void rf_trial(const rf_attempt *attempt);
+void rf_trial(const rf_run_plan *plan);
 
 // The input for the next run of a search without feedback. It lasts until the next call.
-rf_attempt rf_next_seeded_attempt(void (*test)(void));
+rf_run_plan rf_plan_next_seeded(void (*test)(void));
 
 // After a trial: counts the hits on known rules, and says whether the job should go on.
 bool rf_job_goes_on(void);

@@ -31,7 +31,7 @@ bool rf_worker_attach(void) {
   close(RF_WORKER_MEMORY);
   fcntl(RF_WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
   setvbuf(stdout, NULL, _IOLBF, 0);
-  rf_on_give_up = flush_and_exit;
+  rf_end_worker = flush_and_exit;
   rf_identify_process();
   rf_catch_fatal_signals();
   return true;
@@ -54,22 +54,22 @@ static void await_job(void) {
 static void run_once(void (*test)(void)) {
   const rf_job *job = &rf_share->job;
   const rf_given *given = &rf_share->given;
-  rf_attempt attempt = job->kind == RF_JOB_RAW
-                           ? rf_attempt_input(test, given->input, given->input_size)
-                           : rf_attempt_script(test, rf_given_choices(), given->decisions,
-                                               given->decision_count, job->fair_from);
-  attempt.trace = job->trace;
-  attempt.break_at = job->break_at;
+  rf_run_plan plan = job->kind == RF_JOB_RAW
+                         ? rf_plan_input(test, given->input, given->input_size)
+                         : rf_plan_script(test, rf_given_draws(), given->decisions,
+                                          given->decision_count, job->fair_from);
+  plan.trace = job->trace;
+  plan.break_at = job->break_at;
   rf_share->tally.runs++;
-  rf_execute_checking_leaks(&attempt);
+  rf_execute_checking_leaks(&plan);
   rf_share->tally.gave_up += rf_share->record.gave_up;
   rf_settle_leaks();
 }
 
 static void run_seeds(void (*test)(void)) {
   do {
-    rf_attempt attempt = rf_next_seeded_attempt(test);
-    rf_trial(&attempt);
+    rf_run_plan plan = rf_plan_next_seeded(test);
+    rf_trial(&plan);
   } while (rf_job_goes_on());
 }
 

@@ -27,8 +27,8 @@ static bool starts_with(const char *text, const char *start) {
 
 // One package, with a thread to each core, and each core otherwise like the machine's first.
 static void describe_core(int copy, const char *path, unsigned core, unsigned cores) {
-  rf_lines lines;
-  rf_lines_open(&lines, path);
+  rf_line_reader lines;
+  rf_open_lines(&lines, path);
   for (const char *line; (line = rf_next_line(&lines)) != NULL && line[0] != '\0';) {
     int name_size = (int)strcspn(line, ":");
     if (starts_with(line, "processor") || starts_with(line, "core id")) {
@@ -40,7 +40,7 @@ static void describe_core(int copy, const char *path, unsigned core, unsigned co
     }
   }
   dprintf(copy, "\n");
-  rf_lines_close(&lines);
+  rf_close_lines(&lines);
 }
 
 static void write_descriptions(int copy, const char *path, unsigned cores) {
@@ -48,8 +48,8 @@ static void write_descriptions(int copy, const char *path, unsigned cores) {
 }
 
 static void write_statistics(int copy, const char *path, unsigned cores) {
-  rf_lines lines;
-  rf_lines_open(&lines, path);
+  rf_line_reader lines;
+  rf_open_lines(&lines, path);
   unsigned written = 0;
   for (const char *line; (line = rf_next_line(&lines)) != NULL;) {
     if (!starts_with(line, "cpu") || !isdigit((unsigned char)line[3])) {
@@ -58,7 +58,7 @@ static void write_statistics(int copy, const char *path, unsigned cores) {
     }
     for (; written < cores; written++) dprintf(copy, "cpu%u%s\n", written, strchrnul(line, ' '));
   }
-  rf_lines_close(&lines);
+  rf_close_lines(&lines);
 }
 
 static const struct {

@@ -21,18 +21,18 @@ RF_DECLARE_REAL(get_nprocs);
 RF_DECLARE_REAL(get_nprocs_conf);
 
 static bool has_chosen[RF_MAX_THREADS];
-static cpu_set_t choices[RF_MAX_THREADS];
+static cpu_set_t affinities[RF_MAX_THREADS];
 
-static const cpu_set_t *choice_of(const rf_thread *thread) {
-  return thread != NULL && has_chosen[thread->id] ? &choices[thread->id] : NULL;
+static const cpu_set_t *affinity_of(const rf_thread *thread) {
+  return thread != NULL && has_chosen[thread->id] ? &affinities[thread->id] : NULL;
 }
 
 const cpu_set_t *rf_chosen_cores(void) {
-  return choice_of(rf_self);
+  return affinity_of(rf_self);
 }
 
 static cpu_set_t cores_of(const rf_thread *thread) {
-  if (choice_of(thread) != NULL) return *choice_of(thread);
+  if (affinity_of(thread) != NULL) return *affinity_of(thread);
   cpu_set_t cores = {0};
   for (size_t core = rf_shown_cores(); core-- > 0;) CPU_SET(core, &cores);
   return cores;
@@ -52,7 +52,7 @@ static int read_cores(const rf_thread *thread, size_t size, cpu_set_t *cores) {
   return 0;
 }
 
-// With no thread, it only checks the choice.
+// With no thread, it only checks the cores.
 static int choose_cores(const rf_thread *thread, size_t size, const cpu_set_t *wanted) {
   cpu_set_t cores = {0};
   for (size_t core = rf_shown_cores(); core-- > 0;) {
@@ -61,11 +61,11 @@ static int choose_cores(const rf_thread *thread, size_t size, const cpu_set_t *w
   if (CPU_COUNT(&cores) == 0) return EINVAL;
   if (thread == NULL) return 0;
   has_chosen[thread->id] = true;
-  choices[thread->id] = cores;
+  affinities[thread->id] = cores;
   return 0;
 }
 
-// Attributes that make no choice answer with every core that could be named.
+// Attributes that name none answer with every core that could be named.
 static bool names_cores(const pthread_attr_t *attributes, cpu_set_t *cores) {
   return attributes != NULL && pthread_attr_getaffinity_np(attributes, sizeof *cores, cores) == 0 &&
          CPU_COUNT(cores) < CPU_SETSIZE;

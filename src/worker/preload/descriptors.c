@@ -143,7 +143,7 @@ bool rf_any_awaited_file(bool (*test)(int file)) {
 }
 
 void rf_descriptor_point(const void *site) {
-  rf_probe(rf_self, RF_OP_IO, &any_descriptor, site);
+  rf_step_to_look(rf_self, RF_OP_IO, &any_descriptor, site);
   rf_cancellation_point(rf_self);
   rf_expire_timers();
 }

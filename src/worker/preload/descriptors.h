@@ -7,7 +7,7 @@
 #include "worker/sched/core.h"
 
 static inline bool rf_io_is_scheduled(void) {
-  return rf_self != NULL && rf_self->quiet == 0;
+  return rf_self != NULL && rf_self->observing == 0;
 }
 
 typedef struct {

@@ -30,7 +30,7 @@ static void rewind_files(void) {
   }
 }
 
-__attribute__((noreturn)) static void be_the_program(const rf_attempt *attempt) {
+__attribute__((noreturn)) static void be_the_program(const rf_run_plan *plan) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   close(RF_WORKER_SOCKET);
   if (programs_child_handler.sa_handler != SIG_DFL) {
@@ -38,7 +38,7 @@ __attribute__((noreturn)) static void be_the_program(const rf_attempt *attempt) 
   }
   rf_process_begin_run();
   rf_claim_last_words();
-  rf_run_scheduled(attempt);
+  rf_run_scheduled(plan);
   __builtin_unreachable();
 }
 
@@ -86,7 +86,7 @@ static rf_record_state judge(const rf_record *record, int status) {
   return record->finding_count > 0 ? RF_RECORD_ENDED : RF_RECORD_FINISHED;
 }
 
-static rf_record_state run_in_child(const rf_attempt *attempt) {
+static rf_record_state run_in_child(const rf_run_plan *plan) {
   static bool described_memory;
   const rf_record *record = &rf_share->record;
   rewind_files();
@@ -96,7 +96,7 @@ static rf_record_state run_in_child(const rf_attempt *attempt) {
   rf_pin_before_fork();
   pid_t child = fork();
   if (child < 0) rf_give_up("cannot start a run: %s", strerror(errno));
-  if (child == 0) be_the_program(attempt);
+  if (child == 0) be_the_program(plan);
   rf_pin_after_fork();
   int status = wait_for(child);
   if (record->log.sees_memory != described_memory) describe_points();

@@ -10,12 +10,12 @@ RF_DECLARE_REAL(open);
 RF_DECLARE_REAL(read);
 RF_DECLARE_REAL(close);
 
-void rf_lines_open(rf_lines *lines, const char *path) {
+void rf_open_lines(rf_line_reader *lines, const char *path) {
   lines->file = RF_REAL(open)(path, O_RDONLY | O_CLOEXEC);
   lines->taken = lines->filled = 0;
 }
 
-static bool has_more(rf_lines *lines) {
+static bool has_more(rf_line_reader *lines) {
   if (lines->taken < lines->filled) return true;
   ssize_t got = RF_REAL(read)(lines->file, lines->bytes, sizeof lines->bytes);
   lines->taken = 0;
@@ -23,7 +23,7 @@ static bool has_more(rf_lines *lines) {
   return got > 0;
 }
 
-const char *rf_next_line(rf_lines *lines) {
+const char *rf_next_line(rf_line_reader *lines) {
   if (!has_more(lines)) return NULL;
   size_t size = 0;
   while (has_more(lines)) {
@@ -35,6 +35,6 @@ const char *rf_next_line(rf_lines *lines) {
   return lines->line;
 }
 
-void rf_lines_close(rf_lines *lines) {
+void rf_close_lines(rf_line_reader *lines) {
   if (lines->file >= 0) RF_REAL(close)(lines->file);
 }

@@ -9,12 +9,12 @@ typedef struct {
   size_t taken, filled;
   char bytes[512];
   char line[4096];
-} rf_lines;
+} rf_line_reader;
 
 // A file that cannot be read has no lines.
-void rf_lines_open(rf_lines *lines, const char *path);
+void rf_open_lines(rf_line_reader *lines, const char *path);
 // The next line without its end, cut short if it is very long; or NULL after the last.
-const char *rf_next_line(rf_lines *lines);
-void rf_lines_close(rf_lines *lines);
+const char *rf_next_line(rf_line_reader *lines);
+void rf_close_lines(rf_line_reader *lines);
 
 #endif

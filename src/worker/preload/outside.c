@@ -17,7 +17,7 @@ RF_DECLARE_REAL(nanosleep);
 RF_DECLARE_REAL(sem_getvalue);
 
 enum { MILLISECOND_NS = 1000000 };
-static const uint64_t patience_ns = (uint64_t)10000 * MILLISECOND_NS;
+static const uint64_t longest_wait_ns = (uint64_t)10000 * MILLISECOND_NS;
 
 // How long this run's mere sleeps have waited for children. A child that idles must not slow a long
 // run for ever.
@@ -90,10 +90,11 @@ static bool await_answer(uint64_t deadline_ns) {
   uint64_t left_ns = deadline_ns - rf_sched.now_ns;
   for (uint64_t waited_ns = 0;;) {
     bool is_expected = expects_answer(is_stuck);
-    bool keeps_pace = !is_expected && !is_stuck && slept_ns < patience_ns && rf_has_running_child();
+    bool keeps_pace =
+        !is_expected && !is_stuck && slept_ns < longest_wait_ns && rf_has_running_child();
     if (wake_answered()) return true;
     if (!(is_expected || keeps_pace) || waited_ns >= left_ns) return false;
-    if (waited_ns >= patience_ns) break;
+    if (waited_ns >= longest_wait_ns) break;
     uint64_t slice_ns = left_ns - waited_ns < MILLISECOND_NS ? left_ns - waited_ns : MILLISECOND_NS;
     pass_real_time(slice_ns);
     waited_ns += slice_ns;

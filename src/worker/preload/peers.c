@@ -77,14 +77,14 @@ static bool has_peer_outside(int file) {
 static bool any_watched_file(int epoll, bool (*test)(int file)) {
   char path[48];
   snprintf(path, sizeof path, "/proc/thread-self/fdinfo/%d", epoll);
-  rf_lines lines;
-  rf_lines_open(&lines, path);
+  rf_line_reader lines;
+  rf_open_lines(&lines, path);
   bool found = false;
   for (const char *line; !found && (line = rf_next_line(&lines)) != NULL;) {
     int file = strncmp(line, "tfd:", 4) == 0 ? (int)strtol(line + 4, NULL, 10) : epoll;
     found = file != epoll && test(file);
   }
-  rf_lines_close(&lines);
+  rf_close_lines(&lines);
   return found;
 }
 
@@ -144,14 +144,14 @@ static rf_sharing sharing_in(const char *line) {
 }
 
 rf_sharing rf_sharing_of(const void *address) {
-  rf_lines lines;
-  rf_lines_open(&lines, "/proc/thread-self/maps");
+  rf_line_reader lines;
+  rf_open_lines(&lines, "/proc/thread-self/maps");
   const char *line = NULL;
   while ((line = rf_next_line(&lines)) != NULL) {
     uintptr_t end = strtoull(strchr(line, '-') + 1, NULL, 16);
     if ((uintptr_t)address < end) break;
   }
   rf_sharing sharing = line != NULL ? sharing_in(line) : RF_PRIVATE_MEMORY;
-  rf_lines_close(&lines);
+  rf_close_lines(&lines);
   return sharing;
 }

@@ -73,7 +73,7 @@ static void sample(int number, siginfo_t *info, void *argument) {
   const ucontext_t *context = argument;
   const uint8_t *code = (const uint8_t *)context->uc_mcontext.gregs[REG_RIP];
   rf_thread *self = rf_self;
-  if (self == NULL || self->quiet != 0 || rf_sched.config.log->thread_count == 1) return;
+  if (self == NULL || self->observing != 0 || rf_sched.config.log->thread_count == 1) return;
   if (is_at_system_call(code) || !is_stalled(state_of(context))) return;
   int saved_errno = errno;
   rf_note_long_spin(STALL_WAITS);

@@ -13,7 +13,7 @@ static void log_choice(rf_sched_log *log, const rf_choice *choice, uint32_t outc
 
 uint32_t rf_choose(rf_choice_kind kind, uint32_t outcomes, const void *site) {
   rf_thread *self = rf_self;
-  if (self == NULL || self->quiet != 0 || self->shielded != 0) return 0;
+  if (self == NULL || self->observing != 0 || self->shielded != 0) return 0;
   rf_sched_log *log = rf_sched.config.log;
   if (log->fair_from != 0 || rf_log_is_nearly_full(log)) return 0;
   const rf_choice choice = {kind, outcomes, site, ++rf_sched.choices_made[self->id][kind]};

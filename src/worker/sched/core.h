@@ -52,7 +52,7 @@ struct rf_thread {
   const void *address;  // to what
   const void *site;     // called from where
   uint32_t points;      // how many it has reached
-  uint32_t quiet;       // depth of observer sections
+  uint32_t observing;   // depth of observer sections
   uint32_t shielded;    // depth of static initialisers: no point unless it must block
 
   rf_object *waits_on;
@@ -64,7 +64,7 @@ struct rf_thread {
 
   void *(*main)(void *);
   void *argument;
-  void *result;
+  void *returned;
   pthread_t handle;
   bool finished;
   bool detached;
@@ -212,7 +212,7 @@ void rf_note_long_spin(uint32_t yields);
 // ---- spin.c
 
 // The point before an operation that may only look at `address`. In a spin wait it is a yield.
-void rf_probe(rf_thread *self, rf_op op, const void *address, const void *site);
+void rf_step_to_look(rf_thread *self, rf_op op, const void *address, const void *site);
 // False for as many of a thread's first yields as the run's `yields_to_ignore` says.
 bool rf_heeds_yield(rf_thread *self);
 // The thread has changed something.

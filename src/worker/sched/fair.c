@@ -5,7 +5,8 @@
 
 enum {
   QUANTUM_STEPS = 64,
-  // A run that goes on this many times its patience may be endless, events or not.
+  STALL_STEPS = 50000,  // with no progress, before a livelock is suspected
+  // A run that goes on this many times as long may be endless, events or not.
   ENDLESS_FACTOR = 200,
   MAX_REPRIEVES = 4,
   // A whole program has no events, so it is judged by whether its threads do anything but wait.
@@ -25,7 +26,6 @@ enum {
 typedef enum { NO_SUSPICION, STALLED, ENDLESS, OUT_OF_STEPS } suspicion;
 
 static struct {
-  uint32_t patience_steps;
   bool has_scenario;  // which is bounded, and makes an event of all progress
   uint32_t progress_at;
   uint32_t reprieves;
@@ -42,11 +42,10 @@ static struct {
 } fair;
 
 void rf_fair_reset(void) {
-  fair = (__typeof__(fair)){.patience_steps = RF_DEFAULT_PATIENCE};
+  fair = (__typeof__(fair)){0};
 }
 
-void rf_sched_set_patience(uint32_t steps) {
-  fair.patience_steps = steps;
+void rf_sched_expect_bounded_run(void) {
   fair.has_scenario = true;
 }
 
@@ -208,7 +207,7 @@ static void judge_at_limit(rf_thread *self, uint32_t step, bool recurs) {
 }
 
 static bool is_busy(uint32_t step) {
-  return step - fair.busy_at <= fair.patience_steps / 2;
+  return step - fair.busy_at <= STALL_STEPS / 2;
 }
 
 // If threads only wait, sleepers are woken as the watch goes, to show whether they get anywhere.
@@ -242,10 +241,10 @@ static void check_program(rf_thread *self, uint32_t step, bool waits) {
 }
 
 static void check_stall(rf_thread *self, uint32_t step) {
-  if (step - fair.progress_at <= fair.patience_steps) return;
+  if (step - fair.progress_at <= STALL_STEPS) return;
   if (!is_busy(step)) {
-    if (reprieve(step, fair.patience_steps)) return;
-    if (fair.has_scenario) rf_report_livelock(self, fair.patience_steps, true);
+    if (reprieve(step, STALL_STEPS)) return;
+    if (fair.has_scenario) rf_report_livelock(self, STALL_STEPS, true);
   }
   if (step >= fair.stall_watch_at) suspect(STALLED, step);
 }
@@ -253,8 +252,8 @@ static void check_stall(rf_thread *self, uint32_t step) {
 static void check_target(rf_thread *self, uint32_t step) {
   uint32_t fair_steps = step - rf_sched.config.log->fair_from;
   check_stall(self, step);
-  if (fair_steps / ENDLESS_FACTOR <= fair.patience_steps) return;
-  if (fair.has_scenario && step - fair.worked_at < fair.patience_steps) {
+  if (fair_steps / ENDLESS_FACTOR <= STALL_STEPS) return;
+  if (fair.has_scenario && step - fair.worked_at < STALL_STEPS) {
     rf_report_livelock(self, fair_steps, false);
   }
   if (step >= fair.endless_watch_at) suspect(ENDLESS, step);

@@ -9,7 +9,7 @@
 
 typedef struct {
   uint16_t id;
-  uint32_t quiet;  // depth of observer sections
+  uint32_t observing;  // depth of observer sections
   uint64_t random;
 } rf_free_thread;
 

@@ -35,25 +35,25 @@ static void unlock_sections(void) {
 void rf_quiet_begin(void) {
   if (rf_self != NULL) {
     rf_sched.touched_shared = true;
-    if (rf_self->quiet++ == 0) rf_tsan_blind_begin();
+    if (rf_self->observing++ == 0) rf_tsan_blind_begin();
     return;
   }
   if (rf_section_depth++ != 0) return;
-  if (rf_free_self != NULL) rf_free_self->quiet++;
+  if (rf_free_self != NULL) rf_free_self->observing++;
   rf_tsan_blind_begin();
   lock_sections();
 }
 
 void rf_quiet_end(void) {
   if (rf_self != NULL) {
-    RF_INVARIANT(rf_self->quiet > 0);
-    if (--rf_self->quiet == 0) rf_tsan_blind_end();
+    RF_INVARIANT(rf_self->observing > 0);
+    if (--rf_self->observing == 0) rf_tsan_blind_end();
     return;
   }
   if (--rf_section_depth != 0) return;
   unlock_sections();
   rf_tsan_blind_end();
-  if (rf_free_self != NULL) rf_free_self->quiet--;
+  if (rf_free_self != NULL) rf_free_self->observing--;
 }
 
 uint16_t rf_current_thread(void) {
@@ -69,19 +69,19 @@ void rf_name_current_thread(const char *name) {
   }
 }
 
-rf_fault rf_thread_creation_fault;
+rf_countdown rf_thread_creation_countdown;
 
-bool rf_fault_strikes(rf_fault *fault) {
-  uint32_t left = __atomic_load_n(&fault->countdown, __ATOMIC_RELAXED);
+bool rf_count_down(rf_countdown *countdown) {
+  uint32_t left = __atomic_load_n(&countdown->calls_left, __ATOMIC_RELAXED);
   if (RF_LIKELY(left == 0)) return false;
   if (rf_self != NULL) rf_sched.touched_shared = true;
-  bool exposed = rf_self != NULL ? rf_self->quiet == 0 && rf_self->shielded == 0
-                                 : rf_free_self != NULL && rf_free_self->quiet == 0;
+  bool exposed = rf_self != NULL ? rf_self->observing == 0 && rf_self->shielded == 0
+                                 : rf_free_self != NULL && rf_free_self->observing == 0;
   if (!exposed) return false;
-  while (left != 0 && !__atomic_compare_exchange_n(&fault->countdown, &left, left - 1, false,
+  while (left != 0 && !__atomic_compare_exchange_n(&countdown->calls_left, &left, left - 1, false,
                                                    __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
   }
-  if (left == 1) __atomic_store_n(&fault->struck, true, __ATOMIC_SEQ_CST);
+  if (left == 1) __atomic_store_n(&countdown->struck, true, __ATOMIC_SEQ_CST);
   return left == 1;
 }
 

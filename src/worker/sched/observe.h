@@ -1,11 +1,11 @@
-// What is the same for scheduled and free-running threads: observer sections, names and faults.
+// What scheduled and free-running threads share: observer sections, names and failed calls.
 #ifndef RIFFLE_WORKER_SCHED_OBSERVE_H
 #define RIFFLE_WORKER_SCHED_OBSERVE_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-// A checker's section: no scheduling point, no fault, no other section, and nothing for TSan.
+// A checker's section: no scheduling point, no failed call, no other section, and nothing for TSan.
 void rf_quiet_begin(void);
 void rf_quiet_end(void);
 
@@ -15,12 +15,13 @@ void rf_name_current_thread(const char *name);
 
 // A failure that strikes once, on the nth call by any thread of the run outside a section.
 typedef struct {
-  uint32_t countdown;
+  uint32_t calls_left;
   bool struck;
-} rf_fault;
+} rf_countdown;
 
-extern rf_fault rf_thread_creation_fault;
-bool rf_fault_strikes(rf_fault *fault);
+extern rf_countdown rf_thread_creation_countdown;
+// Counts one call. True if it is the one to fail.
+bool rf_count_down(rf_countdown *countdown);
 
 // The calling thread's next pthread_create is the tester's own: it has this name and cannot fail.
 void rf_own_next_creation(const char *name);

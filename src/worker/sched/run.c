@@ -87,9 +87,9 @@ void rf_abandon(rf_run_end end, const char *reason) {
 }
 
 void rf_misuse(rf_thread *self, const char *message) {
-  self->quiet++;
+  self->observing++;
   rf_sched.config.on_misuse(message);
-  self->quiet--;
+  self->observing--;
 }
 
 static void *first_thread_main(void *unused) {

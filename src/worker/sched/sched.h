@@ -23,8 +23,6 @@ static inline uint32_t rf_stack_bit(unsigned thread) {
   return 1U << thread % RF_STACK_BITS;
 }
 
-enum { RF_DEFAULT_PATIENCE = 50000 };
-
 typedef struct {
   rf_backend_kind backend;
   const rf_policy *policy;
@@ -66,7 +64,7 @@ uint32_t rf_choose(rf_choice_kind kind, uint32_t outcomes, const void *site);
 bool rf_sched_active(void);
 uint16_t rf_sched_thread_id(void);
 void rf_sched_note_progress(void);
-void rf_sched_set_patience(uint32_t steps);
+void rf_sched_expect_bounded_run(void);
 void rf_sched_point(const void *site);
 void rf_sched_wait_quiet(const void *site);
 uint32_t rf_sched_idle_jumps(void);

@@ -208,11 +208,11 @@ static unsigned pick_the_first_thread(const rf_thread_set *candidates, rf_thread
 Test(scheduler, ends_unjudged_if_a_policy_picks_a_blocked_thread, .exit_code = 3,
      .init = cr_redirect_stderr) {
   rf_share_privately();
-  rf_attempt attempt = rf_attempt_script(store_after_unlock, (rf_choices){0}, NULL, 0, 1000);
-  rf_policy broken = *attempt.policy;
+  rf_run_plan plan = rf_plan_script(store_after_unlock, (rf_draw_source){0}, NULL, 0, 1000);
+  rf_policy broken = *plan.policy;
   broken.pick = pick_the_first_thread;
-  attempt.policy = &broken;
-  rf_execute(&attempt);
+  plan.policy = &broken;
+  rf_execute(&plan);
 }
 
 static void sleep_for_a_year(void) {
@@ -328,8 +328,8 @@ Test(scheduler, lets_a_thread_spin_until_it_would_sleep_and_records_that) {
   assert_finds(spin_on_a_ready_thread, "assertion");
   rf_case recorded = rf_case_from_record(&rf_share->record, NULL);
   cr_assert_str_eq(recorded.draws[0].name, "scheduler.spins");
-  rf_attempt attempt = rf_attempt_case(spin_on_a_ready_thread, &recorded);
-  rf_execute(&attempt);
+  rf_run_plan plan = rf_plan_case(spin_on_a_ready_thread, &recorded);
+  rf_execute(&plan);
   cr_assert_not_null(rf_record_find(&rf_share->record, "assertion"));
   rf_case_free(&recorded);
 }
@@ -349,11 +349,11 @@ static void trusts_a_long_head_start(void) {
 Test(scheduler, stalls_a_thread_while_time_passes_whatever_the_strategy) {
   rf_share_privately();
   for (uint64_t seed = 0; seed < 100 && rf_share->record.finding_count == 0; seed++) {
-    rf_search_plan plan = {.seed = seed, .disturb_every = 2, .stalls = true};
-    rf_execute(&(rf_attempt){.test = trusts_a_long_head_start,
-                             .policy = rf_search_policy(&plan),
-                             .fair_from = 5000,
-                             .max_delay_ms = RF_ANY_DELAY});
+    rf_search_plan search = {.seed = seed, .disturb_every = 2, .stalls = true};
+    rf_execute(&(rf_run_plan){.test = trusts_a_long_head_start,
+                              .policy = rf_search_policy(&search),
+                              .fair_from = 5000,
+                              .max_delay_ms = RF_ANY_DELAY});
   }
   cr_assert_not_null(rf_record_find(&rf_share->record, "assertion"));
 }
@@ -369,11 +369,11 @@ Test(scheduler, picks_alike_traced_or_not_as_a_run_grows_past_64_threads) {
   rf_share_privately();
   const rf_sched_log *log = &rf_share->record.log;
   for (rf_share->job.seed = 0; rf_share->job.seed < 100; rf_share->job.seed++) {
-    rf_attempt attempt = rf_next_seeded_attempt(crowd);
-    rf_execute(&attempt);
+    rf_run_plan plan = rf_plan_next_seeded(crowd);
+    rf_execute(&plan);
     rf_case quick = rf_case_from_record(&rf_share->record, NULL);
-    attempt.trace = true;
-    rf_execute(&attempt);
+    plan.trace = true;
+    rf_execute(&plan);
     cr_assert_eq(log->decision_count, quick.decision_count);
     for (uint32_t i = 0; i < quick.decision_count; i++) {
       cr_assert_eq(log->decisions[i].target, quick.decisions[i].target);
@@ -419,17 +419,17 @@ Test(scheduler, gives_the_same_run_on_both_back_ends_and_from_the_recorded_decis
   const rf_record *record = &rf_share->record;
   rf_sketch distinct = {0};
   for (rf_share->job.seed = 0; rf_share->job.seed < 200; rf_share->job.seed++) {
-    rf_attempt attempt = rf_next_seeded_attempt(busy_test);
-    rf_execute(&attempt);
+    rf_run_plan plan = rf_plan_next_seeded(busy_test);
+    rf_execute(&plan);
     rf_case recorded = rf_case_from_record(record, NULL);
     rf_sketch_add(&distinct, recorded.hash);
 
-    attempt.backend = RF_BACKEND_THREADS;
-    rf_execute(&attempt);
+    plan.backend = RF_BACKEND_THREADS;
+    rf_execute(&plan);
     cr_assert_eq(record->hash, recorded.hash);
 
-    attempt = rf_attempt_case(busy_test, &recorded);
-    rf_execute(&attempt);
+    plan = rf_plan_case(busy_test, &recorded);
+    rf_execute(&plan);
     cr_assert_eq(record->hash, recorded.hash);
     cr_assert_eq(record->log.diverged_at, 0);
     rf_case_free(&recorded);

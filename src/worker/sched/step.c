@@ -74,7 +74,7 @@ void rf_step(rf_thread *self, rf_op op, const void *address, const void *site) {
 }
 
 void rf_sched_point(const void *site) {
-  if (rf_self->quiet == 0) rf_step(rf_self, RF_OP_POINT, NULL, site);
+  if (rf_self->observing == 0) rf_step(rf_self, RF_OP_POINT, NULL, site);
 }
 
 __attribute__((noinline)) void rf_breakpoint(void) {

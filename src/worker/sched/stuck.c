@@ -59,7 +59,7 @@ __attribute__((noreturn)) static void report(const char *rule) {
 }
 
 static void begin_report(rf_thread *self) {
-  self->quiet++;
+  self->observing++;
   rf_tsan_blind_begin();
   length = 0;
 }

@@ -65,9 +65,9 @@ void rf_capture_frames(uintptr_t *frames, size_t capacity, const void *site) {
 // The frames start at the subject's call, leaving out the scheduler's own.
 static void capture_frames(rf_trace_entry *entry, const void *site) {
   if (site == NULL) return;
-  rf_self->quiet++;
+  rf_self->observing++;
   rf_capture_frames(entry->frames, RF_TRACE_FRAMES, site);
-  rf_self->quiet--;
+  rf_self->observing--;
 }
 
 const rf_thread *rf_blocker(const rf_thread *thread) {

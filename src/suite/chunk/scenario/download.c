@@ -12,7 +12,7 @@ void rf_check_download(const rf_download_subject *subject) {
   if (!subject->open || !subject->read || !subject->close || !subject->destroy) {
     rf_give_up("a download subject needs open, read, close and destroy");
   }
-  rf_set_patience(RF_SCENARIO_PATIENCE);
+  rf_expect_bounded_run();
   rf_download_workload workload;
   rf_download_workload_draw(&workload, subject->traits, 1, false);
 

@@ -147,7 +147,7 @@ void rf_check_chain(const rf_subject *subjects, uint32_t count) {
   current = &chain;
   rf_name_thread("consumer");
   rf_on_stuck(explain_stuck, &chain);
-  rf_set_patience(RF_SCENARIO_PATIENCE);
+  rf_expect_bounded_run();
   run(&chain);
   rf_on_stuck(NULL, NULL);
   current = NULL;

@@ -76,7 +76,7 @@ static void fiber_main(void *argument) {
     *host_exceptions = (exception_state){0};
     rf_tsan_acquire(&self->started);
     rf_note_stack(thread, __builtin_frame_address(0), STACK_BYTES);
-    thread->result = thread->main(thread->argument);
+    thread->returned = thread->main(thread->argument);
     rf_fiber_storage_end(thread);
     rf_tsan_release(&self->ended);
     rf_thread_finish(thread);

@@ -64,7 +64,7 @@ static void *thread_main(void *argument) {
   await_turn(&seats[self->id]);
   rf_self = self;
   rf_note_stack(self, __builtin_frame_address(0), seats[self->id].stack_bytes);
-  self->result = self->main(self->argument);
+  self->returned = self->main(self->argument);
   self->defers_cancel = true;
   return NULL;
 }

@@ -61,11 +61,11 @@ static void before_shared(rf_thread *self, rf_access access, const void *address
     rf_note_work();
     rf_step(self, ops[access], address, site);
   } else {
-    rf_probe(self, ops[access], address, site);
+    rf_step_to_look(self, ops[access], address, site);
   }
 }
 
-// The fair phase makes no choices, so it has no use for more points.
+// The fair phase makes no decisions, so it has no use for more points.
 static bool has_open_stack(const rf_thread *self) {
   return rf_sched.config.log->fair_from == 0 &&
          (rf_sched.config.open_stacks() & rf_stack_bit(self->id)) != 0;
@@ -84,7 +84,7 @@ static void before_private(rf_thread *self, bool reads, const void *address, con
   self->private_accesses = 0;
   bool repeats = self->address == address && self->site == site;
   if (reads && (repeats || !is_open)) {
-    rf_probe(self, RF_OP_READ, address, site);
+    rf_step_to_look(self, RF_OP_READ, address, site);
   } else {
     rf_step(self, reads ? RF_OP_READ : RF_OP_WRITE, address, site);
   }
@@ -104,7 +104,7 @@ void rf_before_access(rf_access access, const void *address, const void *site) {
     if (is_atomic) rf_jitter();
     return;
   }
-  if (self->quiet != 0 || self->shielded != 0) return;
+  if (self->observing != 0 || self->shielded != 0) return;
   rf_sched.config.log->sees_memory = true;
   // With nobody to switch to, only a spin on an atomic is worth a step: it can never end.
   if (rf_set_count(&rf_sched.live) == 1 && (!is_atomic || rf_sched.config.log->thread_count == 1)) {

@@ -20,7 +20,7 @@ RF_INTERPOSE int pthread_barrier_wait(pthread_barrier_t *barrier) {
     rf_jitter();
     return RF_REAL(pthread_barrier_wait)(barrier);
   }
-  if (self->quiet != 0) rf_abandon(RF_RUN_UNMODELLED, "a barrier inside a peek");
+  if (self->observing != 0) rf_abandon(RF_RUN_UNMODELLED, "a barrier inside a peek");
   rf_step(self, RF_OP_BARRIER, barrier, RF_SITE);
   rf_sanitizer_touch(barrier, RF_SITE);
   rf_tsan_release(barrier);

@@ -10,7 +10,7 @@ RF_DECLARE_REAL(pthread_setcancelstate);
 RF_DECLARE_REAL(pthread_setcanceltype);
 
 void rf_act_on_cancel(rf_thread *self) {
-  if (self->defers_cancel || self->quiet != 0) return;
+  if (self->defers_cancel || self->observing != 0) return;
   rf_sched.touched_shared = true;
   pthread_exit(PTHREAD_CANCELED);
 }
@@ -28,7 +28,7 @@ RF_INTERPOSE int pthread_cancel(pthread_t handle) {
   if (rf_sched.backend != &rf_turns_backend) rf_abandon(RF_RUN_NEEDS_THREADS, "pthread_cancel");
   rf_thread *thread = rf_find_thread(handle);
   if (thread == NULL) return ESRCH;
-  if (rf_self->quiet == 0) rf_step(rf_self, RF_OP_SIGNAL, thread, RF_SITE);
+  if (rf_self->observing == 0) rf_step(rf_self, RF_OP_SIGNAL, thread, RF_SITE);
   rf_sched.touched_shared = true;
   if (thread->finished) return 0;
   thread->cancelled = true;
@@ -42,8 +42,8 @@ RF_INTERPOSE int pthread_cancel(pthread_t handle) {
 RF_INTERPOSE void pthread_testcancel(void) {
   if (rf_self == NULL) {
     RF_REAL(pthread_testcancel)();
-  } else if (rf_self->quiet == 0) {
-    rf_probe(rf_self, RF_OP_LOAD, rf_self, RF_SITE);
+  } else if (rf_self->observing == 0) {
+    rf_step_to_look(rf_self, RF_OP_LOAD, rf_self, RF_SITE);
     rf_cancellation_point(rf_self);
   }
 }

@@ -104,7 +104,7 @@ static uint64_t processor_ns(const rf_thread *thread) {
 }
 
 static struct timespec read_clock(clockid_t clock, const void *site) {
-  if (rf_self->quiet == 0 && rf_self->shielded == 0) {
+  if (rf_self->observing == 0 && rf_self->shielded == 0) {
     count_reading(rf_self, site);
     rf_advance_clock(rf_sched.now_ns + READING_NS);
     rf_self->reading_ns += READING_NS;
@@ -153,13 +153,13 @@ RF_INTERPOSE clock_t times(struct tms *spent) {
 }
 
 static int yield(const void *site) {
-  if (rf_self->quiet == 0 && rf_heeds_yield(rf_self)) rf_step(rf_self, RF_OP_YIELD, NULL, site);
+  if (rf_self->observing == 0 && rf_heeds_yield(rf_self)) rf_step(rf_self, RF_OP_YIELD, NULL, site);
   return 0;
 }
 
 static int sleep_until(uint64_t deadline_ns, const void *site) {
   rf_cancellation_point(rf_self);
-  if (rf_self->quiet != 0 || deadline_ns <= rf_sched.now_ns) return yield(site);
+  if (rf_self->observing != 0 || deadline_ns <= rf_sched.now_ns) return yield(site);
   rf_block(rf_self, RF_OP_SLEEP, NULL, deadline_ns, site);
   rf_cancellation_point(rf_self);
   return 0;

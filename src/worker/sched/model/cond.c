@@ -42,7 +42,7 @@ static rf_wake_reason block_unlocked(rf_thread *self, pthread_cond_t *cond, pthr
 
 static int wait_until(rf_thread *self, pthread_cond_t *cond, pthread_mutex_t *mutex,
                       uint64_t deadline_ns, const void *site) {
-  if (self->quiet != 0) rf_abandon(RF_RUN_UNMODELLED, "a condition wait inside a peek");
+  if (self->observing != 0) rf_abandon(RF_RUN_UNMODELLED, "a condition wait inside a peek");
   rf_step(self, RF_OP_WAIT, cond, site);
   rf_cancellation_point(self);
   rf_sanitizer_touch(cond, site);
@@ -79,7 +79,7 @@ RF_INTERPOSE int pthread_cond_clockwait(pthread_cond_t *cond, pthread_mutex_t *m
 }
 
 static int notify(rf_thread *self, rf_op op, pthread_cond_t *cond, const void *site) {
-  if (self->quiet == 0) rf_step(self, op, cond, site);
+  if (self->observing == 0) rf_step(self, op, cond, site);
   rf_sanitizer_touch(cond, site);
   rf_object *model = rf_object_find(cond);
   if (op == RF_OP_SIGNAL) {

@@ -44,7 +44,7 @@ static uint64_t deadline_of(const futex_call *call) {
 // These give the result, or an error's negative.
 static long wait_on(rf_thread *self, const futex_call *call) {
   if (call->time != NULL && !rf_duration_is_valid(call->time)) return -EINVAL;
-  if (self->quiet != 0) rf_abandon(RF_RUN_UNMODELLED, "a futex wait inside a peek");
+  if (self->observing != 0) rf_abandon(RF_RUN_UNMODELLED, "a futex wait inside a peek");
   rf_step(self, RF_OP_FUTEX_WAIT, call->word, call->site);
   if (*call->word != call->value) return -EAGAIN;
   awaited_values[self->id] = call->value;
@@ -73,7 +73,7 @@ static uint32_t wake_threads(const futex_call *call) {
 }
 
 static long wake(rf_thread *self, const futex_call *call) {
-  if (self->quiet == 0) rf_step(self, RF_OP_FUTEX_WAKE, call->word, call->site);
+  if (self->observing == 0) rf_step(self, RF_OP_FUTEX_WAKE, call->word, call->site);
   uint32_t woken = wake_threads(call);
   if (is_private(call) || woken == wanted_by(call)) return woken;
   long elsewhere = RF_REAL(syscall)(SYS_futex, call->word, FUTEX_WAKE, wanted_by(call) - woken);

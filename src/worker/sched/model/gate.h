@@ -14,10 +14,10 @@ typedef struct {
 
 // A point, and then as many as it takes to pass. False if the deadline came first.
 static inline bool rf_gate_wait(rf_thread *self, rf_gate gate, uint64_t deadline_ns) {
-  if (self->quiet == 0) rf_step(self, gate.op, gate.address, gate.site);
+  if (self->observing == 0) rf_step(self, gate.op, gate.address, gate.site);
   for (bool timed_out = false; !gate.pass(self, gate.address);) {
     if (timed_out) return false;
-    if (self->quiet != 0) rf_abandon(RF_RUN_UNMODELLED, "a wait inside a peek");
+    if (self->observing != 0) rf_abandon(RF_RUN_UNMODELLED, "a wait inside a peek");
     rf_object *object = rf_object_get(gate.address);
     timed_out = rf_block(self, gate.op, object, deadline_ns, gate.site) == RF_TIMED_OUT;
   }
@@ -26,7 +26,7 @@ static inline bool rf_gate_wait(rf_thread *self, rf_gate gate, uint64_t deadline
 
 // A point and one try. A thread that keeps failing is spinning.
 static inline bool rf_gate_try(rf_thread *self, rf_gate gate) {
-  if (self->quiet == 0) rf_probe(self, gate.op, gate.address, gate.site);
+  if (self->observing == 0) rf_step_to_look(self, gate.op, gate.address, gate.site);
   if (!gate.pass(self, gate.address)) return false;
   rf_end_spin(self);
   return true;

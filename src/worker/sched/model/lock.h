@@ -34,7 +34,7 @@ RF_INLINE bool rf_lock_acquire(rf_thread *self, rf_op op, const void *address, u
 
 // A point and one try. A thread that keeps failing is spinning.
 static inline bool rf_lock_try(rf_thread *self, const void *address, const void *site) {
-  rf_probe(self, RF_OP_TRYLOCK, address, site);
+  rf_step_to_look(self, RF_OP_TRYLOCK, address, site);
   rf_object *lock = rf_object_get(address);
   if (lock->owner != NULL) return false;
   rf_end_spin(self);

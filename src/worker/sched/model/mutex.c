@@ -58,7 +58,7 @@ static bool is_held_by(const rf_thread *self, const pthread_mutex_t *mutex) {
 
 RF_INLINE int lock(rf_thread *self, pthread_mutex_t *mutex, uint64_t deadline_ns,
                    const void *site) {
-  if (RF_UNLIKELY(self->quiet != 0)) return 0;
+  if (RF_UNLIKELY(self->observing != 0)) return 0;
   rf_forget_if_new(mutex, rf_layout.spare_mutex_byte);
   if (RF_UNLIKELY(checks_owner(mutex)) && is_held_by(self, mutex)) {
     return lock_again(mutex, EDEADLK);
@@ -105,7 +105,7 @@ RF_INTERPOSE int pthread_mutex_trylock(pthread_mutex_t *mutex) {
     rf_jitter();
     return is_orphaned(mutex) ? EBUSY : RF_REAL(pthread_mutex_trylock)(mutex);
   }
-  if (self->quiet != 0) return 0;
+  if (self->observing != 0) return 0;
   rf_forget_if_new(mutex, rf_layout.spare_mutex_byte);
   if (rf_lock_try(self, mutex, RF_SITE)) return acquired(self, mutex, RF_SITE);
   return is_held_by(self, mutex) ? lock_again(mutex, EBUSY) : EBUSY;
@@ -128,7 +128,7 @@ RF_INTERPOSE int pthread_mutex_unlock(pthread_mutex_t *mutex) {
     rf_jitter();
     return error;
   }
-  if (RF_UNLIKELY(self->quiet != 0)) return 0;
+  if (RF_UNLIKELY(self->observing != 0)) return 0;
   rf_object *model =
       rf_mutex_held(self, mutex, "A thread unlocked a mutex that it did not hold.", RF_SITE);
   if (model == NULL) return EPERM;

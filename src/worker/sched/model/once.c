@@ -86,7 +86,7 @@ static void leave_once(const once_call *call) {
 
 RF_INTERPOSE int pthread_once(pthread_once_t *flag, void (*initialise)(void)) {
   rf_thread *self = rf_self;
-  if (self == NULL || self->quiet != 0) return RF_REAL(pthread_once)(flag, initialise);
+  if (self == NULL || self->observing != 0) return RF_REAL(pthread_once)(flag, initialise);
   if (rf_sched.backend == &rf_turns_backend) {
     enter(self, flag, RF_SITE);
   } else {
@@ -117,7 +117,7 @@ static void let_go(guard_state *guard, const void *site) {
 }
 
 RF_INTERPOSE int rf_guard_acquire(guard_state *guard) {
-  bool modelled = rf_self != NULL && rf_self->quiet == 0;
+  bool modelled = rf_self != NULL && rf_self->observing == 0;
   if (modelled) enter(rf_self, guard, RF_SITE);
   while (__atomic_exchange_n(&guard->busy, 1, __ATOMIC_ACQUIRE) != 0) RF_REAL(sched_yield)();
   guard->modelled = modelled;

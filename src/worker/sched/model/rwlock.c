@@ -62,7 +62,7 @@ static int acquired(pthread_rwlock_t *lock, const void *site) {
 
 static int acquire(rf_op op, pthread_rwlock_t *lock, uint64_t deadline_ns, const void *site) {
   rf_thread *self = rf_self;
-  if (self->quiet != 0) return 0;
+  if (self->observing != 0) return 0;
   rf_forget_if_new(lock, rf_layout.spare_rwlock_byte);
   const rf_object *model = rf_object_find(lock);
   if (model != NULL && model->owner == self) return EDEADLK;
@@ -80,7 +80,7 @@ static int acquire_by(rf_op op, pthread_rwlock_t *lock, clockid_t clock,
 }
 
 static int try_acquire(rf_op op, pthread_rwlock_t *lock, const void *site) {
-  if (rf_self->quiet != 0) return 0;
+  if (rf_self->observing != 0) return 0;
   rf_forget_if_new(lock, rf_layout.spare_rwlock_byte);
   return rf_gate_try(rf_self, gate_of(op, lock, site)) ? acquired(lock, site) : EBUSY;
 }
@@ -162,7 +162,7 @@ static bool release_inherited(const pthread_rwlock_t *lock) {
 }
 
 RF_INTERPOSE int pthread_rwlock_unlock(pthread_rwlock_t *lock) {
-  if (rf_self != NULL) return rf_self->quiet != 0 ? 0 : release(rf_self, lock, RF_SITE);
+  if (rf_self != NULL) return rf_self->observing != 0 ? 0 : release(rf_self, lock, RF_SITE);
   if (rf_process.forker != NULL && release_inherited(lock)) return 0;
   int error = RF_REAL(pthread_rwlock_unlock)(lock);
   rf_jitter();

@@ -40,7 +40,7 @@ static bool take_unless_cancelled(rf_thread *self, void *semaphore) {
 // Whether a child has posted yet is a matter of real time, so it is asked only once all else waits.
 static void defer_to_child(rf_thread *self, sem_t *semaphore, uint64_t deadline_ns,
                            const void *site) {
-  if (!rf_has_trait(semaphore, &rf_layout.process_shared) || self->quiet != 0) return;
+  if (!rf_has_trait(semaphore, &rf_layout.process_shared) || self->observing != 0) return;
   if (!rf_is_shared_with_child(semaphore)) return;
   rf_cancellation_point(self);
   rf_block(self, RF_OP_SEM_WAIT, rf_object_get(semaphore), deadline_ns, site);
@@ -81,7 +81,8 @@ RF_INTERPOSE int sem_trywait(sem_t *semaphore) {
 }
 
 RF_INTERPOSE int sem_getvalue(sem_t *semaphore, int *value) {
-  if (rf_self != NULL && rf_self->quiet == 0) rf_probe(rf_self, RF_OP_LOAD, semaphore, RF_SITE);
+  if (rf_self != NULL && rf_self->observing == 0)
+    rf_step_to_look(rf_self, RF_OP_LOAD, semaphore, RF_SITE);
   return RF_REAL(sem_getvalue)(semaphore, value);
 }
 
@@ -92,11 +93,11 @@ RF_INTERPOSE int sem_post(sem_t *semaphore) {
     rf_jitter();
     return RF_REAL(sem_post)(semaphore);
   }
-  if (self->quiet == 0) rf_step(self, RF_OP_SEM_POST, semaphore, RF_SITE);
+  if (self->observing == 0) rf_step(self, RF_OP_SEM_POST, semaphore, RF_SITE);
   rf_sanitizer_touch(semaphore, RF_SITE);
   if (RF_REAL(sem_post)(semaphore) != 0) return -1;
   rf_gate_open(semaphore);
-  if (self->quiet == 0) rf_step(self, RF_OP_POSTED, NULL, RF_SITE);
+  if (self->observing == 0) rf_step(self, RF_OP_POSTED, NULL, RF_SITE);
   return 0;
 }
 

@@ -27,7 +27,7 @@ RF_INTERPOSE int pthread_spin_lock(pthread_spinlock_t *lock) {
     rf_jitter();
     return RF_REAL(pthread_spin_lock)(lock);
   }
-  if (self->quiet != 0) return 0;
+  if (self->observing != 0) return 0;
   rf_lock_acquire(self, RF_OP_LOCK, address_of(lock), RF_NEVER, RF_SITE);
   rf_announce_acquire(address_of(lock), RF_SITE);
   return 0;
@@ -36,7 +36,7 @@ RF_INTERPOSE int pthread_spin_lock(pthread_spinlock_t *lock) {
 RF_INTERPOSE int pthread_spin_trylock(pthread_spinlock_t *lock) {
   rf_thread *self = rf_self;
   if (self == NULL) return RF_REAL(pthread_spin_trylock)(lock);
-  if (self->quiet != 0) return 0;
+  if (self->observing != 0) return 0;
   if (!rf_lock_try(self, address_of(lock), RF_SITE)) return EBUSY;
   rf_announce_acquire(address_of(lock), RF_SITE);
   return 0;
@@ -45,7 +45,7 @@ RF_INTERPOSE int pthread_spin_trylock(pthread_spinlock_t *lock) {
 RF_INTERPOSE int pthread_spin_unlock(pthread_spinlock_t *lock) {
   rf_thread *self = rf_self;
   if (self == NULL) return RF_REAL(pthread_spin_unlock)(lock);
-  if (self->quiet != 0) return 0;
+  if (self->observing != 0) return 0;
   rf_object *model = rf_object_find(address_of(lock));
   if (model == NULL || model->owner != self) {
     rf_misuse(self, "A thread unlocked a spin lock that it did not hold.");

@@ -50,8 +50,8 @@ static int check_attributes(const pthread_attr_t *attributes) {
 RF_INTERPOSE int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
                                 void *(*main)(void *), void *argument) {
   const char *name = rf_take_creation_name();
-  if (name == NULL && rf_fault_strikes(&rf_thread_creation_fault)) return EAGAIN;
-  if (rf_free_self != NULL && rf_free_self->quiet == 0) {
+  if (name == NULL && rf_count_down(&rf_thread_creation_countdown)) return EAGAIN;
+  if (rf_free_self != NULL && rf_free_self->observing == 0) {
     return rf_free_create(handle, attributes, main, argument, name);
   }
   rf_thread *self = rf_self;
@@ -65,7 +65,8 @@ RF_INTERPOSE int pthread_create(pthread_t *handle, const pthread_attr_t *attribu
   if (attributes != NULL) pthread_attr_getdetachstate(attributes, &state);
   thread->detached = state == PTHREAD_CREATE_DETACHED;
   *handle = thread->handle;
-  if (self->quiet == 0 && !rf_sanitizer_comes_first()) rf_step(self, RF_OP_CREATE, thread, RF_SITE);
+  if (self->observing == 0 && !rf_sanitizer_comes_first())
+    rf_step(self, RF_OP_CREATE, thread, RF_SITE);
   return 0;
 }
 
@@ -80,7 +81,7 @@ static int collect(rf_thread *thread, void **result) {
   thread->joined = true;
   rf_sched.backend->join(thread);
   rf_sched_note_progress();
-  if (result != NULL) *result = thread->result;
+  if (result != NULL) *result = thread->returned;
   return 0;
 }
 
@@ -128,7 +129,7 @@ RF_INTERPOSE int pthread_tryjoin_np(pthread_t handle, void **result) {
   rf_thread *thread = rf_find_thread(handle);
   int error = check_joinable(rf_self, thread);
   if (error != 0) return thread == NULL || thread->finished ? error : EBUSY;
-  rf_probe(rf_self, RF_OP_JOIN, thread, RF_SITE);
+  rf_step_to_look(rf_self, RF_OP_JOIN, thread, RF_SITE);
   return thread->finished ? collect(thread, result) : EBUSY;
 }
 
@@ -144,7 +145,7 @@ RF_INTERPOSE int pthread_detach(pthread_t handle) {
 RF_INTERPOSE void pthread_exit(void *result) {
   if (on_fibers()) rf_abandon(RF_RUN_NEEDS_THREADS, "pthread_exit");
   if (rf_self != NULL) {
-    rf_self->result = result;
+    rf_self->returned = result;
     rf_self->defers_cancel = true;
   }
   RF_REAL(pthread_exit)(result);

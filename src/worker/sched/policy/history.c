@@ -66,8 +66,8 @@ void rf_history_begin_step(const rf_thread *thread) {
   history.step_only_reads = rf_op_only_reads(thread->op);
 }
 
-void rf_history_add_to_step(const rf_thread *thread, uint64_t choice) {
-  set_hash(thread, rf_hash_number(hash_of(thread), choice));
+void rf_history_add_to_step(const rf_thread *thread, uint64_t outcome) {
+  set_hash(thread, rf_hash_number(hash_of(thread), outcome));
 }
 
 void rf_history_end_step(const rf_thread *thread) {

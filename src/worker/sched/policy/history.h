@@ -12,7 +12,7 @@
 void rf_history_begin(void);
 void rf_history_begin_step(const rf_thread *thread);
 // A choice made inside the step.
-void rf_history_add_to_step(const rf_thread *thread, uint64_t choice);
+void rf_history_add_to_step(const rf_thread *thread, uint64_t outcome);
 void rf_history_end_step(const rf_thread *thread);
 // Something that comes after every step so far, and before every later one.
 void rf_history_add_barrier(uint64_t what);

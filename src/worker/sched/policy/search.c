@@ -5,7 +5,7 @@
 
 static rf_search_plan plan;
 static const rf_strategy *strategy;
-static rf_dice weather;
+static rf_dice dice;
 static uint32_t disturb_at;
 static unsigned stalled;
 static uint32_t stall_timers;    // that may still pass it by
@@ -13,11 +13,11 @@ static uint32_t unfair_choices;  // that may still be made
 
 static void plan_disturbance(uint32_t step) {
   disturb_at =
-      plan.disturb_every == 0 ? UINT32_MAX : step + 1 + rf_roll(&weather, 2 * plan.disturb_every);
+      plan.disturb_every == 0 ? UINT32_MAX : step + 1 + rf_roll(&dice, 2 * plan.disturb_every);
 }
 
 static void begin(void) {
-  weather.state = rf_scramble(plan.seed);
+  dice.state = rf_scramble(plan.seed);
   plan_disturbance(0);
   stalled = RF_NO_THREAD;
   unfair_choices = 1 + plan.depth / 3;
@@ -28,15 +28,15 @@ static void begin(void) {
 
 static void stall(void) {
   if (stalled != RF_NO_THREAD || rf_set_empty(&rf_sched.enabled)) return;
-  stalled = rf_random_member(&weather, &rf_sched.enabled);
-  stall_timers = 1U << rf_roll(&weather, 4);
+  stalled = rf_random_member(&dice, &rf_sched.enabled);
+  stall_timers = 1U << rf_roll(&dice, 4);
 }
 
 static void strike(rf_thread *self) {
   unsigned timers = rf_set_count(&rf_sched.timed);
   unsigned waiters = rf_set_count(&rf_sched.spurious);
   if (timers + waiters == 0) return;
-  unsigned chosen = rf_roll(&weather, timers + waiters);
+  unsigned chosen = rf_roll(&dice, timers + waiters);
   if (chosen < timers) {
     rf_fire_timer(self, rf_set_nth(&rf_sched.timed, chosen));
   } else {
@@ -68,7 +68,7 @@ static void disturb(rf_thread *self) {
     plan_disturbance(step);
   }
   if (self->op == RF_OP_YIELD) stalled = RF_NO_THREAD;  // it may be spinning on that one
-  if (stall_timers > 0 && rf_pass_time_by(stalled, &weather, self)) stall_timers--;
+  if (stall_timers > 0 && rf_pass_time_by(stalled, &dice, self)) stall_timers--;
   if (stalled != RF_NO_THREAD || config->trace || config->break_at != 0 || rf_set_extra_words != 0)
     return;
   // A quick step logs at most a switch, and takes the room for granted.
@@ -84,8 +84,8 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
 
 static uint32_t choose(const rf_choice *choice, rf_thread *self) {
   (void)self;
-  if (!rf_choice_kinds[choice->kind].is_unfair) return rf_roll(&weather, choice->outcomes);
-  uint32_t outcome = unfair_choices > 0 ? rf_aim(choice, plan.seed, &weather) : 0;
+  if (!rf_choice_kinds[choice->kind].is_unfair) return rf_roll(&dice, choice->outcomes);
+  uint32_t outcome = unfair_choices > 0 ? rf_aim(choice, plan.seed, &dice) : 0;
   unfair_choices -= outcome != 0;
   return outcome;
 }

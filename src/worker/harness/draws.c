@@ -8,7 +8,7 @@
 #include "worker/harness/input.h"
 #include "worker/harness/run.h"
 
-static rf_choices choices;
+static rf_draw_source source;
 static size_t next_byte;
 static uint32_t next_given;
 static uint8_t *exact_input;
@@ -18,19 +18,19 @@ static uint32_t spins;
 static bool has_drawn_stacks;
 static uint32_t open_stacks;
 
-void rf_choices_begin(const rf_choices *given) {
-  choices = *given;
+void rf_draws_begin(const rf_draw_source *given) {
+  source = *given;
   next_byte = RF_INPUT_HEADER_BYTES;
   next_given = spins = 0;
   has_drawn_spins = has_drawn_stacks = false;
 }
 
-void rf_choices_end(void) {
+void rf_draws_end(void) {
   free(exact_input);
   exact_input = NULL;
 }
 
-size_t rf_choices_bytes_wanted(void) {
+size_t rf_draws_bytes_wanted(void) {
   return next_byte - RF_INPUT_HEADER_BYTES;
 }
 
@@ -39,11 +39,11 @@ bool rf_test_reads_bytes(void) {
 }
 
 static bool is_from_bytes(void) {
-  return !choices.named && choices.choose == NULL;
+  return !source.named && source.supply == NULL;
 }
 
 static uint8_t byte_at(size_t offset) {
-  return offset < choices.input_size ? choices.input[offset] : 0;
+  return offset < source.input_size ? source.input[offset] : 0;
 }
 
 // Wide ranges take more bytes than they need, which keeps them close to uniform.
@@ -77,11 +77,11 @@ static bool same_text(const char *one, const char *other) {
 
 // A case lists draws in the order made, so the search starts where the last one ended.
 static uint32_t look_up(const rf_named_draw *draw) {
-  for (uint32_t i = 0; i < choices.draw_count; i++) {
-    uint32_t at = (next_given + i) % choices.draw_count;
-    if (!same_text(choices.draws[at].name, draw->name)) continue;
+  for (uint32_t i = 0; i < source.draw_count; i++) {
+    uint32_t at = (next_given + i) % source.draw_count;
+    if (!same_text(source.draws[at].name, draw->name)) continue;
     next_given = at + 1;
-    if (choices.draws[at].value <= draw->max) return choices.draws[at].value;
+    if (source.draws[at].value <= draw->max) return source.draws[at].value;
     rf_share->record.clamped++;
     return draw->max;
   }
@@ -109,9 +109,9 @@ static rf_named_draw *add_draw(uint32_t max, const char *format, va_list argumen
     rf_give_up("the name of the draw \"%s...\" is over %d characters", draw->name,
                RF_DRAW_NAME_SIZE - 1);
   }
-  if (choices.choose != NULL) {
-    draw->value = choices.choose(draw);
-  } else if (choices.named) {
+  if (source.supply != NULL) {
+    draw->value = source.supply(draw);
+  } else if (source.named) {
     if (rf_share->job.trace || rf_share->tally.runs <= 1) check_name(record, draw);
     draw->value = look_up(draw);
   }
@@ -148,7 +148,7 @@ uint32_t rf_draw_some(uint32_t max, const char *name, ...) {
 }
 
 uint32_t rf_draw_threads(uint32_t max) {
-  uint32_t extra = rf_draw((choices.named ? RF_MAX_DRAWN_THREADS : max) - 1, "threads");
+  uint32_t extra = rf_draw((source.named ? RF_MAX_DRAWN_THREADS : max) - 1, "threads");
   rf_named_draw *draw = &rf_share->record.draws[rf_share->record.draw_count - 1];
   draw->value = rf_share->job.threads != 0 ? rf_share->job.threads - 1 : extra;
   draw->max = draw->value > max - 1 ? draw->value : max - 1;
@@ -166,7 +166,7 @@ void rf_draw_spins(void) {
 // Drawn at the first yield, so that other cases never mention it. That is too late for an
 // exploration, which shares out its scenarios by their draws.
 uint32_t rf_yields_to_ignore(void) {
-  if (!has_drawn_spins && choices.choose == NULL) rf_draw_spins();
+  if (!has_drawn_spins && source.supply == NULL) rf_draw_spins();
   return spins;
 }
 
@@ -179,14 +179,14 @@ uint32_t rf_open_stacks(void) {
 
 const uint8_t *rf_input(size_t *size) {
   rf_record *record = &rf_share->record;
-  *size = choices.input_size < RF_MAX_INPUT ? choices.input_size : RF_MAX_INPUT;
+  *size = source.input_size < RF_MAX_INPUT ? source.input_size : RF_MAX_INPUT;
   reads_bytes = true;
   if (exact_input != NULL) return exact_input;
   rf_observe_begin();
   exact_input =
       malloc(*size);  // NOLINT(clang-analyzer-optin.portability.UnixAPI): none may be read
   if (exact_input == NULL) rf_give_up("out of memory");
-  for (size_t i = 0; i < *size; i++) exact_input[i] = record->input[i] = choices.input[i];
+  for (size_t i = 0; i < *size; i++) exact_input[i] = record->input[i] = source.input[i];
   record->input_size = (uint32_t)*size;
   rf_observe_end();
   return exact_input;

@@ -5,7 +5,7 @@
 #include "worker/harness/run.h"
 #include "worker/harness/testing.h"
 
-TestSuite(choices, .timeout = 300);
+TestSuite(draws, .timeout = 300);
 
 static uint32_t drawn[8];
 
@@ -18,24 +18,24 @@ static void draw_some(void) {
 
 static const rf_record *run_input(const uint8_t *input, size_t size) {
   rf_share_privately();
-  rf_attempt attempt = rf_attempt_input(draw_some, input, size);
-  rf_execute(&attempt);
+  rf_run_plan plan = rf_plan_input(draw_some, input, size);
+  rf_execute(&plan);
   return &rf_share->record;
 }
 
-Test(choices, an_empty_input_gives_the_simplest_scenario) {
+Test(draws, an_empty_input_gives_the_simplest_scenario) {
   memset(drawn, 1, sizeof drawn);
   run_input(NULL, 0);
   cr_assert(drawn[0] == 0 && drawn[1] == 0 && drawn[2] == 0 && drawn[3] == 0);
 }
 
-Test(choices, a_case_gives_draws_by_name_in_any_order_and_clamps_them) {
+Test(draws, a_case_gives_draws_by_name_in_any_order_and_clamps_them) {
   const rf_record *record = rf_testing_case(draw_some, "draw source.3.size 77\ndraw sources 9");
   cr_assert(drawn[0] == 5 && drawn[1] == 77 && drawn[2] == 0);
   cr_assert_eq(record->clamped, 1);
 }
 
-Test(choices, any_bytes_give_draws_in_range_which_the_schedule_bytes_do_not_move) {
+Test(draws, any_bytes_give_draws_in_range_which_the_schedule_bytes_do_not_move) {
   rf_random dice = {7};
   for (int round = 0; round < 2000; round++) {
     uint8_t input[RF_SCHEDULE_BYTES + 16];
@@ -60,7 +60,7 @@ static void draw_many_faults(void) {
 }
 
 // Left to chance, twenty coins would all show tails once in a million runs.
-Test(choices, some_runs_switch_a_whole_variation_off) {
+Test(draws, some_runs_switch_a_whole_variation_off) {
   rf_testing_search(draw_many_faults, 1000);
   cr_assert(runs_with_none > 100 && runs_with_none < 300, "%u", runs_with_none);
 }
@@ -71,7 +71,7 @@ static void draw_a_count(void) {
   times_drawn[rf_draw_some(4, "sources")]++;
 }
 
-Test(choices, a_count_is_seldom_zero_and_zero_is_still_the_simplest) {
+Test(draws, a_count_is_seldom_zero_and_zero_is_still_the_simplest) {
   rf_testing_once(draw_a_count);
   cr_assert_eq(times_drawn[0], 1);
   rf_testing_search(draw_a_count, 1600);
@@ -84,7 +84,7 @@ static void draw_a_name_twice(void) {
   rf_draw(1, "twice");
 }
 
-Test(choices, a_name_drawn_twice_is_refused, .exit_code = 3) {
+Test(draws, a_name_drawn_twice_is_refused, .exit_code = 3) {
   rf_testing_once(draw_a_name_twice);
 }
 
@@ -92,7 +92,7 @@ static void tell_numbers(void) {
   rf_event("%d %u %zu %s %c 100%%", INT32_MIN, UINT32_MAX, SIZE_MAX, "text", 'c');
 }
 
-Test(choices, events_are_formatted_as_printf_would) {
+Test(draws, events_are_formatted_as_printf_would) {
   cr_assert_str_eq(rf_testing_once(tell_numbers)->log.trace[0].text,
                    "-2147483648 4294967295 18446744073709551615 text c 100%");
 }

@@ -6,30 +6,30 @@
 #include "worker/harness/run.h"
 #include "worker/sched/observe.h"
 
-static rf_fault allocation_fault;
+static rf_countdown allocation_countdown;
 
-static void arm(rf_fault *fault, uint32_t nth) {
-  __atomic_store_n(&fault->countdown, nth, __ATOMIC_SEQ_CST);
+static void arm(rf_countdown *countdown, uint32_t nth) {
+  __atomic_store_n(&countdown->calls_left, nth, __ATOMIC_SEQ_CST);
 }
 
-void rf_faults_begin(void) {
-  allocation_fault = rf_thread_creation_fault = (rf_fault){0};
+void rf_failed_calls_begin(void) {
+  allocation_countdown = rf_thread_creation_countdown = (rf_countdown){0};
 }
 
 void rf_fail_allocation(uint32_t nth) {
-  arm(&allocation_fault, nth);
+  arm(&allocation_countdown, nth);
 }
 
 void rf_fail_thread_creation(uint32_t nth) {
-  arm(&rf_thread_creation_fault, nth);
+  arm(&rf_thread_creation_countdown, nth);
 }
 
 bool rf_allocation_failed(void) {
-  return __atomic_load_n(&allocation_fault.struck, __ATOMIC_SEQ_CST);
+  return __atomic_load_n(&allocation_countdown.struck, __ATOMIC_SEQ_CST);
 }
 
 bool rf_thread_creation_failed(void) {
-  return __atomic_load_n(&rf_thread_creation_fault.struck, __ATOMIC_SEQ_CST);
+  return __atomic_load_n(&rf_thread_creation_countdown.struck, __ATOMIC_SEQ_CST);
 }
 
 void *__real_malloc(size_t size);
@@ -40,8 +40,8 @@ void *__wrap_calloc(size_t count, size_t size);
 void *__wrap_realloc(void *memory, size_t size);
 
 static inline bool refused(void) {
-  if (__atomic_load_n(&allocation_fault.countdown, __ATOMIC_RELAXED) == 0) return false;
-  if (!rf_fault_strikes(&allocation_fault)) return false;
+  if (__atomic_load_n(&allocation_countdown.calls_left, __ATOMIC_RELAXED) == 0) return false;
+  if (!rf_count_down(&allocation_countdown)) return false;
   rf_event("an allocation fails");
   errno = ENOMEM;
   return true;
