@@ -96,7 +96,7 @@ void rf_free_delay(void) {
   uint32_t amount = rf_random_below(&dice, 1000);
   self->random = dice.state;
   if (!delay) return;
-  int saved_errno = errno;
+  RF_KEEP_ERRNO;
   if (kind == 0) {
     RF_REAL(sched_yield)();
   } else if (kind < 4) {
@@ -104,7 +104,6 @@ void rf_free_delay(void) {
   } else {
     RF_REAL(nanosleep)(&(struct timespec){.tv_nsec = (long)amount * (kind == 7 ? 400 : 60)}, NULL);
   }
-  errno = saved_errno;
 }
 
 void rf_free_run(rf_sched_log *log, uint64_t seed, uint32_t jitter_one_in, void (*main)(void)) {

@@ -1,6 +1,7 @@
 // A timeline as text. A row belongs to one thread, so it may run on across the columns to its
 // right.
 #include <string.h>
+#include <sys/param.h>
 
 #include "supervisor/timeline/timeline.h"
 
@@ -21,10 +22,6 @@ typedef struct {
 
 static int length_of(const char *text) {
   return (int)strlen(text);
-}
-
-static int larger(int one, int other) {
-  return one > other ? one : other;
 }
 
 static void put(const printer *out, colour paint, int width, const char *text) {
@@ -57,7 +54,7 @@ static int row_width(const rf_timeline *timeline, const rf_row *row) {
   char label[RF_LABEL_SIZE];
   rf_row_label(timeline, row, label);
   if (row->site.line[0] == '\0') return length_of(label);
-  return larger(LABEL_WIDTH, length_of(label) + 1) + 1 + length_of(row->site.line) + 1 +
+  return MAX(LABEL_WIDTH, length_of(label) + 1) + 1 + length_of(row->site.line) + 1 +
          length_of(row->site.function);
 }
 
@@ -66,10 +63,11 @@ static void measure_gutter(printer *out) {
   char text[32];
   for (const rf_row *row = timeline->rows; row < timeline->rows + timeline->row_count; row++) {
     if (!row->shown || is_verdict(row) || !timeline->scheduled) continue;
-    out->step_width = larger(length_of("step"), snprintf(text, sizeof text, "%u", row->step));
+    int digits = snprintf(text, sizeof text, "%u", row->step);
+    out->step_width = MAX(length_of("step"), digits);
     rf_format_time(row->time_ns, text, sizeof text);
-    int width = larger(length_of(text), length_of("time"));
-    if (row->time_ns > 0) out->time_width = larger(out->time_width, width);
+    int width = MAX(length_of(text), length_of("time"));
+    if (row->time_ns > 0) out->time_width = MAX(out->time_width, width);
   }
 }
 
@@ -92,9 +90,9 @@ static int widest_column(const printer *out, bool with_functions) {
 
 static void measure_columns(printer *out) {
   for (size_t i = 0; i < out->thread_count; i++) {
-    out->name_width = larger(out->name_width, length_of(out->timeline->names[out->threads[i]]));
+    out->name_width = MAX(out->name_width, length_of(out->timeline->names[out->threads[i]]));
   }
-  out->column_width = larger(widest_column(out, true), out->name_width + 1);
+  out->column_width = MAX(widest_column(out, true), out->name_width + 1);
   if (out->column_width > widest_column(out, false)) out->column_width = 0;
 }
 
@@ -140,7 +138,7 @@ static void print_cell(const printer *out, const rf_row *row, int position) {
   rf_row_label(out->timeline, row, label);
   put(out, colour_of(row), 0, label);
   if (row->site.line[0] == '\0') return;
-  pad(out, larger(LABEL_WIDTH - length_of(label), 1) + 1);
+  pad(out, MAX(LABEL_WIDTH - length_of(label), 1) + 1);
   put(out, DIM, 0, row->site.line);
   if (row->site.function[0] == '\0' || position + row_width(out->timeline, row) > WIDTH) return;
   pad(out, 1);

@@ -68,18 +68,11 @@ static uint32_t take_rare(uint32_t one_in, uint32_t max, const char *format) {
   return happens && !is_switched_off(format) ? value : 0;
 }
 
-static bool same_text(const char *one, const char *other) {
-  for (; *one == *other; one++, other++) {
-    if (*one == '\0') return true;
-  }
-  return false;
-}
-
 // A case lists draws in the order made, so the search starts where the last one ended.
 static uint32_t look_up(const rf_named_draw *draw) {
   for (uint32_t i = 0; i < source.draw_count; i++) {
     uint32_t at = (next_given + i) % source.draw_count;
-    if (!same_text(source.draws[at].name, draw->name)) continue;
+    if (!rf_is_same_text(source.draws[at].name, draw->name)) continue;
     next_given = at + 1;
     if (source.draws[at].value <= draw->max) return source.draws[at].value;
     rf_share->record.clamped++;
@@ -94,7 +87,7 @@ static void check_name(const rf_record *record, const rf_named_draw *draw) {
     rf_give_up("the draw \"%s\" needs a name of a-z, 0-9, '.', '-' and '_'", draw->name);
   }
   for (const rf_named_draw *earlier = record->draws; earlier < draw; earlier++) {
-    if (same_text(earlier->name, draw->name)) {
+    if (rf_is_same_text(earlier->name, draw->name)) {
       rf_give_up("the name \"%s\" is drawn twice in one run: add an index to it", draw->name);
     }
   }

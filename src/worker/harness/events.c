@@ -1,11 +1,9 @@
 // Events: hashed always, and written out when the run is traced or on free-running threads.
-#include "worker/harness/events.h"
 #include "base/random.h"
 #include "base/util.h"
 #include "worker/harness/format.h"
 #include "worker/harness/harness.h"
 #include "worker/harness/run.h"
-#include "worker/sched/observe.h"
 #include "worker/sched/trace.h"
 
 // Later events are no progress to the watchdog, or a loop that made them would never be stopped.
@@ -48,10 +46,10 @@ static void note(const char *about, uint32_t index, const char *format, va_list 
     rf_sched_note_progress();
     add_event(about, index, text);
   } else {
-    rf_quiet_begin();
+    rf_observe_begin();
     add_event(about, index, text);
     end_if_endless();
-    rf_quiet_end();
+    rf_observe_end();
   }
 }
 

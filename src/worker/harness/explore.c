@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/random.h"
 #include "worker/harness/harness.h"
@@ -26,18 +27,14 @@ static void generalise(char *pattern, const char *name) {
   *pattern = '\0';
 }
 
-static uint32_t lower(uint32_t a, uint32_t b) {
-  return a < b ? a : b;
-}
-
 static rf_range work_out_range(const rf_named_draw *draw) {
   const rf_bounds *bounds = &rf_share->job.bounds;
   rf_explored *explored = &rf_share->tally.explored;
   rf_explored_draw found = {.max = draw->max};
   for (uint32_t i = 0; i < bounds->range_count; i++) {
     if (!matches(bounds->ranges[i].pattern, draw->name)) continue;
-    found.tried.low = lower(bounds->ranges[i].low, draw->max);
-    found.tried.high = lower(bounds->ranges[i].high, draw->max);
+    found.tried.low = MIN(bounds->ranges[i].low, draw->max);
+    found.tried.high = MIN(bounds->ranges[i].high, draw->max);
     explored->ranges_used |= 1U << i;
     break;
   }

@@ -4,24 +4,19 @@
 
 #include "worker/harness/harness.h"
 #include "worker/harness/run.h"
-#include "worker/sched/observe.h"
 
 static rf_countdown allocation_countdown;
-
-static void arm(rf_countdown *countdown, uint32_t nth) {
-  __atomic_store_n(&countdown->calls_left, nth, __ATOMIC_SEQ_CST);
-}
 
 void rf_failed_calls_begin(void) {
   allocation_countdown = rf_thread_creation_countdown = (rf_countdown){0};
 }
 
 void rf_fail_allocation(uint32_t nth) {
-  arm(&allocation_countdown, nth);
+  __atomic_store_n(&allocation_countdown.calls_left, nth, __ATOMIC_SEQ_CST);
 }
 
 void rf_fail_thread_creation(uint32_t nth) {
-  arm(&rf_thread_creation_countdown, nth);
+  __atomic_store_n(&rf_thread_creation_countdown.calls_left, nth, __ATOMIC_SEQ_CST);
 }
 
 bool rf_allocation_failed(void) {

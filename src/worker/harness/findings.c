@@ -5,7 +5,6 @@
 
 #include "base/random.h"
 #include "base/util.h"
-#include "worker/harness/events.h"
 #include "worker/harness/harness.h"
 #include "worker/harness/identity.h"
 #include "worker/harness/run.h"

@@ -11,4 +11,9 @@
 // Returns false if the text was cut short.
 bool rf_quick_format(char *text, size_t size, const char *format, va_list arguments);
 
+static inline bool rf_is_same_text(const char *one, const char *other) {
+  while (*one == *other && *one != '\0') one++, other++;
+  return *one == *other;
+}
+
 #endif

@@ -13,12 +13,7 @@
 extern "C" {
 #endif
 
-// Brackets a checker's work, and nests. Sections exclude one another. Inside one there is no
-// scheduling point, no failed call, and TSan sees neither accesses nor ordering. Under the
-// scheduler a lock taken inside always succeeds at once, which is what a `peek` needs. Never wait
-// inside one, and call nothing of the subject but a peek.
-void rf_observe_begin(void);
-void rf_observe_end(void);
+#include "worker/sched/observe.h"
 
 // An event in the life of one future, chunk or source, such as ("chunk", 7, "chunk %d released").
 void rf_event_about(const char *kind, uint32_t index, const char *format, ...) RF_PRINTF(3, 4);

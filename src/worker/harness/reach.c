@@ -4,7 +4,6 @@
 #include "base/util.h"
 #include "worker/harness/harness.h"
 #include "worker/harness/run.h"
-#include "worker/sched/observe.h"
 
 enum { CACHE_SIZE = 1024 };  // a power of two, well above the number of literals
 
@@ -29,9 +28,9 @@ __attribute__((nonnull)) static uint32_t find(const char *name) {
   size_t at = (uintptr_t)name % CACHE_SIZE;
   while (cache[at].name != name && cache[at].name != NULL) at = (at + 1) % CACHE_SIZE;
   if (cache[at].name == NULL) {
-    rf_quiet_begin();
+    rf_observe_begin();
     cache[at].index = find_by_text(name);
-    rf_quiet_end();
+    rf_observe_end();
     cache[at].name = name;
   }
   return cache[at].index;
@@ -39,10 +38,10 @@ __attribute__((nonnull)) static uint32_t find(const char *name) {
 
 void rf_reach(const char *name, bool happened) {
   bool needs_section = !rf_sched_active();
-  if (needs_section) rf_quiet_begin();
+  if (needs_section) rf_observe_begin();
   uint32_t index = find(name);
   reached[index / 64] |= (uint64_t)happened << (index % 64);
-  if (needs_section) rf_quiet_end();
+  if (needs_section) rf_observe_end();
 }
 
 void rf_reaches_begin(void) {

@@ -68,6 +68,9 @@ size_t rf_draws_bytes_wanted(void);
 // Whether the test has ever asked for its input as plain bytes.
 bool rf_test_reads_bytes(void);
 
+// A new trace entry for the calling thread, or NULL. Off the scheduler, call it inside a section.
+rf_trace_entry *rf_trace_here(rf_trace_kind kind);
+
 void rf_findings_begin(void);
 void rf_report_misuse(const char *message);
 void rf_report_stuck(const char *rule, const char *message);

@@ -6,16 +6,8 @@
 #include "worker/harness/format.h"
 #include "worker/harness/harness.h"
 #include "worker/harness/run.h"
+#include "worker/sched/core.h"
 #include "worker/sched/free.h"
-#include "worker/sched/observe.h"
-
-void rf_observe_begin(void) {
-  rf_quiet_begin();
-}
-
-void rf_observe_end(void) {
-  rf_quiet_end();
-}
 
 bool rf_is_stress(void) {
   return !rf_share->record.scheduled;
@@ -40,20 +32,25 @@ void rf_name_thread(const char *name, ...) {
   va_start(arguments, name);
   rf_quick_format(text, sizeof text, name, arguments);
   va_end(arguments);
-  rf_name_current_thread(text);
+  if (rf_self != NULL) {
+    rf_thread_name(rf_self, text);
+  } else if (rf_free_self != NULL) {
+    rf_free_name(text);
+  }
 }
 
 void rf_point(void) {
-  if (rf_sched_active()) {
-    rf_sched_point(__builtin_return_address(0));
-  } else {
+  if (rf_self == NULL) {
     rf_jitter();
+  } else if (rf_self->observing == 0) {
+    rf_step(rf_self, RF_OP_POINT, NULL, RF_SITE);
   }
 }
 
 bool rf_wait_quiet(void) {
-  if (rf_sched_active()) {
-    rf_sched_wait_quiet(__builtin_return_address(0));
+  if (rf_self != NULL) {
+    rf_set_add(&rf_sched.quiet_waiters, rf_self->id);
+    rf_block(rf_self, RF_OP_QUIET, NULL, RF_NEVER, RF_SITE);
     return true;
   }
   nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
@@ -61,15 +58,15 @@ bool rf_wait_quiet(void) {
 }
 
 uint32_t rf_idle_jumps(void) {
-  return rf_sched_active() ? rf_sched_idle_jumps() : 0;
+  return rf_self != NULL ? rf_sched.idle_jumps : 0;
 }
 
 uint32_t rf_live_threads(void) {
-  return rf_sched_active() ? rf_sched_live_threads() : 0;
+  return rf_self != NULL ? rf_set_count(&rf_sched.live) : 0;
 }
 
 void rf_expect_bounded_run(void) {
-  if (rf_sched_active()) rf_sched_expect_bounded_run();
+  if (rf_self != NULL) rf_sched_expect_bounded_run();
 }
 
 void rf_describe_subject(const char *text) {

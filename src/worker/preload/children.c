@@ -25,10 +25,8 @@ enum { GRACE_MS = 500 };
 
 static bool could_wait_for(int changes) {
   siginfo_t info;
-  int saved_errno = errno;
-  bool has_one = waitid(P_ALL, 0, &info, changes | WNOHANG | WNOWAIT) == 0;
-  errno = saved_errno;
-  return has_one;
+  RF_KEEP_ERRNO;
+  return waitid(P_ALL, 0, &info, changes | WNOHANG | WNOWAIT) == 0;
 }
 
 bool rf_has_child(void) {

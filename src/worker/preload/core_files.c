@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/util.h"
+#include "worker/harness/format.h"
 #include "worker/preload/lines.h"
 #include "worker/preload/machine.h"
 #include "worker/sched/real.h"
@@ -70,17 +71,10 @@ static const struct {
              {"/proc/cpuinfo", write_descriptions},
              {"/proc/stat", write_statistics}};
 
-// The path is compared by hand, as a sanitizer that is still starting may be the caller.
-static bool is_same(const char *one, const char *other) {
-  for (; *one == *other; one++, other++) {
-    if (*one == '\0') return true;
-  }
-  return false;
-}
-
+// The caller may be a sanitizer that is still starting, and cannot take a call to strcmp.
 int rf_open_core_file(const char *path) {
   for (size_t i = 0; i < RF_COUNT(files) && path != NULL; i++) {
-    if (!is_same(path, files[i].path) || rf_shown_cores() == 0) continue;
+    if (!rf_is_same_text(path, files[i].path) || rf_shown_cores() == 0) continue;
     int copy = memfd_create("cores", MFD_CLOEXEC);
     if (copy < 0) return -1;
     files[i].write(copy, path, rf_shown_cores());

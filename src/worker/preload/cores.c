@@ -97,14 +97,9 @@ static const rf_thread *thread_with(pthread_t handle) {
   return rf_self != NULL ? rf_find_thread(handle) : NULL;
 }
 
-static int through_errno(int error) {
-  if (error != 0) errno = error;
-  return error != 0 ? -1 : 0;
-}
-
 RF_INTERPOSE int sched_getaffinity(pid_t task, size_t size, cpu_set_t *cores) {
   if (!is_shown_for(task)) return RF_REAL(sched_getaffinity)(task, size, cores);
-  return through_errno(read_cores(thread_numbered(task), size, cores));
+  return rf_through_errno(read_cores(thread_numbered(task), size, cores));
 }
 
 long rf_read_cores_as_kernel(pid_t task, size_t size, cpu_set_t *cores) {
@@ -113,7 +108,7 @@ long rf_read_cores_as_kernel(pid_t task, size_t size, cpu_set_t *cores) {
 
 RF_INTERPOSE int sched_setaffinity(pid_t task, size_t size, const cpu_set_t *cores) {
   if (!is_shown_for(task)) return RF_REAL(sched_setaffinity)(task, size, cores);
-  return through_errno(choose_cores(thread_numbered(task), size, cores));
+  return rf_through_errno(choose_cores(thread_numbered(task), size, cores));
 }
 
 RF_INTERPOSE int pthread_getaffinity_np(pthread_t handle, size_t size, cpu_set_t *cores) {

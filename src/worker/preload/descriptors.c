@@ -116,7 +116,7 @@ bool rf_wake_ready_threads(void) {
   if (model == NULL) return false;
   const rf_thread_set waiters = model->waiters;
   bool woke = false;
-  int saved_errno = errno;
+  RF_KEEP_ERRNO;
   rf_tsan_blind_begin();  // a list is the waiter's own memory, so a look at it would seem a race
   RF_FOR_EACH_ID(id, &waiters) {
     if (!is_ready(id)) continue;
@@ -124,7 +124,6 @@ bool rf_wake_ready_threads(void) {
     woke = true;
   }
   rf_tsan_blind_end();
-  errno = saved_errno;
   return woke;
 }
 
@@ -153,8 +152,7 @@ void rf_file_point(const void *site) {
 }
 
 void rf_wake_descriptor_waiters(void) {
-  rf_object *model = rf_object_find(&any_descriptor);
-  if (model != NULL) rf_wake_all(model);
+  rf_wake_all(&any_descriptor);
 }
 
 static void block(rf_thread *self, const rf_descriptor_wait *wait) {

@@ -106,12 +106,11 @@ static bool await_answer(uint64_t deadline_ns) {
 
 // Writes that stdio makes, and those of other processes, are noticed only here.
 void rf_listen_outside(bool idle) {
-  int saved_errno = errno;
+  RF_KEEP_ERRNO;
   rf_tsan_blind_begin();
   if (!wake_answered() && idle) {
     uint64_t deadline_ns = rf_earliest_deadline();
     if (!await_answer(deadline_ns)) rf_idle_past_alarms(deadline_ns);
   }
   rf_tsan_blind_end();
-  errno = saved_errno;
 }

@@ -77,10 +77,9 @@ int rf_unpin(const cpu_set_t *chosen) {
 }
 
 void rf_pin_again(int core) {
-  int saved_errno = errno;
+  RF_KEEP_ERRNO;
   pin_to(core);
   change_policy(SCHED_OTHER, SCHED_BATCH);
-  errno = saved_errno;
 }
 
 static int hide_batch(int policy) {

@@ -37,20 +37,16 @@ typedef struct {
 static bool socket_answers_at_once(const reading *asked) {
   char byte = 0;
   int flags = asked->call.flags | MSG_PEEK | MSG_DONTWAIT;
-  int saved_errno = errno;
+  RF_KEEP_ERRNO;
   ssize_t got = RF_REAL(recv)(rf_file_of(&asked->call), &byte, asked->size > 0, flags);
-  bool answers = got < 0 ? errno != EAGAIN : got == 0 || (flags & MSG_OOB) != 0;
-  errno = saved_errno;
-  return answers;
+  return got < 0 ? errno != EAGAIN : got == 0 || (flags & MSG_OOB) != 0;
 }
 
 // A read of nothing tells whether an event can be read at all. None is smaller than a count.
 static bool event_fails_at_once(const reading *asked) {
   if (asked->size < sizeof(eventfd_t)) return true;
-  int saved_errno = errno;
-  bool is_unreadable = RF_REAL(readv)(rf_file_of(&asked->call), NULL, 0) < 0;
-  errno = saved_errno;
-  return is_unreadable;
+  RF_KEEP_ERRNO;
+  return RF_REAL(readv)(rf_file_of(&asked->call), NULL, 0) < 0;
 }
 
 static bool answers_at_once(void *context) {

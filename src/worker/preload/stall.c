@@ -75,10 +75,9 @@ static void sample(int number, siginfo_t *info, void *argument) {
   rf_thread *self = rf_self;
   if (self == NULL || self->observing != 0 || rf_sched.config.log->thread_count == 1) return;
   if (is_at_system_call(code) || !is_stalled(state_of(context))) return;
-  int saved_errno = errno;
+  RF_KEEP_ERRNO;
   rf_note_long_spin(STALL_WAITS);
   rf_step(self, RF_OP_YIELD, NULL, code);
-  errno = saved_errno;
 }
 
 // TSan holds signals back until a call of its own, which a spin never makes.

@@ -104,10 +104,8 @@ void rf_stamp_change(const struct stat *status) {
 }
 
 static bool look_at(int folder, const char *path, struct stat *status) {
-  int saved_errno = errno;
-  bool found = rf_self != NULL && RF_REAL(fstatat)(folder, path, status, AT_EMPTY_PATH) == 0;
-  errno = saved_errno;
-  return found;
+  RF_KEEP_ERRNO;
+  return rf_self != NULL && RF_REAL(fstatat)(folder, path, status, AT_EMPTY_PATH) == 0;
 }
 
 void rf_stamp_change_at(int folder, const char *path) {
@@ -121,9 +119,8 @@ void rf_stamp_change_of(int file) {
 
 void rf_stamp_flush(FILE *stream) {
   if (rf_self == NULL || stream == NULL || stream == stdout || !__fwriting(stream)) return;
-  int saved_errno = errno;
+  RF_KEEP_ERRNO;
   if (__fpending(stream) > 0) rf_stamp_change_of(fileno(stream));
-  errno = saved_errno;
 }
 
 static bool look_at_parent(int folder, const char *path, struct stat *status) {

@@ -138,8 +138,7 @@ RF_INTERPOSE int timerfd_settime(int file, int flags, const struct itimerspec *s
   const struct itimerspec wanted = *setting;
   if ((flags & ~(TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET)) != 0 ||
       !rf_duration_is_valid(&wanted.it_value) || !rf_duration_is_valid(&wanted.it_interval)) {
-    errno = EINVAL;
-    return -1;
+    return rf_through_errno(EINVAL);
   }
   if (old != NULL) *old = setting_of(set);
   arm(set, flags, &wanted);

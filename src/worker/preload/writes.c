@@ -104,11 +104,10 @@ static bool try_anyway(void *context) {
   if (asked->done > 0) return false;
   // Of the events, only an eventfd can be written to, and it is full only in theory.
   if (asked->call.kind == RF_EVENT) return asked->size != sizeof(eventfd_t);
-  int saved_errno = errno;
+  RF_KEEP_ERRNO;
   asked->result = asked->call.kind == RF_SOCKET ? send_what_fits(asked) : pipe_what_fits(asked);
   asked->error = errno;
   asked->is_tried = asked->result >= 0 || errno != EAGAIN;
-  errno = saved_errno;
   return asked->is_tried;
 }
 
@@ -138,10 +137,8 @@ static ssize_t write_all(writing *asked) {
 
 // Like a semaphore's post, a write that may wake a reader has a point on each side.
 static ssize_t transmit(int file, const struct msghdr *message, int flags, const void *site) {
-  if (rf_is_timer(file)) {  // the eventfd that stands in for it would take the write
-    errno = EINVAL;
-    return -1;
-  }
+  // The eventfd that stands in for a timer would take the write.
+  if (rf_is_timer(file)) return rf_through_errno(EINVAL);
   writing asked = {.call = rf_describe_call(file, POLLOUT, flags, site),
                    .message = message,
                    .size = rf_size_of_message(message)};

@@ -17,7 +17,7 @@ uint32_t rf_choose(rf_choice_kind kind, uint32_t outcomes, const void *site) {
   rf_sched_log *log = rf_sched.config.log;
   if (log->fair_from != 0 || rf_log_is_nearly_full(log)) return 0;
   const rf_choice choice = {kind, outcomes, site, ++rf_sched.choices_made[self->id][kind]};
-  uint32_t outcome = outcomes > 1 ? rf_sched.config.policy->choose(&choice, self) : 0;
+  uint32_t outcome = outcomes > 1 ? rf_sched.config.policy->choose(&choice) : 0;
   if (outcome != 0) {
     RF_INVARIANT(outcome < outcomes);
     log_choice(log, &choice, outcome);

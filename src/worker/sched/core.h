@@ -102,7 +102,7 @@ struct rf_policy {
   // Chooses who runs next. `candidates` is not empty.
   unsigned (*pick)(const rf_thread_set *candidates, rf_thread *self);
   // The outcome of a choice that has two or more.
-  uint32_t (*choose)(const rf_choice *choice, rf_thread *self);
+  uint32_t (*choose)(const rf_choice *choice);
   void (*end)(void);  // optional: the fair phase begins, or the run ends before it
 };
 
@@ -172,10 +172,10 @@ rf_wake_reason rf_block(rf_thread *self, rf_op op, rf_object *object, uint64_t d
                         const void *site);
 void rf_wake(rf_thread *thread, rf_wake_reason reason);
 // Which waiter is a choice, made even if there is none, so that it counts alike in every schedule.
-void rf_wake_one(const rf_object *object, const void *site);
+void rf_wake_one(const void *address, const void *site);
 // Outcome 0 is the longest waiter, and the others follow by id.
 unsigned rf_waiter_for(const rf_object *object, uint32_t outcome);
-void rf_wake_all(rf_object *object);
+void rf_wake_all(const void *address);
 void rf_set_timer(rf_thread *thread, uint64_t deadline_ns);
 void rf_advance_clock(uint64_t to_ns);
 uint64_t rf_earliest_deadline(void);
@@ -243,6 +243,10 @@ const rf_thread *rf_blocker(const rf_thread *thread);
 
 extern const rf_backend rf_fiber_backend;
 extern const rf_backend rf_turns_backend;
+
+static inline bool rf_on_fiber(void) {
+  return rf_self != NULL && rf_sched.backend != &rf_turns_backend;
+}
 
 // A back end calls this from the frame that calls the thread's `main`.
 static inline void rf_note_stack(rf_thread *self, const void *frame, size_t stack_bytes) {

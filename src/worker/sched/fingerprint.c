@@ -213,7 +213,7 @@ static uint64_t hash_mappings(void) {
 }
 
 uint64_t rf_fingerprint_memory(bool narrowly) {
-  int saved_errno = errno;
+  RF_KEEP_ERRNO;
   void *token = rf_sched_leave();
   rf_tsan_blind_begin();
   is_narrow = narrowly;
@@ -221,6 +221,5 @@ uint64_t rf_fingerprint_memory(bool narrowly) {
   uint64_t hash = hash_mappings();
   rf_tsan_blind_end();
   rf_sched_return(token);
-  errno = saved_errno;
   return hash;
 }

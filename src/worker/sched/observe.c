@@ -32,7 +32,7 @@ static void unlock_sections(void) {
   }
 }
 
-void rf_quiet_begin(void) {
+void rf_observe_begin(void) {
   if (rf_self != NULL) {
     rf_sched.touched_shared = true;
     if (rf_self->observing++ == 0) rf_tsan_blind_begin();
@@ -44,7 +44,7 @@ void rf_quiet_begin(void) {
   lock_sections();
 }
 
-void rf_quiet_end(void) {
+void rf_observe_end(void) {
   if (rf_self != NULL) {
     RF_INVARIANT(rf_self->observing > 0);
     if (--rf_self->observing == 0) rf_tsan_blind_end();
@@ -59,14 +59,6 @@ void rf_quiet_end(void) {
 uint16_t rf_current_thread(void) {
   if (rf_self != NULL) return rf_self->id;
   return rf_free_self != NULL ? rf_free_self->id : RF_NO_THREAD;
-}
-
-void rf_name_current_thread(const char *name) {
-  if (rf_self != NULL) {
-    rf_thread_name(rf_self, name);
-  } else if (rf_free_self != NULL) {
-    rf_free_name(name);
-  }
 }
 
 rf_countdown rf_thread_creation_countdown;

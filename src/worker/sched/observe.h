@@ -5,13 +5,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// A checker's section: no scheduling point, no failed call, no other section, and nothing for TSan.
-void rf_quiet_begin(void);
-void rf_quiet_end(void);
+// Brackets a checker's work, and nests. Sections exclude one another. Inside one there is no
+// scheduling point, no failed call, and TSan sees neither accesses nor ordering. Under the
+// scheduler a lock taken inside always succeeds at once, which is what a `peek` needs. Never wait
+// inside one, and call nothing of the subject but a peek.
+void rf_observe_begin(void);
+void rf_observe_end(void);
 
 // The calling thread's id in its run, or RF_NO_THREAD.
 uint16_t rf_current_thread(void);
-void rf_name_current_thread(const char *name);
 
 // A failure that strikes once, on the nth call by any thread of the run outside a section.
 typedef struct {

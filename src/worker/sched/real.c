@@ -22,9 +22,8 @@ rf_any_function rf_find_next(const char *name) {
 }
 
 static void futex(uint32_t *word, int operation, uint32_t value) {
-  int saved = errno;
+  RF_KEEP_ERRNO;
   RF_REAL(syscall)(SYS_futex, word, operation, value, NULL, NULL, 0);
-  errno = saved;
 }
 
 void rf_futex_wait(uint32_t *word, uint32_t expected) {

@@ -2,6 +2,7 @@
 #ifndef RIFFLE_WORKER_SCHED_REAL_H
 #define RIFFLE_WORKER_SCHED_REAL_H
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -65,6 +66,19 @@ static inline bool rf_sanitizer_comes_first(void) {
 #endif
 
 #define RF_REAL(name) rf_real_##name()
+
+// The result of a call that reports `error`, which may be 0, through errno.
+static inline int rf_through_errno(int error) {
+  if (error != 0) errno = error;
+  return error != 0 ? -1 : 0;
+}
+
+// Puts errno back as it is now when the enclosing block ends.
+#define RF_KEEP_ERRNO \
+  __attribute__((cleanup(rf_restore_errno), unused)) const int kept_errno = errno
+static inline void rf_restore_errno(const int *kept) {
+  errno = *kept;
+}
 
 // Raw futex calls, which order nothing as far as TSan knows. Both leave errno alone.
 void rf_futex_wait(uint32_t *word, uint32_t expected);

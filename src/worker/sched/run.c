@@ -58,8 +58,7 @@ void rf_thread_finish(rf_thread *self) {
   self->finished = true;
   rf_set_remove(&rf_sched.live, self->id);
   rf_set_remove(&rf_sched.enabled, self->id);
-  rf_object *joiners = rf_object_find(self);
-  if (joiners != NULL) rf_wake_all(joiners);
+  rf_wake_all(self);
   if (rf_set_empty(&rf_sched.live)) {
     rf_sched.backend->leave(self);
   } else {
@@ -143,18 +142,6 @@ const char *rf_sched_reason(void) {
 
 bool rf_sched_active(void) {
   return rf_self != NULL;
-}
-
-uint16_t rf_sched_thread_id(void) {
-  return rf_self->id;
-}
-
-uint32_t rf_sched_idle_jumps(void) {
-  return rf_sched.idle_jumps;
-}
-
-uint32_t rf_sched_live_threads(void) {
-  return rf_set_count(&rf_sched.live);
 }
 
 void *rf_sched_leave(void) {

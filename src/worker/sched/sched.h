@@ -62,13 +62,8 @@ uint32_t rf_choose(rf_choice_kind kind, uint32_t outcomes, const void *site);
 
 // Whether the calling thread belongs to a scheduled run. The calls below it need that.
 bool rf_sched_active(void);
-uint16_t rf_sched_thread_id(void);
 void rf_sched_note_progress(void);
 void rf_sched_expect_bounded_run(void);
-void rf_sched_point(const void *site);
-void rf_sched_wait_quiet(const void *site);
-uint32_t rf_sched_idle_jumps(void);
-uint32_t rf_sched_live_threads(void);
 // A new trace entry for the calling thread, or NULL if the run is not traced or the trace is full.
 rf_trace_entry *rf_sched_trace(rf_trace_kind kind);
 

@@ -73,10 +73,6 @@ void rf_step(rf_thread *self, rf_op op, const void *address, const void *site) {
   rf_step_inline(self, rf_set_has(&rf_sched.enabled, self->id), op, address, site);
 }
 
-void rf_sched_point(const void *site) {
-  if (rf_self->observing == 0) rf_step(rf_self, RF_OP_POINT, NULL, site);
-}
-
 __attribute__((noinline)) void rf_breakpoint(void) {
   __asm__ volatile("");
 }

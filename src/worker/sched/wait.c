@@ -1,5 +1,4 @@
 // Blocking, waking and timers.
-#include "worker/sched/core.h"
 #include "worker/sched/object.h"
 
 void rf_set_timer(rf_thread *thread, uint64_t deadline_ns) {
@@ -56,7 +55,8 @@ unsigned rf_waiter_for(const rf_object *object, uint32_t outcome) {
   return outcome == 0 ? longest : rf_set_nth(&waiters, outcome - 1);
 }
 
-void rf_wake_one(const rf_object *object, const void *site) {
+void rf_wake_one(const void *address, const void *site) {
+  const rf_object *object = rf_object_find(address);
   uint32_t waiters = object != NULL ? rf_set_count(&object->waiters) : 0;
   uint32_t outcome = rf_choose(RF_CHOICE_WAITER, waiters, site);
   if (waiters == 0) return;
@@ -64,7 +64,9 @@ void rf_wake_one(const rf_object *object, const void *site) {
   rf_wake(&rf_sched.threads[rf_waiter_for(object, outcome)], RF_WOKEN);
 }
 
-void rf_wake_all(rf_object *object) {
+void rf_wake_all(const void *address) {
+  const rf_object *object = rf_object_find(address);
+  if (object == NULL) return;
   rf_thread_set waiters = object->waiters;
   rf_spinning_was_work();
   RF_FOR_EACH_ID(id, &waiters) rf_wake(&rf_sched.threads[id], RF_WOKEN);
@@ -105,10 +107,4 @@ void rf_wake_spuriously(rf_thread *self, unsigned target) {
   RF_INVARIANT(rf_set_has(&rf_sched.spurious, target));
   rf_wake(&rf_sched.threads[target], RF_WOKEN_SPURIOUSLY);
   rf_note_decision(self, RF_DECIDE_SPURIOUS, target);
-}
-
-void rf_sched_wait_quiet(const void *site) {
-  rf_thread *self = rf_self;
-  rf_set_add(&rf_sched.quiet_waiters, self->id);
-  rf_block(self, RF_OP_QUIET, NULL, RF_NEVER, site);
 }

@@ -12,8 +12,4 @@ const char *rf_thread_local_state(void);
 // Whether a module, by its id for __tls_get_addr, is the C++ runtime.
 bool rf_is_cxx_runtime(size_t module);
 
-static inline bool rf_on_fiber(void) {
-  return rf_self != NULL && rf_sched.backend != &rf_turns_backend;
-}
-
 #endif

@@ -27,7 +27,7 @@ RF_INTERPOSE int pthread_barrier_wait(pthread_barrier_t *barrier) {
   rf_object *model = rf_object_find(barrier);
   bool is_last = (model != NULL ? rf_set_count(&model->waiters) : 0) + 1 >= parties_of(barrier);
   if (is_last) {
-    if (model != NULL) rf_wake_all(model);
+    rf_wake_all(barrier);
     rf_step(self, RF_OP_POSTED, NULL, RF_SITE);
   } else {
     rf_block(self, RF_OP_BARRIER, rf_object_get(barrier), RF_NEVER, RF_SITE);

@@ -25,7 +25,7 @@ static bool is_in_cancellable_wait(const rf_thread *thread) {
 
 RF_INTERPOSE int pthread_cancel(pthread_t handle) {
   if (rf_self == NULL) return RF_REAL(pthread_cancel)(handle);
-  if (rf_sched.backend != &rf_turns_backend) rf_abandon(RF_RUN_NEEDS_THREADS, "pthread_cancel");
+  if (rf_on_fiber()) rf_abandon(RF_RUN_NEEDS_THREADS, "pthread_cancel");
   rf_thread *thread = rf_find_thread(handle);
   if (thread == NULL) return ESRCH;
   if (rf_self->observing == 0) rf_step(rf_self, RF_OP_SIGNAL, thread, RF_SITE);

@@ -89,7 +89,7 @@ static bool counts_processor_time(clockid_t clock) {
 // NULL for a clock of the whole process.
 static const rf_thread *thread_timed_by(clockid_t clock) {
   if (clock == CLOCK_THREAD_CPUTIME_ID) return rf_self;
-  if (clock >= 0 || rf_sched.backend != &rf_turns_backend) return NULL;
+  if (clock >= 0 || rf_on_fiber()) return NULL;
   RF_FOR_EACH_ID(id, &rf_sched.live) {
     clockid_t own = 0;
     RF_REAL(pthread_getcpuclockid)(rf_sched.threads[id].handle, &own);
@@ -192,9 +192,7 @@ RF_INTERPOSE int clock_nanosleep(clockid_t clock, int flags, const struct timesp
 
 RF_INTERPOSE int nanosleep(const struct timespec *duration, struct timespec *left) {
   if (rf_self == NULL) return RF_REAL(nanosleep)(duration, left);
-  int error = sleep_for(*duration, RF_SITE);
-  if (error != 0) errno = error;
-  return error != 0 ? -1 : 0;
+  return rf_through_errno(sleep_for(*duration, RF_SITE));
 }
 
 RF_INTERPOSE int usleep(useconds_t microseconds) {

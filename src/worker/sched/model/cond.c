@@ -81,11 +81,10 @@ RF_INTERPOSE int pthread_cond_clockwait(pthread_cond_t *cond, pthread_mutex_t *m
 static int notify(rf_thread *self, rf_op op, pthread_cond_t *cond, const void *site) {
   if (self->observing == 0) rf_step(self, op, cond, site);
   rf_sanitizer_touch(cond, site);
-  rf_object *model = rf_object_find(cond);
   if (op == RF_OP_SIGNAL) {
-    rf_wake_one(model, site);
-  } else if (model != NULL) {
-    rf_wake_all(model);
+    rf_wake_one(cond, site);
+  } else {
+    rf_wake_all(cond);
   }
   return 0;
 }

@@ -65,10 +65,10 @@ static uint32_t wake_threads(const futex_call *call) {
   uint32_t waiting = rf_set_count(&model->waiters);
   uint32_t wanted = wanted_by(call);
   if (wanted >= waiting) {
-    rf_wake_all(model);
+    rf_wake_all(call->word);
     return waiting;
   }
-  for (uint32_t i = 0; i < wanted; i++) rf_wake_one(model, call->site);
+  for (uint32_t i = 0; i < wanted; i++) rf_wake_one(call->word, call->site);
   return wanted;
 }
 

@@ -32,10 +32,4 @@ static inline bool rf_gate_try(rf_thread *self, rf_gate gate) {
   return true;
 }
 
-// Those that wait at `address` try again.
-static inline void rf_gate_open(const void *address) {
-  rf_object *object = rf_object_find(address);
-  if (object != NULL) rf_wake_all(object);
-}
-
 #endif

@@ -2,23 +2,13 @@
 #include <sched.h>
 #include <time.h>
 
-#include "worker/sched/core.h"
-#include "worker/sched/real.h"
+#include "worker/sched/model/unmodelled.h"
 
 // A whole program always has real threads.
 #ifndef RF_PRELOADED
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and parameter lists
-#define ON_REAL_THREADS(name, parameters, arguments)                \
-  RF_DECLARE_REAL(name);                                            \
-  RF_INTERPOSE int name parameters {                                \
-    if (rf_self != NULL && rf_sched.backend != &rf_turns_backend) { \
-      rf_abandon(RF_RUN_NEEDS_THREADS, #name);                      \
-    }                                                               \
-    return RF_REAL(name) arguments;                                 \
-  }                                                                 \
-  struct rf_needs_a_semicolon
-// NOLINTEND(bugprone-macro-parentheses)
+#define ON_REAL_THREADS(name, parameters, arguments) \
+  RF_ABANDON_IF(RF_RUN_NEEDS_THREADS, #name, rf_on_fiber(), name, parameters, arguments)
 
 ON_REAL_THREADS(pthread_getattr_np, (pthread_t thread, pthread_attr_t *attributes),
                 (thread, attributes));

@@ -67,7 +67,7 @@ static int acquire(rf_op op, pthread_rwlock_t *lock, uint64_t deadline_ns, const
   const rf_object *model = rf_object_find(lock);
   if (model != NULL && model->owner == self) return EDEADLK;
   if (!rf_gate_wait(self, gate_of(op, lock, site), deadline_ns)) {
-    rf_gate_open(lock);  // readers may have been held back for this writer
+    rf_wake_all(lock);  // readers may have been held back for this writer
     return ETIMEDOUT;
   }
   return acquired(lock, site);
@@ -146,7 +146,7 @@ static int release(rf_thread *self, pthread_rwlock_t *lock, const void *site) {
     if (rf_sched.config.trace) rf_trace_lock(RF_TRACE_RELEASE, lock, site);
     model->count--;
   }
-  if (model->count == 0) rf_gate_open(lock);
+  if (model->count == 0) rf_wake_all(lock);
   rf_step(self, RF_OP_UNLOCK, lock, site);
   return 0;
 }

@@ -19,17 +19,10 @@ RF_DECLARE_REAL(sem_post);
 RF_DECLARE_REAL(sem_getvalue);
 RF_DECLARE_REAL(sem_destroy);
 
-static int fail(int error) {
-  errno = error;
-  return -1;
-}
-
 static bool take(rf_thread *self, void *semaphore) {
   rf_sanitizer_touch(semaphore, self->site);
-  int saved_errno = errno;
-  bool taken = RF_REAL(sem_trywait)(semaphore) == 0;
-  errno = saved_errno;
-  return taken;
+  RF_KEEP_ERRNO;
+  return RF_REAL(sem_trywait)(semaphore) == 0;
 }
 
 static bool take_unless_cancelled(rf_thread *self, void *semaphore) {
@@ -49,12 +42,12 @@ static void defer_to_child(rf_thread *self, sem_t *semaphore, uint64_t deadline_
 static int wait_until(sem_t *semaphore, uint64_t deadline_ns, const void *site) {
   defer_to_child(rf_self, semaphore, deadline_ns, site);
   rf_gate gate = {RF_OP_SEM_WAIT, semaphore, take_unless_cancelled, site};
-  return rf_gate_wait(rf_self, gate, deadline_ns) ? 0 : fail(ETIMEDOUT);
+  return rf_gate_wait(rf_self, gate, deadline_ns) ? 0 : rf_through_errno(ETIMEDOUT);
 }
 
 static int wait_by(sem_t *semaphore, clockid_t clock, const struct timespec *time,
                    const void *site) {
-  if (!rf_time_is_valid(time) || !rf_clock_can_time_waits(clock)) return fail(EINVAL);
+  if (!rf_time_is_valid(time) || !rf_clock_can_time_waits(clock)) return rf_through_errno(EINVAL);
   return wait_until(semaphore, rf_deadline_at(clock, time), site);
 }
 
@@ -77,7 +70,7 @@ RF_INTERPOSE int sem_clockwait(sem_t *semaphore, clockid_t clock, const struct t
 RF_INTERPOSE int sem_trywait(sem_t *semaphore) {
   if (rf_self == NULL) return RF_REAL(sem_trywait)(semaphore);
   rf_gate gate = {RF_OP_SEM_WAIT, semaphore, take, RF_SITE};
-  return rf_gate_try(rf_self, gate) ? 0 : fail(EAGAIN);
+  return rf_gate_try(rf_self, gate) ? 0 : rf_through_errno(EAGAIN);
 }
 
 RF_INTERPOSE int sem_getvalue(sem_t *semaphore, int *value) {
@@ -96,7 +89,7 @@ RF_INTERPOSE int sem_post(sem_t *semaphore) {
   if (self->observing == 0) rf_step(self, RF_OP_SEM_POST, semaphore, RF_SITE);
   rf_sanitizer_touch(semaphore, RF_SITE);
   if (RF_REAL(sem_post)(semaphore) != 0) return -1;
-  rf_gate_open(semaphore);
+  rf_wake_all(semaphore);
   if (self->observing == 0) rf_step(self, RF_OP_POSTED, NULL, RF_SITE);
   return 0;
 }
@@ -104,7 +97,7 @@ RF_INTERPOSE int sem_post(sem_t *semaphore) {
 RF_INTERPOSE int sem_destroy(sem_t *semaphore) {
   if (rf_self != NULL && rf_object_is_awaited(semaphore)) {
     rf_misuse(rf_self, "A semaphore was destroyed while a thread waited on it.");
-    return fail(EBUSY);
+    return rf_through_errno(EBUSY);
   }
   return RF_REAL(sem_destroy)(semaphore);
 }

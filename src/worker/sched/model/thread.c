@@ -27,10 +27,6 @@ enum { NAME_BYTES = 16 };  // the kernel's limit
 
 rf_process_hooks rf_process;
 
-static bool on_fibers(void) {
-  return rf_self != NULL && rf_sched.backend != &rf_turns_backend;
-}
-
 // A real handle may be given out again once its thread is joined, so those are passed over.
 rf_thread *rf_find_thread(pthread_t handle) {
   for (uint32_t id = 0; id < rf_sched.config.log->thread_count; id++) {
@@ -41,7 +37,7 @@ rf_thread *rf_find_thread(pthread_t handle) {
 }
 
 static int check_attributes(const pthread_attr_t *attributes) {
-  if (on_fibers() && attributes != NULL && rf_attributes_need_a_thread(attributes)) {
+  if (rf_on_fiber() && attributes != NULL && rf_attributes_need_a_thread(attributes)) {
     rf_abandon(RF_RUN_NEEDS_THREADS, "a thread with its own stack, signal mask or policy");
   }
   return rf_process.check_attributes != NULL ? rf_process.check_attributes(attributes) : 0;
@@ -143,7 +139,7 @@ RF_INTERPOSE int pthread_detach(pthread_t handle) {
 }
 
 RF_INTERPOSE void pthread_exit(void *result) {
-  if (on_fibers()) rf_abandon(RF_RUN_NEEDS_THREADS, "pthread_exit");
+  if (rf_on_fiber()) rf_abandon(RF_RUN_NEEDS_THREADS, "pthread_exit");
   if (rf_self != NULL) {
     rf_self->returned = result;
     rf_self->defers_cancel = true;
@@ -162,7 +158,7 @@ RF_INTERPOSE pthread_t pthread_self(void) {
 }
 
 RF_INTERPOSE int pthread_setspecific(pthread_key_t key, const void *value) {
-  if (on_fibers()) rf_abandon(RF_RUN_NEEDS_THREADS, "pthread_setspecific");
+  if (rf_on_fiber()) rf_abandon(RF_RUN_NEEDS_THREADS, "pthread_setspecific");
   return RF_REAL(pthread_setspecific)(key, value);
 }
 

@@ -7,17 +7,17 @@
 #include "worker/sched/real.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and parameter lists
-#define RF_REFUSE_AS(cause, condition, name, parameters, arguments)           \
-  RF_DECLARE_REAL(name);                                                      \
-  RF_INTERPOSE int name parameters {                                          \
-    if (rf_self != NULL && (condition)) rf_abandon(RF_RUN_UNMODELLED, cause); \
-    return RF_REAL(name) arguments;                                           \
-  }                                                                           \
+#define RF_ABANDON_IF(end, cause, condition, name, parameters, arguments) \
+  RF_DECLARE_REAL(name);                                                  \
+  RF_INTERPOSE int name parameters {                                      \
+    if (rf_self != NULL && (condition)) rf_abandon(end, cause);           \
+    return RF_REAL(name) arguments;                                       \
+  }                                                                       \
   struct rf_needs_a_semicolon
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define RF_REFUSE_IF(condition, name, parameters, arguments) \
-  RF_REFUSE_AS("a call to " #name, condition, name, parameters, arguments)
+  RF_ABANDON_IF(RF_RUN_UNMODELLED, "a call to " #name, condition, name, parameters, arguments)
 #define RF_REFUSE(name, parameters, arguments) RF_REFUSE_IF(true, name, parameters, arguments)
 
 #endif

@@ -80,8 +80,7 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
   return next;
 }
 
-static uint32_t choose(const rf_choice *choice, rf_thread *self) {
-  (void)self;
+static uint32_t choose(const rf_choice *choice) {
   if (!rf_choice_kinds[choice->kind].is_unfair) {
     return rf_roll(&run.dice, 2) == 0 ? 0 : rf_roll(&run.dice, choice->outcomes);
   }

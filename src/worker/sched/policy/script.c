@@ -109,13 +109,13 @@ static uint32_t choose_named_waiter(uint32_t waiters, const rf_thread *self) {
   return 0;
 }
 
-static uint32_t choose(const rf_choice *choice, rf_thread *self) {
-  uint32_t *next = &script.next_of_thread[RF_FIRST_CHOICE_COUNTER + choice->kind][self->id];
+static uint32_t choose(const rf_choice *choice) {
+  uint32_t *next = &script.next_of_thread[RF_FIRST_CHOICE_COUNTER + choice->kind][rf_self->id];
   const rf_decision *decision =
       take_from(next, choice->number, (uint8_t)choice->kind, RF_DECIDE_CHOICE, RF_DECIDE_CHOICE);
   if (decision != NULL && decision->target < choice->outcomes) return decision->target;
   if (decision != NULL) diverge();
-  return choice->kind == RF_CHOICE_WAITER ? choose_named_waiter(choice->outcomes, self) : 0;
+  return choice->kind == RF_CHOICE_WAITER ? choose_named_waiter(choice->outcomes, rf_self) : 0;
 }
 
 static void end(void) {

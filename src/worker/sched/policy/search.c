@@ -1,5 +1,7 @@
 #include "worker/sched/policy/search.h"
 
+#include <sys/param.h>
+
 #include "worker/sched/policy/aim.h"
 #include "worker/sched/policy/stall.h"
 
@@ -44,10 +46,6 @@ static void strike(rf_thread *self) {
   }
 }
 
-static uint32_t lower(uint32_t a, uint32_t b) {
-  return a < b ? a : b;
-}
-
 static void fork_off(void) {
   const rf_search_plan rest = {.seed = rf_hash_number(plan.seed, plan.fork_seed)};
   strategy = &rf_random_strategy;
@@ -73,8 +71,8 @@ static void disturb(rf_thread *self) {
     return;
   // A quick step logs at most a switch, and takes the room for granted.
   uint32_t room = (RF_MAX_DECISIONS - config->log->decision_count) / 4;
-  rf_sched.quick_until = lower(lower(disturb_at, config->fair_from), step + room);
-  if (step < plan.fork_at) rf_sched.quick_until = lower(rf_sched.quick_until, plan.fork_at);
+  rf_sched.quick_until = MIN(MIN(disturb_at, config->fair_from), step + room);
+  if (step < plan.fork_at) rf_sched.quick_until = MIN(rf_sched.quick_until, plan.fork_at);
 }
 
 static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
@@ -82,8 +80,7 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
   return strategy->pick(&others, self);
 }
 
-static uint32_t choose(const rf_choice *choice, rf_thread *self) {
-  (void)self;
+static uint32_t choose(const rf_choice *choice) {
   if (!rf_choice_kinds[choice->kind].is_unfair) return rf_roll(&dice, choice->outcomes);
   uint32_t outcome = unfair_choices > 0 ? rf_aim(choice, plan.seed, &dice) : 0;
   unfair_choices -= outcome != 0;
