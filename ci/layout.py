@@ -20,6 +20,9 @@ ALLOWED: dict[str, set[str]] = {
     "supervisor": {"server", "protocol"},
 }
 ALLOWED["bench"] = {*ALLOWED}
+# Above the executor seam, no file may know what kind of subject it has.
+ABOVE_SEAM = Path("src/supervisor/search")
+BELOW_SEAM = re.compile(r"(^|/)(process|program|client|cli)/|(^|/)options\.h$")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 
@@ -54,6 +57,9 @@ def faults(source: Path) -> Iterator[str]:
         other = included_folder(source, match[1]) if match else None
         if match and other is not None and other not in allowed:
             yield f"{source}:{number}: {folder}/ may not include {other}/, as in {match[1]}"
+        elif match and source.resolve().parent == ABOVE_SEAM.resolve():
+            if BELOW_SEAM.search(match[1]):
+                yield f"{source}:{number}: search/ may not look below the executor, at {match[1]}"
 
 
 def main() -> int:

@@ -139,6 +139,10 @@ class LintTest(RiffleTest):
             self.assertIn(
                 "a.c:2: supervisor/ may not include worker/", self.command(*check, expect=1).stderr
             )
+        source = self.dir / "src/supervisor/search/a.c"
+        source.parent.mkdir()
+        source.write_text('#include "supervisor/process/child.h"\n')
+        self.assertIn("below the executor", self.command(*check[:-1], source, expect=1).stderr)
 
 
 class FuzzingServiceTest(RiffleTest):

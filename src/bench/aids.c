@@ -25,10 +25,10 @@ typedef struct {
 // A miss counts as the whole budget.
 static double median_runs(const rf_bench *bench, const rf_target *bug, size_t variant) {
   rf_options options = rf_bench_options(bench, RF_ADDRESS);
-  options.plain_mutator = variants[variant].plain_mutator;
-  options.runs = rf_bench_scaled(bench, RF_HUNT_RUNS);
+  options.workers.plain_mutator = variants[variant].plain_mutator;
+  options.budget.runs = rf_bench_scaled(bench, RF_HUNT_RUNS);
   rf_hunt hunt = rf_hunt_for(bench, bug, bug->rule, variants[variant].kind, options);
-  return fmin(hunt.runs, (double)options.runs);
+  return fmin(hunt.runs, (double)options.budget.runs);
 }
 
 static void add_bug(group *into, const double *medians) {

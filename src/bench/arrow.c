@@ -4,13 +4,13 @@
 static double losses_a_second(const rf_bench *bench, const rf_target *arrow, rf_job_kind kind,
                               double time_s) {
   rf_options options = rf_bench_options(bench, RF_NO_SANITIZER);
-  options.time_s = time_s * bench->scale;
-  options.keep_going = options.no_jitter = true;
+  options.budget.time_s = time_s * bench->scale;
+  options.budget.keep_going = options.workers.no_jitter = true;
   rf_rule_list_add(&options.filter.only, "error-lost");
-  const rf_result *result = rf_bench_search(arrow, kind, &options);
+  const rf_outcome *outcome = rf_bench_search(arrow, kind, &options);
   // None counts as one on real threads, which can only understate the ratio.
-  uint64_t hits = result->finding_count > 0 ? result->findings[0].hits : kind == RF_JOB_STRESS;
-  return (double)hits / result->seconds;
+  uint64_t hits = outcome->finding_count > 0 ? outcome->findings[0].hits : kind == RF_JOB_STRESS;
+  return (double)hits / outcome->seconds;
 }
 
 // A median of 20 seeds varies by a third, which is too much to hold against a goal.

@@ -126,20 +126,24 @@ double rf_json_number(const json_t *object, const char *key) {
 
 rf_options rf_bench_options(const rf_bench *bench, rf_sanitizer sanitizer) {
   rf_options options = rf_default_options();
-  options.seed = bench->first_seed;
+  options.budget.seed = bench->first_seed;
   options.sanitizers = 1U << sanitizer;
-  options.out = bench->scratch;
-  options.fresh = true;
-  options.count_only = true;
+  options.output.folder = bench->scratch;
+  options.workers.fresh = true;
+  options.output.count_only = options.workers.no_places = true;
   return options;
 }
 
-const rf_result *rf_bench_search(const rf_target *target, rf_job_kind kind,
-                                 const rf_options *options) {
-  static rf_result result;
-  rf_result_free(&result);
+const rf_outcome *rf_bench_search(const rf_target *target, rf_job_kind kind,
+                                  const rf_options *options) {
+  static rf_outcome outcome;
+  rf_outcome_free(&outcome);
   rf_console_mute(true);
-  rf_search(target, kind, options, &result);
+  rf_options chosen = *options;
+  chosen.workers.kind = kind;
+  rf_builds builds = rf_open_builds(target, rf_sanitizers_for(options, target), &chosen);
+  rf_search(&builds, &options->budget, &options->output, &outcome);
+  rf_builds_close(&builds);
   rf_console_mute(false);
-  return &result;
+  return &outcome;
 }

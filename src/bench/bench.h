@@ -3,7 +3,7 @@
 #define RIFFLE_BENCH_BENCH_H
 
 #include "supervisor/options.h"
-#include "supervisor/result.h"
+#include "supervisor/outcome.h"
 
 typedef struct {
   bool json;
@@ -53,7 +53,7 @@ double rf_json_number(const json_t *object, const char *key);
 // Options for a silent search from a fresh corpus that only counts findings.
 rf_options rf_bench_options(const rf_bench *bench, rf_sanitizer sanitizer);
 // rf_search, silently. The result lasts until the next call.
-const rf_result *rf_bench_search(const rf_target *target, rf_job_kind kind,
-                                 const rf_options *options);
+const rf_outcome *rf_bench_search(const rf_target *target, rf_job_kind kind,
+                                  const rf_options *options);
 
 #endif

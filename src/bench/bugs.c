@@ -15,13 +15,12 @@ static const char *column_name(unsigned column) {
 
 static rf_hunt hunt_column(const rf_bench *bench, const rf_target *bug, unsigned column) {
   // Free-running threads show these only as a hang, and the watchdog takes longer than the budget.
-  if (column == STRESS &&
-      (strcmp(bug->rule, "deadlock") == 0 || strcmp(bug->rule, "livelock") == 0)) {
+  if (column == STRESS && rf_rule_is(bug->rule, RF_STUCK)) {
     return (rf_hunt){.runs = INFINITY, .seconds = INFINITY, .misses = bench->seeds};
   }
   rf_options options = rf_bench_options(bench, RF_ADDRESS);
-  if (column < MIX) options.strategy = (uint8_t)column;
-  if (column != MIX) options.time_s = budget_s * sqrt(bench->scale);
+  if (column < MIX) options.workers.strategy = (uint8_t)column;
+  if (column != MIX) options.budget.time_s = budget_s * sqrt(bench->scale);
   return rf_hunt_for(bench, bug, bug->rule, column == STRESS ? RF_JOB_STRESS : RF_JOB_FUZZ,
                      options);
 }

@@ -61,7 +61,7 @@ static rf_exit run(rf_arguments *arguments) {
   if (freopen("/dev/null", "r", stdin) == NULL) return rf_complain("cannot open /dev/null");
   const char *temporary = getenv("TMPDIR");
   char *scratch = rf_format("%s/riffle-bench-XXXXXX", temporary != NULL ? temporary : "/tmp");
-  rf_bench bench = {.json = arguments->options.json,
+  rf_bench bench = {.json = arguments->options.output.json,
                     .seeds = quick ? QUICK_SEEDS : SEEDS,
                     .first_seed = 1,
                     .scale = quick ? 0.01 : 1,

@@ -4,16 +4,16 @@
 
 #include "base/memory.h"
 #include "bench/bench.h"
-#include "supervisor/search/explored.h"
+#include "supervisor/process/explored.h"
 
 enum { PREEMPTIONS = 2, GOAL_S = 300 };
 
 static rf_options options_for(const rf_bench *bench, const rf_target *target) {
   rf_options options = rf_bench_options(bench, RF_ADDRESS);
-  options.time_s = 2 * GOAL_S * bench->scale;
-  options.jobs = 2;
-  options.bounds.preemptions = bench->scale < 1 ? 0 : PREEMPTIONS;
-  rf_bounds_add_all(&options.bounds, target->explore);
+  options.budget.time_s = 2 * GOAL_S * bench->scale;
+  options.workers.jobs = 2;
+  options.workers.bounds.preemptions = bench->scale < 1 ? 0 : PREEMPTIONS;
+  rf_bounds_add_all(&options.workers.bounds, target->explore);
   return options;
 }
 
@@ -25,10 +25,10 @@ static void report_bug(rf_bench *bench, const char *name) {
   }
   rf_options options = options_for(bench, bug);
   rf_rule_list_add(&options.filter.only, bug->rule);
-  const rf_result *result = rf_bench_search(bug, RF_JOB_EXPLORE, &options);
+  const rf_outcome *outcome = rf_bench_search(bug, RF_JOB_EXPLORE, &options);
   char *key = rf_format("explore-%s", name);
   char *label = rf_format("to find %s", name);
-  double seconds = result->finding_count > 0 ? result->findings[0].first_s : INFINITY;
+  double seconds = outcome->finding_count > 0 ? outcome->findings[0].first_s : INFINITY;
   rf_bench_report(bench, (rf_figure){key, label, seconds, "s", .at_most = GOAL_S});
   free(key);
   free(label);
@@ -45,10 +45,10 @@ static void run(rf_bench *bench) {
     return;
   }
   rf_options options = options_for(bench, merge);
-  const rf_result *result = rf_bench_search(merge, RF_JOB_EXPLORE, &options);
+  const rf_outcome *outcome = rf_bench_search(merge, RF_JOB_EXPLORE, &options);
   rf_bench_report(bench,
-                  (rf_figure){"explore-runs", "schedules", (double)result->runs, .unit = "runs"});
-  double seconds = rf_is_exhausted(result, &options.bounds) ? result->seconds : INFINITY;
+                  (rf_figure){"explore-runs", "schedules", (double)outcome->runs, .unit = "runs"});
+  double seconds = rf_is_exhausted(outcome, &options.workers.bounds) ? outcome->seconds : INFINITY;
   rf_bench_report(bench,
                   (rf_figure){"explore", "to exhaust them", seconds, "s", .at_most = GOAL_S});
   for (size_t i = 0; i < sizeof bugs / sizeof *bugs && !rf_interrupted(); i++)

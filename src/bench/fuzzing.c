@@ -7,15 +7,15 @@
 enum { ROUNDS = 3 };
 
 static double rate(const rf_target *target, rf_job_kind kind, rf_options options) {
-  const rf_result *result = rf_bench_search(target, kind, &options);
-  return rf_result_exit(result) == RF_EXIT_CLEAN ? (double)result->runs / result->seconds : NAN;
+  const rf_outcome *outcome = rf_bench_search(target, kind, &options);
+  return rf_outcome_exit(outcome) == RF_EXIT_CLEAN ? (double)outcome->runs / outcome->seconds : NAN;
 }
 
 static void report_rates(rf_bench *bench, const rf_target *merge) {
   rf_options one = rf_bench_options(bench, RF_ADDRESS);
-  one.time_s = 5 * bench->scale;
+  one.budget.time_s = 5 * bench->scale;
   rf_options two = one;
-  two.jobs = 2;
+  two.workers.jobs = 2;
   double seeds = 0;
   double fuzz = 0;
   double both = 0;
@@ -36,10 +36,10 @@ static void report_rates(rf_bench *bench, const rf_target *merge) {
 static double peak_kb(const rf_bench *bench, const rf_target *target, rf_sanitizer sanitizer,
                       uint64_t runs) {
   rf_options options = rf_bench_options(bench, sanitizer);
-  options.runs = rf_bench_scaled(bench, runs);
+  options.budget.runs = rf_bench_scaled(bench, runs);
   // Without libFuzzer, whose corpus and its tables are what grows.
-  const rf_result *result = rf_bench_search(target, RF_JOB_SEEDS, &options);
-  return rf_result_exit(result) == RF_EXIT_CLEAN ? (double)result->peak_kb : NAN;
+  const rf_outcome *outcome = rf_bench_search(target, RF_JOB_SEEDS, &options);
+  return rf_outcome_exit(outcome) == RF_EXIT_CLEAN ? (double)outcome->peak_kb : NAN;
 }
 
 static void report_memory(rf_bench *bench, const rf_target *merge, rf_sanitizer sanitizer) {

@@ -14,11 +14,11 @@ typedef struct {
 } rates;
 
 static bool take_turn(char *path, const rf_options *options, rates *taken, size_t turn) {
-  const rf_result *result = rf_bench_search(options->target, RF_JOB_SEEDS, options);
-  char *words[] = {path, rf_format("%" PRIu64, options->runs), NULL};
+  const rf_outcome *outcome = rf_bench_search(options->target, RF_JOB_SEEDS, options);
+  char *words[] = {path, rf_format("%" PRIu64, options->budget.runs), NULL};
   json_t *forks = rf_bench_ask(words);
-  bool ran = forks != NULL && rf_result_exit(result) == RF_EXIT_CLEAN;
-  taken->schedules[turn] = (double)result->runs / result->seconds;
+  bool ran = forks != NULL && rf_outcome_exit(outcome) == RF_EXIT_CLEAN;
+  taken->schedules[turn] = (double)outcome->runs / outcome->seconds;
   taken->forks[turn] = rf_json_number(forks, "free");
   taken->against_free[turn] = taken->schedules[turn] / taken->forks[turn];
   taken->against_pinned[turn] = taken->schedules[turn] / rf_json_number(forks, "pinned");
@@ -42,8 +42,8 @@ static void report(rf_bench *bench, rates *taken) {
 
 static void measure(rf_bench *bench, char *path, rf_options options) {
   rates taken;
-  options.runs = rf_bench_scaled(bench, RUNS);
-  for (size_t turn = 0; turn < TURNS; turn++, options.seed++) {
+  options.budget.runs = rf_bench_scaled(bench, RUNS);
+  for (size_t turn = 0; turn < TURNS; turn++, options.budget.seed++) {
     if (take_turn(path, &options, &taken, turn)) continue;
     rf_bench_fail(bench, "%s did not run cleanly", path);
     return;
@@ -54,7 +54,7 @@ static void measure(rf_bench *bench, char *path, rf_options options) {
 static void run(rf_bench *bench) {
   char *words[] = {rf_bench_path("counter"), NULL};
   rf_options options = rf_bench_options(bench, RF_NO_SANITIZER);
-  if (rf_choose_program_without_input(words, &options) == RF_EXIT_CLEAN) {
+  if (rf_choose_program_without_input(words, &options.target) == RF_EXIT_CLEAN) {
     measure(bench, words[0], options);
   } else {
     rf_bench_fail(bench, "%s cannot be run", words[0]);

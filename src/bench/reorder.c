@@ -7,15 +7,15 @@
 enum { MAX_SCHEDULES = 1000 };
 
 static double median_schedules(const rf_bench *bench, rf_options options, uint8_t strategy) {
-  options.strategy = strategy;
-  options.runs = rf_bench_scaled(bench, MAX_SCHEDULES);
+  options.workers.strategy = strategy;
+  options.budget.runs = rf_bench_scaled(bench, MAX_SCHEDULES);
   return rf_hunt_for(bench, options.target, "crash", RF_JOB_SEEDS, options).runs;
 }
 
 static void run(rf_bench *bench) {
   char *words[] = {rf_bench_path("reorder"), NULL};
   rf_options options = rf_bench_options(bench, RF_NO_SANITIZER);
-  if (rf_choose_program(words, &options) != RF_EXIT_CLEAN) {
+  if (rf_choose_program(words, &options.target) != RF_EXIT_CLEAN) {
     rf_bench_fail(bench, "%s did not run", words[0]);
   } else {
     rf_bench_report(bench, (rf_figure){"reorder", "median to the finding",

@@ -95,7 +95,7 @@ bool rf_is_same_finding(const rf_case *recorded, const rf_case *found) {
   rf_place unused;
   const char *asserted = rf_place_in_message(recorded->message, &unused);
   const char *asserted_now = rf_place_in_message(found->message, &unused);
-  if (strcmp(found->rule, "assertion") == 0 && asserted != NULL && asserted_now != NULL) {
+  if (rf_rule_is(found->rule, RF_KNOWN_BY_TEXT) && asserted != NULL && asserted_now != NULL) {
     return strcasecmp(asserted, asserted_now) == 0;
   }
   const char *function = recorded->place.function;

@@ -1,4 +1,4 @@
-// Rule names. A finding's rule is "name" or, for a graver form of it, "name/form".
+// The rules. A finding's rule is "name" or, for a graver form of it, "name/form".
 #ifndef RIFFLE_PROTOCOL_RULE_H
 #define RIFFLE_PROTOCOL_RULE_H
 
@@ -18,9 +18,23 @@ typedef enum {
 // What riffle may do to a run so that the subject is right to give up.
 enum { RF_EXCUSED_BY_DELAY = 1 };
 
+typedef enum {
+  RF_STUCK = 1 << 0,            // the run cannot end, so the same steps get stuck again
+  RF_LOOKS_LIKE_HANG = 1 << 1,  // free-running threads show it only as a hang
+  RF_WAITED_OUT = 1 << 2,       // only a watchdog sees it, so each sighting takes many seconds
+  RF_MISSABLE = 1 << 3,         // the same run may not show it again
+  RF_NAMES_ITS_LINE = 1 << 4,   // in its message
+  RF_KNOWN_BY_TEXT = 1 << 5,    // after an edit, its message tells it from others
+  RF_SEEN_BY_ASAN = 1 << 6,     // with either of these two, only such a build shows it
+  RF_SEEN_BY_TSAN = 1 << 7,
+  RF_SEEN_OUTSIDE = 1 << 8,  // a download client's requests, output and exit show it
+  RF_SEEN_INSIDE = 1 << 9,   // it holds for such a client too, but only an adapter can see it
+} rf_rule_trait;
+
 typedef struct {
   const char *name;
   const char *meaning;
+  unsigned traits;
   rf_placing placing;
   unsigned excuses;  // of a `crash`, only where the subject chose it: an abort or an exit
 } rf_rule;
@@ -29,6 +43,7 @@ typedef struct {
 extern const rf_rule rf_rules[];
 // Never NULL: all of a user's own rules share an entry.
 const rf_rule *rf_rule_named(const char *rule);
+bool rf_rule_is(const char *rule, rf_rule_trait trait);
 
 // The length of the name, without its form.
 size_t rf_rule_name_length(const char *rule);
@@ -59,5 +74,7 @@ typedef struct {
 } rf_filter;
 
 bool rf_filter_wants(const rf_filter *filter, const char *rule);
+// A filter that wants just the built-in rules with this trait.
+rf_filter rf_filter_of_trait(rf_rule_trait trait);
 
 #endif

@@ -112,7 +112,7 @@ static json_t *make_reply(const rf_call *call) {
         exchange->mistake != NULL ? exchange->mistake : rf_fault_name(exchange->fault.kind);
     return json_pack("{s:s,s:s}", "error_code", error_code(exchange->status), "message", message);
   }
-  if (exchange->route == RF_ROUTE_PAGE) return make_page(call, exchange->index);
+  if (exchange->route == RF_ENDPOINT_PAGE) return make_page(call, exchange->index);
   return json_pack("{s:s,s:{s:s},s:o,s:o}", "statement_id", RF_STATEMENT_ID, "status", "state",
                    "SUCCEEDED", "manifest", make_manifest(call->server), "result",
                    make_page(call, 0));
@@ -127,10 +127,10 @@ static void decide(rf_call *call, const char *path) {
     rf_call_refuse(call, 401, "the bearer token is missing or wrong");
   }
   if (strcmp(path, RF_STATEMENT_PATH) == 0) {
-    call->exchange.route = RF_ROUTE_STATEMENT;
+    call->exchange.route = RF_ENDPOINT_STATEMENT;
     rf_call_decide(call, &server->statement, &server->plan.statement);
   } else if (rf_call_names_chunk(call, path, RF_PAGE_PATH)) {
-    call->exchange.route = RF_ROUTE_PAGE;
+    call->exchange.route = RF_ENDPOINT_PAGE;
     rf_planned_chunk planned = rf_server_planned(server, call->exchange.index);
     rf_call_decide(call, &server->chunks[call->exchange.index].page, &planned.page);
   } else {

@@ -44,10 +44,10 @@ void rf_call_decide(rf_call *call, rf_counter *counter, const rf_fault_series *s
 }
 
 void rf_exchange_name(const rf_exchange *exchange, char *text, size_t size) {
-  if (exchange->route == RF_ROUTE_STATEMENT || exchange->route == RF_ROUTE_UNKNOWN) {
-    snprintf(text, size, "%s", exchange->route == RF_ROUTE_UNKNOWN ? "other" : "statement");
+  if (exchange->route == RF_ENDPOINT_STATEMENT || exchange->route == RF_ENDPOINT_UNKNOWN) {
+    snprintf(text, size, "%s", exchange->route == RF_ENDPOINT_UNKNOWN ? "other" : "statement");
   } else {
-    snprintf(text, size, "%s %u", exchange->route == RF_ROUTE_PAGE ? "links from" : "chunk",
+    snprintf(text, size, "%s %u", exchange->route == RF_ENDPOINT_PAGE ? "links from" : "chunk",
              exchange->index);
   }
 }

@@ -56,7 +56,7 @@ Test(exchange, a_path_names_a_chunk_only_by_a_number_that_exists) {
 
 Test(exchange, a_log_line_names_the_request_and_its_fate) {
   rf_exchange exchange =
-      decide((rf_call){.exchange = {.route = RF_ROUTE_PAGE, .index = 2}}, &throttled_then_reset);
+      decide((rf_call){.exchange = {.route = RF_ENDPOINT_PAGE, .index = 2}}, &throttled_then_reset);
   char line[200];
   rf_exchange_describe(&exchange, line, sizeof line);
   cr_expect_str_eq(line, "links from 2, attempt 1: 503, throttled");

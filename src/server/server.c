@@ -40,7 +40,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
   rf_call call = {.server = port->server, .connection = connection, .reused = connection_used};
   connection_used = true;
   call.socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-  call.exchange = (rf_exchange){.arrived_s = arrival_s(call.socket), .route = RF_ROUTE_UNKNOWN};
+  call.exchange = (rf_exchange){.arrived_s = arrival_s(call.socket), .route = RF_ENDPOINT_UNKNOWN};
   if (strcmp(method, "GET") != 0) rf_call_refuse(&call, 405, "the method is not GET");
   return port->answer(&call, path);
 }

@@ -7,7 +7,12 @@
 
 typedef struct rf_server rf_server;
 
-typedef enum { RF_ROUTE_STATEMENT, RF_ROUTE_PAGE, RF_ROUTE_CHUNK, RF_ROUTE_UNKNOWN } rf_route;
+typedef enum {
+  RF_ENDPOINT_STATEMENT,
+  RF_ENDPOINT_PAGE,
+  RF_ENDPOINT_CHUNK,
+  RF_ENDPOINT_UNKNOWN
+} rf_endpoint;
 
 // What `byte_count` counts in an LZ4 result. The service has had each. Cases hold these numbers.
 typedef enum {
@@ -19,7 +24,7 @@ typedef enum {
 // One request, and what the server chose to do with it. It holds no secret.
 typedef struct {
   double arrived_s;  // on CLOCK_MONOTONIC, by the kernel's account: a late server adds nothing
-  rf_route route;
+  rf_endpoint route;
   uint32_t index;    // of the chunk, or of the page's first
   uint32_t attempt;  // at this route and index, from 1
   rf_fault fault;

@@ -92,7 +92,7 @@ enum MHD_Result rf_answer_storage(rf_call *call, const char *path) {
   }
   uint32_t index = call->exchange.index;
   rf_planned_chunk planned = rf_server_planned(server, index);
-  call->exchange.route = RF_ROUTE_CHUNK;
+  call->exchange.route = RF_ENDPOINT_CHUNK;
   check_link(call);
   rf_call_decide(call, &server->chunks[index].storage, &planned.storage);
   if (call->exchange.fault.kind == RF_FAULT_EXPIRED) revoke_link(call);

@@ -1,8 +1,9 @@
 # What the `riffle` command is made of. It is never instrumented.
-set(process child.c debug.c diagnose.c libfuzzer.c processes.c runner.c sanitizer_options.c spawn.c
-            target.c watchdog.c worker_guard.c)
-set(search case_file.c explored.c journal.c load.c mismatch.c nearby.c probe.c reanchor.c recover.c
-           replay.c search.c settle.c show.c shrink.c shrink_draws.c shrink_schedule.c)
+set(process account.c campaign.c child.c debug.c diagnose.c executor.c explored.c libfuzzer.c
+            processes.c runner.c sanitizer_options.c spawn.c target.c testimony.c watchdog.c
+            worker_guard.c)
+set(search case_file.c confirm.c finder.c journal.c mismatch.c nearby.c reanchor.c recover.c replay.c
+           search.c settle.c show.c shrink.c shrink_draws.c shrink_schedule.c)
 set(timeline fold.c locate.c page.c route.c sections.c symbolizer.c symbols.c text.c timeline.c)
 set(program binary.c compile.c input.c program.c whole_program.c)
 set(report fields.c html.c junit.c markdown.c markup.c merge.c shard.c wording.c)
@@ -10,15 +11,15 @@ foreach(folder process search timeline program report)
   list(TRANSFORM ${folder} PREPEND ${folder}/)
 endforeach()
 
-rf_add_library(riffle_supervisor LINK riffle_protocol rf::jansson SOURCES
-  console.c files.c options.c result.c result_json.c result_table.c
-  ${process} ${search} ${timeline} ${program} ${report})
+set(shared console.c evidence.c files.c outcome.c outcome_json.c outcome_table.c)
+rf_add_library(riffle_supervisor LINK riffle_protocol rf::jansson m SOURCES
+  ${shared} options.c ${process} ${search} ${timeline} ${program} ${report})
 set_source_files_properties(program/compile.c PROPERTIES COMPILE_DEFINITIONS
                             RIFFLE_BUILT_WITH="${CMAKE_C_COMPILER}")
 add_dependencies(riffle_supervisor riffle-run riffle-preempt riffle-preempt-thread)
 
-rf_add_unit_test(explain LINK riffle_protocol SOURCES search/shrink_test.c timeline/timeline_test.c
-                 search/nearby.c search/shrink.c search/shrink_draws.c search/shrink_schedule.c ${timeline})
+rf_add_unit_test(supervisor LINK riffle_protocol rf::jansson m SOURCES ${shared} ${search} ${timeline}
+                 search/search_test.c search/shrink_test.c timeline/timeline_test.c)
 
 rf_add_unit_test(report LINK riffle_supervisor SOURCES report/merge_test.c ${report})
 

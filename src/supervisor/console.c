@@ -108,6 +108,16 @@ char *rf_shell_quote(const char *word) {
   return quoted;
 }
 
+char *rf_shell_words(const char *const *words) {
+  char *first = rf_shell_quote(words[0]);
+  if (words[1] == NULL) return first;
+  char *rest = rf_shell_words(words + 1);
+  char *line = rf_format("%s %s", first, rest);
+  free(first);
+  free(rest);
+  return line;
+}
+
 // `timeout` signals its child and then its process group, and means only one.
 static void note_interrupt(int number) {
   static const double echo_s = 0.25;

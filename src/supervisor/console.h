@@ -42,6 +42,8 @@ const char *rf_plural(uint64_t count);
 
 // `word` as a shell would need it. The caller frees it.
 char *rf_shell_quote(const char *word);
+// The same for one or more words, ended by NULL.
+char *rf_shell_words(const char *const *words);
 
 // After this, the first Ctrl-C or SIGTERM only sets a flag, and a second ends the process.
 void rf_catch_interrupts(void);

@@ -1,7 +1,8 @@
-#include "supervisor/result.h"
+#include "supervisor/outcome.h"
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/util.h"
 
 static void free_reported(rf_reported *reported) {
@@ -10,54 +11,56 @@ static void free_reported(rf_reported *reported) {
   json_decref(reported->more);
 }
 
-void rf_result_free(rf_result *result) {
-  for (uint32_t i = 0; i < result->finding_count; i++) free_reported(&result->findings[i]);
-  json_decref(result->more);
-  *result = (rf_result){0};
+void rf_outcome_free(rf_outcome *outcome) {
+  for (uint32_t i = 0; i < outcome->finding_count; i++) free_reported(&outcome->findings[i]);
+  json_decref(outcome->more);
+  free(outcome->details);
+  *outcome = (rf_outcome){0};
 }
 
-static void add_reach(rf_result *result, const rf_reach_count *reach) {
-  for (uint32_t i = 0; i < result->reach_count; i++) {
-    if (strcmp(result->reaches[i].name, reach->name) != 0) continue;
-    result->reaches[i].runs += reach->runs;
+static void add_reach(rf_outcome *outcome, const rf_reach_count *reach) {
+  for (uint32_t i = 0; i < outcome->reach_count; i++) {
+    if (strcmp(outcome->reaches[i].name, reach->name) != 0) continue;
+    outcome->reaches[i].runs += reach->runs;
     return;
   }
-  if (result->reach_count < RF_MAX_REACHES) result->reaches[result->reach_count++] = *reach;
+  if (outcome->reach_count < RF_MAX_REACHES) outcome->reaches[outcome->reach_count++] = *reach;
 }
 
-void rf_result_add_tally(rf_result *result, const rf_tally *tally) {
-  result->runs += tally->runs;
-  result->steps += tally->steps;
-  result->passed_over += tally->passed_over;
-  result->gave_up += tally->gave_up;
-  rf_explored_merge(&result->explored, &tally->explored);
-  rf_sketch_merge(&result->interleavings, &tally->interleavings);
-  for (uint32_t i = 0; i < tally->reach_count; i++) add_reach(result, &tally->reaches[i]);
+void rf_outcome_add_tally(rf_outcome *outcome, const rf_tally *tally) {
+  outcome->runs += tally->runs;
+  outcome->steps += tally->steps;
+  outcome->passed_over += tally->passed_over;
+  outcome->gave_up += tally->gave_up;
+  rf_explored_merge(&outcome->explored, &tally->explored);
+  rf_sketch_merge(&outcome->interleavings, &tally->interleavings);
+  for (uint32_t i = 0; i < tally->reach_count; i++) add_reach(outcome, &tally->reaches[i]);
 }
 
-rf_reported *rf_result_find(rf_result *result, const char *rule, const rf_place *place) {
-  for (uint32_t i = 0; i < result->finding_count; i++) {
-    rf_reported *each = &result->findings[i];
+rf_reported *rf_outcome_find(rf_outcome *outcome, const char *rule, const rf_place *place) {
+  for (uint32_t i = 0; i < outcome->finding_count; i++) {
+    rf_reported *each = &outcome->findings[i];
     bool is_there = place == NULL || rf_places_agree(&each->place, place);
     if (is_there && rf_rules_share_name(each->rule, rule)) return each;
   }
   return NULL;
 }
 
-bool rf_result_knows(rf_result *result, const char *rule, const rf_place *place) {
-  const rf_reported *known = rf_result_find(result, rule, place);
-  if (known == NULL) return result->finding_count == RF_MAX_REPORTED;
+bool rf_outcome_knows(rf_outcome *outcome, const char *rule, const rf_place *place) {
+  const rf_reported *known = rf_outcome_find(outcome, rule, place);
+  if (known == NULL) return outcome->finding_count == RF_MAX_REPORTED;
   return rf_rule_form(rule)[0] == '\0' || rf_rule_form(known->rule)[0] != '\0';
 }
 
-rf_reported *rf_result_add(rf_result *result, const rf_case *found, uint64_t run, double seconds) {
-  rf_reported *reported = rf_result_find(result, found->rule, &found->place);
+rf_reported *rf_outcome_add(rf_outcome *outcome, const rf_case *found, uint64_t run,
+                            double seconds) {
+  rf_reported *reported = rf_outcome_find(outcome, found->rule, &found->place);
   uint64_t hits = 1;
   if (reported != NULL) {
     hits += reported->hits;
     free_reported(reported);
   } else {
-    reported = &result->findings[result->finding_count++];
+    reported = &outcome->findings[outcome->finding_count++];
   }
   *reported = (rf_reported){.place = found->place,
                             .first_run = run,
@@ -71,12 +74,23 @@ rf_reported *rf_result_add(rf_result *result, const rf_case *found, uint64_t run
   return reported;
 }
 
-rf_exit rf_result_exit(const rf_result *result) {
-  if (result->finding_count > 0) return RF_EXIT_FOUND;
-  return result->unjudged[0] != '\0' || result->runs == 0 ? RF_EXIT_UNJUDGED : RF_EXIT_CLEAN;
+void rf_outcome_leave_unjudged(rf_outcome *outcome, const char *why, const char *details) {
+  if (outcome->unjudged[0] != '\0' || why[0] == '\0') return;
+  RF_SET_TEXT(outcome->unjudged, why);
+  if (details != NULL) outcome->details = rf_format("%s", details);
 }
 
-uint64_t rf_result_interleavings(const rf_result *result) {
-  uint64_t estimate = rf_sketch_count(&result->interleavings);
-  return estimate < result->runs ? estimate : result->runs;
+void rf_outcome_complain(const rf_outcome *outcome, const char *what) {
+  rf_complain("could not judge %s: %s", what, outcome->unjudged);
+  if (outcome->details != NULL) fputs(outcome->details, stderr);
+}
+
+rf_exit rf_outcome_exit(const rf_outcome *outcome) {
+  if (outcome->finding_count > 0) return RF_EXIT_FOUND;
+  return outcome->unjudged[0] != '\0' || outcome->runs == 0 ? RF_EXIT_UNJUDGED : RF_EXIT_CLEAN;
+}
+
+uint64_t rf_outcome_interleavings(const rf_outcome *outcome) {
+  uint64_t estimate = rf_sketch_count(&outcome->interleavings);
+  return estimate < outcome->runs ? estimate : outcome->runs;
 }

@@ -1,6 +1,6 @@
 // What became of one target's search, or one file's replay.
-#ifndef RIFFLE_SUPERVISOR_RESULT_H
-#define RIFFLE_SUPERVISOR_RESULT_H
+#ifndef RIFFLE_SUPERVISOR_OUTCOME_H
+#define RIFFLE_SUPERVISOR_OUTCOME_H
 
 #include <jansson.h>
 
@@ -29,7 +29,11 @@ typedef struct {
   char target[RF_NAME_SIZE];
   char subject[RF_MESSAGE_SIZE];
   char unjudged[RF_MESSAGE_SIZE];  // why riffle could not judge; empty if it could
+  char *details;                   // lines that go with that, or NULL
   bool interrupted;
+  bool stopped_at_finding;
+  bool left_shortcuts;  // part way, for real threads
+  uint64_t dismissed;   // doubtful findings that did not come again
   uint64_t runs;
   uint64_t steps;
   uint64_t passed_over;
@@ -43,29 +47,35 @@ typedef struct {
   uint32_t finding_count;
   rf_reported findings[RF_MAX_REPORTED];  // one for each rule's name and place
   json_t *more;                           // further JSON keys, or NULL
-} rf_result;
+} rf_outcome;
 
-void rf_result_free(rf_result *result);
-void rf_result_add_tally(rf_result *result, const rf_tally *tally);
+void rf_outcome_free(rf_outcome *outcome);
+void rf_outcome_add_tally(rf_outcome *outcome, const rf_tally *tally);
 
 // The finding under this rule's name, in any form, or NULL. `place` may be NULL for any.
-rf_reported *rf_result_find(rf_result *result, const char *rule, const rf_place *place);
+rf_reported *rf_outcome_find(rf_outcome *outcome, const char *rule, const rf_place *place);
 // Whether such a finding would add nothing: it, or a graver form, is there.
-bool rf_result_knows(rf_result *result, const char *rule, const rf_place *place);
+bool rf_outcome_knows(rf_outcome *outcome, const char *rule, const rf_place *place);
 // Reports the case. A graver form takes the place of the plain one and keeps its counts.
-rf_reported *rf_result_add(rf_result *result, const rf_case *found, uint64_t run, double seconds);
+rf_reported *rf_outcome_add(rf_outcome *outcome, const rf_case *found, uint64_t run,
+                            double seconds);
 
-rf_exit rf_result_exit(const rf_result *result);
+// Keeps the first reason given; "" is none. `details` may be NULL.
+void rf_outcome_leave_unjudged(rf_outcome *outcome, const char *why, const char *details);
+// Says why `what` could not be judged.
+void rf_outcome_complain(const rf_outcome *outcome, const char *what);
+
+rf_exit rf_outcome_exit(const rf_outcome *outcome);
 // How many of the runs were distinct, to about 2%. A parser's target has no count, and gives 0.
-uint64_t rf_result_interleavings(const rf_result *result);
+uint64_t rf_outcome_interleavings(const rf_outcome *outcome);
 
 // Sets a key in `*more`, making the object if need be. It takes `value`.
 void rf_json_set(json_t **more, const char *key, json_t *value);
 // A JSON string of any bytes: those that are not UTF-8 become '?'.
 json_t *rf_json_text(const char *text);
-json_t *rf_result_json(const rf_result *result);
+json_t *rf_outcome_json(const rf_outcome *outcome);
 // One line on standard output.
-void rf_result_print_json(const rf_result *result);
-void rf_results_print_table(const rf_result *results, size_t count);
+void rf_outcome_print_json(const rf_outcome *outcome);
+void rf_outcomes_print_table(const rf_outcome *outcomes, size_t count);
 
 #endif

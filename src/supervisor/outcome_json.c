@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "supervisor/result.h"
+#include "supervisor/outcome.h"
 
 void rf_json_set(json_t **more, const char *key, json_t *value) {
   if (*more == NULL) *more = json_object();
@@ -53,39 +53,41 @@ static json_t *finding_json(const rf_reported *finding) {
   return object;
 }
 
-static json_t *reaches_json(const rf_result *result) {
+static json_t *reaches_json(const rf_outcome *outcome) {
   json_t *object = json_object();
-  for (uint32_t i = 0; i < result->reach_count; i++) {
-    set_count(object, result->reaches[i].name, result->reaches[i].runs);
+  for (uint32_t i = 0; i < outcome->reach_count; i++) {
+    set_count(object, outcome->reaches[i].name, outcome->reaches[i].runs);
   }
   return object;
 }
 
-json_t *rf_result_json(const rf_result *result) {
-  json_t *object = json_pack("{s:o}", "target", rf_json_text(result->target));
-  set_count(object, "runs", result->runs);
-  set_seconds(object, "seconds", result->seconds);
+json_t *rf_outcome_json(const rf_outcome *outcome) {
+  json_t *object = json_pack("{s:o}", "target", rf_json_text(outcome->target));
+  set_count(object, "runs", outcome->runs);
+  set_seconds(object, "seconds", outcome->seconds);
   json_t *findings = json_array();
-  for (uint32_t i = 0; i < result->finding_count; i++) {
-    json_array_append_new(findings, finding_json(&result->findings[i]));
+  for (uint32_t i = 0; i < outcome->finding_count; i++) {
+    json_array_append_new(findings, finding_json(&outcome->findings[i]));
   }
   json_object_set_new(object, "findings", findings);
-  set_text(object, "unjudged", result->unjudged);
-  set_text(object, "subject", result->subject);
-  if (result->interrupted) json_object_set_new(object, "interrupted", json_true());
-  if (result->passed_over > 0) set_count(object, "passed_over", result->passed_over);
-  if (result->gave_up > 0) set_count(object, "gave_up", result->gave_up);
-  if (result->more != NULL) json_object_update(object, result->more);
-  if (result->steps > 0) set_count(object, "steps", result->steps);
-  if (rf_result_interleavings(result) > 0) {
-    set_count(object, "interleavings", rf_result_interleavings(result));
+  set_text(object, "unjudged", outcome->unjudged);
+  set_text(object, "subject", outcome->subject);
+  if (outcome->interrupted) json_object_set_new(object, "interrupted", json_true());
+  if (outcome->passed_over > 0) set_count(object, "passed_over", outcome->passed_over);
+  if (outcome->gave_up > 0) set_count(object, "gave_up", outcome->gave_up);
+  if (outcome->dismissed > 0) set_count(object, "dismissed", outcome->dismissed);
+  if (outcome->left_shortcuts) set_text(object, "backend", "threads");
+  if (outcome->more != NULL) json_object_update(object, outcome->more);
+  if (outcome->steps > 0) set_count(object, "steps", outcome->steps);
+  if (rf_outcome_interleavings(outcome) > 0) {
+    set_count(object, "interleavings", rf_outcome_interleavings(outcome));
   }
-  if (result->reach_count > 0) json_object_set_new(object, "reached", reaches_json(result));
+  if (outcome->reach_count > 0) json_object_set_new(object, "reached", reaches_json(outcome));
   return object;
 }
 
-void rf_result_print_json(const rf_result *result) {
-  json_t *object = rf_result_json(result);
+void rf_outcome_print_json(const rf_outcome *outcome) {
+  json_t *object = rf_outcome_json(outcome);
   rf_text();
   json_dumpf(object, stdout, JSON_COMPACT | JSON_REAL_PRECISION(10));
   putchar('\n');

@@ -6,6 +6,10 @@
 
 #include "base/util.h"
 #include "supervisor/cli/client.h"
+#include "supervisor/cli/filter.h"
+#include "supervisor/search/search.h"
+
+enum { DEFAULT_RUNS = 100 };
 
 static rf_client_settings settings = RF_CLIENT_DEFAULTS;
 static bool jobs_given, caps_retry_after;
@@ -88,9 +92,21 @@ static rf_exit run(rf_arguments *arguments) {
   if (arguments->program == NULL || arguments->operand_count > 0) {
     return rf_complain("client takes its command after \"--\": riffle client [OPTIONS] -- COMMAND");
   }
-  if (!jobs_given) arguments->options.jobs = 0;
+  rf_options *options = &arguments->options;
+  rf_budget *budget = &options->budget;
+  if (budget->runs == RF_NO_RUN_LIMIT && budget->time_s < 0) budget->runs = DEFAULT_RUNS;
   settings.may_wait_a_day = !caps_retry_after;
-  return rf_client_search(arguments->program, &settings, &arguments->options);
+  if (!rf_check_filter(&options->filter, NULL)) return RF_EXIT_USAGE;
+  rf_exit exit = rf_check_client_filter(&options->filter, &settings);
+  rf_builds builds = {.count = 1};
+  if (exit == RF_EXIT_CLEAN) {
+    exit = rf_open_client(arguments->program, &settings, &options->filter,
+                          jobs_given ? options->workers.jobs : 0, builds.items);
+  }
+  if (exit != RF_EXIT_CLEAN) return exit;
+  exit = rf_search_all("client", &builds, 1, *budget, options->output);
+  rf_builds_close(&builds);
+  return exit;
 }
 
 static const rf_option own[] = {
@@ -118,10 +134,10 @@ const rf_command rf_client_command = {
         "with RIFFLE_URL and RIFFLE_TOKEN set. It must write the decoded chunks, in order, to\n"
         "standard output, and exit 0 only if it wrote them all. A finding is shrunk and saved as\n"
         "OUT/client/RULE.case. See docs/drivers.md.",
-    .options = (const rf_option *const[]){&own[0], &own[1], &own[2], &own[3], &own[4], &own[5],
-                                          &own[6], &own[7], &own[8], &rf_time_option,
-                                          &rf_runs_option, &rf_seed_option, &rf_out_option,
-                                          &rf_fresh_option, &rf_only_option, &rf_ignore_option,
-                                          &rf_keep_going_option, &rf_json_option, NULL},
+    .options =
+        (const rf_option *const[]){&own[0], &own[1], &own[2], &own[3], &own[4], &own[5], &own[6],
+                                   &own[7], &own[8], &rf_time_option, &rf_runs_option,
+                                   &rf_seed_option, &rf_out_option, &rf_only_option,
+                                   &rf_ignore_option, &rf_keep_going_option, &rf_json_option, NULL},
     .takes_program = true,
     .run = run};

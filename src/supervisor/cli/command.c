@@ -88,9 +88,10 @@ rf_exit rf_run_command(const rf_command *command, const char *program, int count
   arguments.operands = rf_allocate((size_t)count, sizeof *arguments.operands);
   rf_exit exit = RF_EXIT_CLEAN;
   if (parse(command, count, words, &arguments, &exit)) {
-    rf_console_open(program, arguments.options.json);
+    rf_console_open(program, arguments.options.output.json);
     bool has_program = command->tests_program && arguments.program != NULL;
-    exit = has_program ? rf_choose_program(arguments.program, &arguments.options) : RF_EXIT_CLEAN;
+    exit = has_program ? rf_choose_program(arguments.program, &arguments.options.target)
+                       : RF_EXIT_CLEAN;
     if (exit == RF_EXIT_CLEAN) exit = command->run(&arguments);
   }
   free(arguments.operands);

@@ -2,9 +2,7 @@
 #include "base/memory.h"
 #include "supervisor/cli/command.h"
 #include "supervisor/cli/filter.h"
-#include "supervisor/cli/search.h"
-#include "supervisor/search/explored.h"
-#include "supervisor/search/journal.h"
+#include "supervisor/process/explored.h"
 #include "supervisor/search/search.h"
 
 enum { DEFAULT_PREEMPTIONS = 2, DEFAULT_SIZE = 2, DEFAULT_TIME_S = 600 };
@@ -25,7 +23,8 @@ static bool set_size(rf_options *options, const char *value) {
 }
 
 static bool set_draw(rf_options *options, const char *value) {
-  if (options->bounds.range_count < RF_MAX_RANGES / 2 && rf_bounds_add(&options->bounds, value))
+  if (options->workers.bounds.range_count < RF_MAX_RANGES / 2 &&
+      rf_bounds_add(&options->workers.bounds, value))
     return true;
   rf_complain("--draw takes NAME=HIGH or NAME=LOW..HIGH, up to %d times, not \"%s\"",
               RF_MAX_RANGES / 2, value);
@@ -34,13 +33,13 @@ static bool set_draw(rf_options *options, const char *value) {
 
 static bool set_no_reduction(rf_options *options, const char *value) {
   (void)value;
-  options->bounds.reduce = false;
+  options->workers.bounds.reduce = false;
   return true;
 }
 
 static bool set_reduce(rf_options *options, const char *value) {
   (void)value;
-  return options->bounds.reduce = true;
+  return options->workers.bounds.reduce = true;
 }
 
 static void add_default_ranges(rf_bounds *bounds, const rf_target *target) {
@@ -49,36 +48,21 @@ static void add_default_ranges(rf_bounds *bounds, const rf_target *target) {
   free(all);
 }
 
-// A misspelt name would leave the draw that was meant at 0, and still say "exhausted".
-static rf_exit check_ranges(const rf_result *result, const rf_bounds *bounds, uint32_t given) {
-  for (uint32_t i = 0; i < given && result->explored.bounds_done > 0; i++) {
-    if ((result->explored.ranges_used >> i & 1) != 0) continue;
-    return rf_complain("--draw %s matched no draw of these scenarios", bounds->ranges[i].pattern);
-  }
-  return RF_EXIT_CLEAN;
-}
-
 static rf_exit explore(const rf_target *target, rf_options *options) {
-  uint32_t given = options->bounds.range_count;
-  options->bounds.preemptions = (uint32_t)preemptions;
-  add_default_ranges(&options->bounds, target);
+  rf_worker_settings *workers = &options->workers;
+  rf_budget *budget = &options->budget;
+  workers->kind = RF_JOB_EXPLORE;
+  workers->typed_ranges = workers->bounds.range_count;
+  workers->bounds.preemptions = (uint32_t)preemptions;
+  add_default_ranges(&workers->bounds, target);
   unsigned suitable = rf_sanitizers_that_show(&options->filter, target->sanitizers);
   if (options->sanitizers == 0) options->sanitizers = suitable;
-  if (options->time_s < 0 && options->runs == RF_NO_RUN_LIMIT) options->time_s = DEFAULT_TIME_S;
-  rf_catch_interrupts();
-  rf_result *result = rf_allocate(1, sizeof *result);
-  options->journal = rf_journal_open("explore", options);
-  rf_search(target, RF_JOB_EXPLORE, options, result);
-  rf_describe_exploration(result, options);
-  rf_journal_add(options->journal, target, result);
-  bool is_recorded = rf_journal_close(options->journal);
-  if (options->json) rf_result_print_json(result);
-  rf_results_print_table(result, 1);
-  rf_exit exit =
-      rf_worse_exit(rf_result_exit(result), check_ranges(result, &options->bounds, given));
-  rf_result_free(result);
-  free(result);
-  return is_recorded ? exit : rf_worse_exit(exit, RF_EXIT_UNJUDGED);
+  if (budget->time_s < 0 && budget->runs == RF_NO_RUN_LIMIT) budget->time_s = DEFAULT_TIME_S;
+  budget->is_unseeded = true;
+  rf_builds builds = rf_open_builds(target, rf_sanitizers_for(options, target), options);
+  rf_exit exit = rf_search_all("explore", &builds, 1, *budget, options->output);
+  rf_builds_close(&builds);
+  return exit;
 }
 
 static rf_exit run(rf_arguments *arguments) {
@@ -91,7 +75,7 @@ static rf_exit run(rf_arguments *arguments) {
   if (target->program == NULL && (!target->can_fuzz || target->is_parser)) {
     return rf_complain("%s has no schedules to explore", target->name);
   }
-  return rf_prepare_out(&arguments->options) ? explore(target, &arguments->options) : RF_EXIT_USAGE;
+  return explore(target, &arguments->options);
 }
 
 static const rf_option preemptions_option = {"preemptions", "N", "the bound, up to 7 (default: 2)",

@@ -1,13 +1,11 @@
 #include "supervisor/cli/filter.h"
 
-#include <string.h>
-
 #include "supervisor/console.h"
 
 static bool check_rules(const rf_rule_list *list, const rf_target *target) {
   for (uint32_t i = 0; i < list->count; i++) {
     if (rf_rule_is_built_in(list->rules[i])) continue;
-    if (target->is_built_in || target->program != NULL) {
+    if (target == NULL || target->is_built_in || target->program != NULL) {
       rf_complain("unknown rule \"%s\": docs/rules.md lists them", list->rules[i]);
       return false;
     }
@@ -27,10 +25,9 @@ bool rf_check_filter(const rf_filter *filter, const rf_target *target) {
 }
 
 static unsigned sanitizers_of_rule(const char *rule) {
-  if (strcmp(rule, "data-race") == 0) return 1U << RF_THREAD;
-  if (strcmp(rule, "memory-error") == 0) return 1U << RF_ADDRESS | 1U << RF_THREAD;
-  if (strcmp(rule, "leak") == 0 || strcmp(rule, "undefined-behavior") == 0) return 1U << RF_ADDRESS;
-  return ~0U;
+  unsigned only = (rf_rule_is(rule, RF_SEEN_BY_ASAN) ? 1U << RF_ADDRESS : 0) |
+                  (rf_rule_is(rule, RF_SEEN_BY_TSAN) ? 1U << RF_THREAD : 0);
+  return only != 0 ? only : ~0U;
 }
 
 unsigned rf_sanitizers_that_show(const rf_filter *filter, unsigned sanitizers) {

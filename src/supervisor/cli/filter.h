@@ -5,7 +5,7 @@
 #include "supervisor/options.h"
 
 // riffle's own targets have no rules but the built-in ones, so there a misspelt rule is refused.
-// Complains and returns false.
+// So it is with a NULL `target`. Complains and returns false.
 bool rf_check_filter(const rf_filter *filter, const rf_target *target);
 
 // Those of `sanitizers` under which some rule that the filter wants can be seen.

@@ -2,14 +2,27 @@
 #include <string.h>
 
 #include "supervisor/cli/command.h"
-#include "supervisor/result.h"
+#include "supervisor/outcome.h"
 
-static bool bugs;
+static bool bugs, rules;
 
 static bool set_bugs(rf_options *options, const char *value) {
   (void)options;
   (void)value;
   return bugs = true;
+}
+
+static bool set_rules(rf_options *options, const char *value) {
+  (void)options, (void)value;
+  return rules = true;
+}
+
+static void print_rules(bool json) {
+  for (const rf_rule *rule = rf_rules; rule->name != NULL; rule++) {
+    // The table's text needs no escaping.
+    printf(json ? "{\"rule\":\"%s\",\"meaning\":\"%s\"}\n" : "%-24s  %s\n", rule->name,
+           rule->meaning);
+  }
 }
 
 static void print_json(const rf_target *target) {
@@ -34,6 +47,10 @@ static rf_exit run(rf_arguments *arguments) {
   if (arguments->operand_count > 0) {
     return rf_complain("list takes no operand, such as \"%s\"", arguments->operands[0]);
   }
+  if (rules) {
+    print_rules(arguments->options.output.json);
+    return RF_EXIT_CLEAN;
+  }
   int width = 0;
   for (const rf_target *const *each = rf_all_targets(); *each != NULL; each++) {
     if (is_listed(*each) && (int)strlen((*each)->name) > width) width = (int)strlen((*each)->name);
@@ -41,7 +58,7 @@ static rf_exit run(rf_arguments *arguments) {
   for (const rf_target *const *each = rf_all_targets(); *each != NULL; each++) {
     const rf_target *target = *each;
     if (!is_listed(target)) continue;
-    if (arguments->options.json) {
+    if (arguments->options.output.json) {
       print_json(target);
     } else if (bugs) {
       printf("%-*s  %-24s  %s\n", width, target->name, target->rule, target->summary);
@@ -54,13 +71,15 @@ static rf_exit run(rf_arguments *arguments) {
 
 static const rf_option bugs_option = {"bugs", NULL, "the planted bugs, each with its rule",
                                       set_bugs};
+static const rf_option rules_option = {"rules", NULL, "the rules, each with its meaning",
+                                       set_rules};
 
 const rf_command rf_list_command = {
     .name = "list",
     .operands = "",
-    .summary = "the targets, or the planted bugs",
+    .summary = "the targets, the planted bugs or the rules",
     .details =
         "Prints one target a line, name first. Targets in the folders that RIFFLE_TARGETS\n"
         "lists, with ':' between them, are included.",
-    .options = (const rf_option *const[]){&bugs_option, &rf_json_option, NULL},
+    .options = (const rf_option *const[]){&bugs_option, &rules_option, &rf_json_option, NULL},
     .run = run};

@@ -1,4 +1,6 @@
 // Telling a case from a raw input, and both from a file that is neither.
+#include "supervisor/cli/load.h"
+
 #include <errno.h>
 #include <libgen.h>
 #include <string.h>
@@ -9,9 +11,25 @@
 #include "protocol/preload.h"
 #include "supervisor/console.h"
 #include "supervisor/files.h"
-#include "supervisor/search/case_file.h"
 
 enum { MAX_FILE_BYTES = 64 << 20, SHA1_DIGITS = 40 };
+
+typedef struct {
+  char *bytes;
+  size_t size;
+} contents;
+
+// libFuzzer saves these only for a failure.
+static bool is_artifact(const char *path) {
+  static const char *const prefixes[] = {"crash-", "leak-",           "timeout-",
+                                         "oom-",   "minimized-from-", "clusterfuzz-testcase-"};
+  const char *slash = strrchr(path, '/');
+  const char *name = slash != NULL ? slash + 1 : path;
+  for (size_t i = 0; i < RF_COUNT(prefixes); i++) {
+    if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0) return true;
+  }
+  return false;
+}
 
 // libFuzzer names its corpus and its artifacts after their SHA-1.
 static bool is_libfuzzers(const char *path) {
@@ -20,26 +38,26 @@ static bool is_libfuzzers(const char *path) {
          strspn(path + length - SHA1_DIGITS, "0123456789abcdef") == SHA1_DIGITS;
 }
 
-static bool has_at(const rf_loaded *loaded, size_t offset, const char *mark) {
-  return loaded->size >= offset + strlen(mark) &&
-         memcmp(loaded->bytes + offset, mark, strlen(mark)) == 0;
+static bool has_at(const contents *file, size_t offset, const char *mark) {
+  return file->size >= offset + strlen(mark) &&
+         memcmp(file->bytes + offset, mark, strlen(mark)) == 0;
 }
 
-static bool is_archive(const rf_loaded *loaded) {
+static bool is_archive(const contents *file) {
   static const char *const marks[] = {"\x1f\x8b\x08",     "PK\x03\x04", "PK\x05\x06", "\xfd\x37zXZ",
                                       "\x28\xb5\x2f\xfd", "7z\xbc\xaf", "Rar!\x1a"};
   for (size_t i = 0; i < RF_COUNT(marks); i++) {
-    if (has_at(loaded, 0, marks[i])) return true;
+    if (has_at(file, 0, marks[i])) return true;
   }
-  return has_at(loaded, 257, "ustar") || (has_at(loaded, 0, "BZh") && has_at(loaded, 4, "1AY&SY"));
+  return has_at(file, 257, "ustar") || (has_at(file, 0, "BZh") && has_at(file, 4, "1AY&SY"));
 }
 
 // Lines of text, or the first letters of a case. A fuzzer's bytes are neither.
-static bool is_text(const rf_loaded *loaded) {
+static bool is_text(const contents *file) {
   enum { FEW_BYTES = 24 };
-  if (loaded->size > 3 && strncasecmp(loaded->bytes, RF_CASE_MAGIC, loaded->size) == 0) return true;
-  if (loaded->size < FEW_BYTES) return false;
-  rf_lines lines = rf_lines_open(loaded->bytes, loaded->size);
+  if (file->size > 3 && strncasecmp(file->bytes, RF_CASE_MAGIC, file->size) == 0) return true;
+  if (file->size < FEW_BYTES) return false;
+  rf_lines lines = rf_lines_open(file->bytes, file->size);
   size_t length = strlen(lines.text);
   size_t plain = 0;
   for (const char *at = lines.text; *at != '\0'; at++) plain += (unsigned char)*at < 0x80;
@@ -61,17 +79,21 @@ static const rf_target *target_of_folder(const char *path) {
   return target;
 }
 
-static const char *take_as_raw(rf_loaded *loaded) {
+static const char *take_as_raw(const contents *file, rf_loaded *loaded) {
+  if (file->size > RF_MAX_INPUT) return "it is no case, and a raw input has at most 1 MiB";
   rf_case_free(&loaded->parsed);
+  loaded->parsed = (rf_case){.input = rf_duplicate(file->bytes, file->size, 1),
+                             .input_size = (uint32_t)file->size};
   loaded->is_raw = true;
-  return loaded->size > RF_MAX_INPUT ? "it is no case, and a raw input has at most 1 MiB" : NULL;
+  loaded->is_artifact = is_artifact(loaded->path);
+  return NULL;
 }
 
-static const char *refuse_non_case(const char *path, const rf_loaded *loaded) {
-  if (is_archive(loaded)) return "it is an archive: unpack it, and give the cases inside";
-  if (rf_is_named_as_case(path) && loaded->size == 0) return "the case is empty";
-  if (!rf_is_named_as_case(path) && !is_text(loaded)) return NULL;
-  if (strncasecmp(loaded->bytes, RF_CASE_MAGIC, loaded->size) == 0) {
+static const char *refuse_non_case(const char *path, const contents *file) {
+  if (is_archive(file)) return "it is an archive: unpack it, and give the cases inside";
+  if (rf_is_named_as_case(path) && file->size == 0) return "the case is empty";
+  if (!rf_is_named_as_case(path) && !is_text(file)) return NULL;
+  if (strncasecmp(file->bytes, RF_CASE_MAGIC, file->size) == 0) {
     return "line 1: the case is cut off";
   }
   return "line 1: a case starts with \"" RF_CASE_MAGIC
@@ -90,45 +112,38 @@ static void forget_origin(rf_loaded *loaded, const rf_target *target) {
 }
 
 // Gives the reason to refuse the file, or NULL.
-static const char *interpret(const char *path, const rf_target *target, rf_loaded *loaded,
+static const char *interpret(const contents *file, const rf_target *target, rf_loaded *loaded,
                              rf_case_error *error) {
-  rf_case_status status = rf_case_parse(loaded->bytes, loaded->size, &loaded->parsed, error);
+  const char *path = loaded->path;
+  rf_case_status status = rf_case_parse(file->bytes, file->size, &loaded->parsed, error);
   // Any bytes at all are fit for a parser, even another target's case.
   if (target != NULL && target->is_parser && !rf_is_named_as_case(path)) {
     bool is_its_own = status == RF_CASE_READ && loaded->parsed.input_size > 0 &&
                       strcasecmp(loaded->parsed.target, target->name) == 0 && !is_libfuzzers(path);
-    return is_its_own ? NULL : take_as_raw(loaded);
+    return is_its_own ? NULL : take_as_raw(file, loaded);
   }
-  if (is_libfuzzers(path) && status != RF_CASE_READ) return take_as_raw(loaded);
+  if (is_libfuzzers(path) && status != RF_CASE_READ) return take_as_raw(file, loaded);
   if (is_libfuzzers(path)) forget_origin(loaded, target);
   if (status == RF_CASE_READ) return NULL;
-  if (status == RF_CASE_DAMAGED && !is_archive(loaded)) return error->text;
-  const char *refusal = refuse_non_case(path, loaded);
-  return refusal != NULL ? refusal : take_as_raw(loaded);
+  if (status == RF_CASE_DAMAGED && !is_archive(file)) return error->text;
+  const char *refusal = refuse_non_case(path, file);
+  return refusal != NULL ? refusal : take_as_raw(file, loaded);
 }
 
-bool rf_load_for(const char *path, const rf_target *chosen, rf_loaded *loaded) {
-  *loaded = (rf_loaded){0};
-  loaded->bytes = rf_read_file(path, MAX_FILE_BYTES, &loaded->size);
+bool rf_load(const char *path, const rf_target *chosen, rf_loaded *loaded) {
+  *loaded = (rf_loaded){.path = path};
+  contents file = {0};
+  file.bytes = rf_read_file(path, MAX_FILE_BYTES, &file.size);
   rf_case_error error;
   const char *refusal = errno == EFBIG ? "a case has at most 64 MiB" : strerror(errno);
-  if (loaded->bytes != NULL) {
-    refusal = interpret(path, chosen != NULL ? chosen : target_of_folder(path), loaded, &error);
+  if (file.bytes != NULL) {
+    refusal = interpret(&file, chosen != NULL ? chosen : target_of_folder(path), loaded, &error);
   }
+  free(file.bytes);
   if (refusal == NULL) return true;
   rf_complain("%s: %s", path, refusal);
-  rf_loaded_free(loaded);
-  return false;
-}
-
-bool rf_load(const char *path, rf_loaded *loaded) {
-  return rf_load_for(path, NULL, loaded);
-}
-
-void rf_loaded_free(rf_loaded *loaded) {
   rf_case_free(&loaded->parsed);
-  free(loaded->bytes);
-  loaded->bytes = NULL;
+  return false;
 }
 
 // Only a name: a case never says what path to run.
@@ -140,12 +155,13 @@ static const rf_target *target_named(const char *name) {
   return target;
 }
 
-const rf_target *rf_target_of(const char *path, const rf_loaded *loaded, const rf_target *chosen) {
+const rf_target *rf_target_of(const rf_loaded *loaded, const rf_target *chosen) {
   if (chosen != NULL) return chosen;
+  const char *path = loaded->path;
   const rf_target *home = target_of_folder(path);
   if (loaded->is_raw && home == NULL) {
     rf_complain("%s: %s, and a raw input names no target: give --target", path,
-                loaded->size == 0 ? "the file is empty" : "it is no case");
+                loaded->parsed.input_size == 0 ? "the file is empty" : "it is no case");
   }
   if (loaded->is_raw) return home;
   if (strncmp(loaded->parsed.subject, RF_PROGRAM_SUBJECT, strlen(RF_PROGRAM_SUBJECT)) == 0) {

@@ -41,7 +41,7 @@ bool rf_parse_duration(const char *option, const char *text, double *seconds) {
 }
 
 static bool set_time(rf_options *options, const char *value) {
-  return rf_parse_duration("time", value, &options->time_s);
+  return rf_parse_duration("time", value, &options->budget.time_s);
 }
 const rf_option rf_time_option = {"time", "DURATION", "for the whole command: 90s, 10m, 2h",
                                   set_time};
@@ -54,7 +54,7 @@ static bool set_max_delay(rf_options *options, const char *value) {
     rf_complain("--max-delay takes %.0fh at most, not \"%s\"", most_h, value);
     return false;
   }
-  options->max_delay_ms = (uint32_t)fmax(1, round(seconds * 1000));
+  options->workers.max_delay_ms = (uint32_t)fmax(1, round(seconds * 1000));
   return true;
 }
 const rf_option rf_max_delay_option = {"max-delay", "DURATION",
@@ -62,13 +62,13 @@ const rf_option rf_max_delay_option = {"max-delay", "DURATION",
                                        set_max_delay};
 
 static bool set_runs(rf_options *options, const char *value) {
-  return rf_parse_count("runs", value, 0, INT64_MAX, &options->runs);
+  return rf_parse_count("runs", value, 0, INT64_MAX, &options->budget.runs);
 }
 const rf_option rf_runs_option = {"runs", "N", "for each target, over all sanitizers and jobs",
                                   set_runs};
 
 static bool set_seed(rf_options *options, const char *value) {
-  return rf_parse_count("seed", value, 0, INT64_MAX, &options->seed);
+  return rf_parse_count("seed", value, 0, INT64_MAX, &options->budget.seed);
 }
 const rf_option rf_seed_option = {"seed", "N", "repeat a search (default: a new one, printed)",
                                   set_seed};
@@ -76,7 +76,7 @@ const rf_option rf_seed_option = {"seed", "N", "repeat a search (default: a new 
 static bool set_jobs(rf_options *options, const char *value) {
   uint64_t jobs = 0;
   bool valid = rf_parse_count("jobs", value, 1, RF_MAX_JOBS, &jobs);
-  options->jobs = (uint32_t)jobs;
+  options->workers.jobs = (uint32_t)jobs;
   return valid;
 }
 const rf_option rf_jobs_option = {"jobs", "N", "workers at once (default: 1)", set_jobs};
@@ -100,7 +100,7 @@ const rf_option rf_case_sanitizer_option = {
 static bool set_out(rf_options *options, const char *value) {
   static char *trimmed;
   free(trimmed);
-  options->out = trimmed = rf_format("%s", value);
+  options->output.folder = trimmed = rf_format("%s", value);
   for (size_t end = strlen(value); end > 1 && value[end - 1] == '/'; end--) trimmed[end - 1] = '\0';
   if (value[0] != '\0' && (access(trimmed, F_OK) != 0 || rf_is_folder(trimmed))) return true;
   rf_complain("--out takes a folder, and \"%s\" is none", value);
@@ -110,7 +110,7 @@ const rf_option rf_out_option = {"out", "DIR", "where cases and new inputs go (d
                                  set_out};
 
 static bool set_corpus(rf_options *options, const char *value) {
-  options->corpus = value;
+  options->workers.corpus = value;
   if (rf_is_folder(value)) return true;
   rf_complain("--corpus takes a folder, and \"%s\" is none", value);
   return false;
@@ -120,7 +120,7 @@ const rf_option rf_corpus_option = {
 
 static bool set_fresh(rf_options *options, const char *value) {
   (void)value;
-  return options->fresh = true;
+  return options->workers.fresh = true;
 }
 const rf_option rf_fresh_option = {"fresh", NULL, "read no corpus, and keep none", set_fresh};
 
@@ -148,21 +148,21 @@ const rf_option rf_ignore_option = {"ignore", "RULE", "pass over this rule; may 
 
 static bool set_keep_going(rf_options *options, const char *value) {
   (void)value;
-  return options->keep_going = true;
+  return options->budget.keep_going = true;
 }
 const rf_option rf_keep_going_option = {
     "keep-going", NULL, "use the whole budget, and report each finding once", set_keep_going};
 
 static bool set_no_shrink(rf_options *options, const char *value) {
   (void)value;
-  return options->no_shrink = true;
+  return options->output.no_shrink = true;
 }
 const rf_option rf_no_shrink_option = {
     "no-shrink", NULL, "report findings as they are found, with no timeline", set_no_shrink};
 
 static bool set_json(rf_options *options, const char *value) {
   (void)value;
-  return options->json = true;
+  return options->output.json = true;
 }
 const rf_option rf_json_option = {
     "json", NULL, "JSON lines on standard output, text on standard error", set_json};
@@ -175,9 +175,9 @@ const rf_option rf_target_option = {"target", "TARGET", "use this target, whatev
                                     set_target};
 
 static bool set_backend(rf_options *options, const char *value) {
-  options->has_backend = true;
-  options->backend = strcmp(value, "threads") == 0 ? RF_BACKEND_THREADS : RF_BACKEND_FIBERS;
-  if (options->backend == RF_BACKEND_THREADS || strcmp(value, "fibers") == 0) return true;
+  options->workers.has_backend = true;
+  options->workers.backend = strcmp(value, "threads") == 0 ? RF_BACKEND_THREADS : RF_BACKEND_FIBERS;
+  if (options->workers.backend == RF_BACKEND_THREADS || strcmp(value, "fibers") == 0) return true;
   rf_complain("--backend takes fibers or threads, not \"%s\"", value);
   return false;
 }
@@ -186,7 +186,7 @@ const rf_option rf_backend_option = {"backend", "NAME", "fibers, or threads that
 
 static bool set_strategy(rf_options *options, const char *value) {
   for (unsigned i = 0; i < RF_STRATEGY_COUNT; i++) {
-    options->strategy = (uint8_t)i;
+    options->workers.strategy = (uint8_t)i;
     if (strcasecmp(value, rf_strategy_names[i]) == 0) return true;
   }
   rf_complain("--strategy takes " RF_STRATEGY_LIST ", not \"%s\"", value);

@@ -7,89 +7,67 @@
 
 #include "base/memory.h"
 #include "base/util.h"
-#include "supervisor/cli/command.h"
-#include "supervisor/cli/filter.h"
-#include "supervisor/client/client.h"
+#include "supervisor/cli/subject.h"
 #include "supervisor/files.h"
 #include "supervisor/process/debug.h"
-#include "supervisor/program/program.h"
+#include "supervisor/search/case_file.h"
 #include "supervisor/timeline/page.h"
 
 enum { MAX_FOLDER_DEPTH = 16 };
 
 typedef struct {
   rf_replayer replayer;
-  rf_arguments *arguments;
-  bool has_chosen;
-  rf_exit choice;
+  rf_subject subject;
   size_t counts[4];  // of files, by exit status
 } replay_batch;
-
-// The words after "--" are a whole program to test, unless they are for a client's case.
-static rf_exit choose_program(replay_batch *replays) {
-  rf_arguments *arguments = replays->arguments;
-  if (arguments->program != NULL && !replays->has_chosen) {
-    replays->choice = rf_choose_program(arguments->program, &arguments->options);
-  }
-  replays->has_chosen = true;
-  return replays->choice;
-}
 
 static char *gdb;  // its path, with --gdb
 static uint32_t break_at;
 static const char *html_path;
 
 // A raw input that fails has just been saved as a case, which is smaller.
-static rf_exit debug(const rf_replayer *replayer, const rf_loaded *loaded, const rf_target *target,
-                     const rf_result *result) {
-  bool failed = result->finding_count > 0;
+static rf_exit debug(const replay_batch *replays, const rf_loaded *loaded,
+                     const rf_outcome *outcome) {
+  const rf_options *options = &replays->subject.arguments->options;
+  const rf_target *target = replays->subject.target;
+  if (target == NULL) {
+    rf_say("note: a client runs free, so --gdb has nothing to show\n");
+    return rf_outcome_exit(outcome);
+  }
+  bool failed = outcome->finding_count > 0;
   if (!failed && (break_at == 0 || loaded->is_raw)) {
     rf_say("No rule was broken, so gdb has nowhere to stop: give a case and --break-at STEP.\n");
-    return rf_result_exit(result);
+    return rf_outcome_exit(outcome);
   }
   rf_loaded saved = {0};
-  const rf_case *debugged = failed ? &replayer->failure : &loaded->parsed;
-  if (loaded->is_raw && result->findings[0].case_path != NULL &&
-      rf_load(result->findings[0].case_path, &saved)) {
+  const rf_case *debugged = failed ? &replays->replayer.failure : &loaded->parsed;
+  if (loaded->is_raw && outcome->findings[0].case_path != NULL &&
+      rf_load(outcome->findings[0].case_path, NULL, &saved)) {
     debugged = &saved.parsed;
   }
-  rf_sanitizer sanitizer = rf_first_sanitizer(rf_sanitizers_for(replayer->options, target));
-  if (replayer->options->sanitizers == 0 || failed) {
+  rf_sanitizer sanitizer = rf_first_sanitizer(rf_sanitizers_for(options, target));
+  if (options->sanitizers == 0 || failed) {
     rf_sanitizer_parse(debugged->sanitizer, &sanitizer);
   }
   bool ran = rf_debug(gdb, target, sanitizer, debugged, break_at);
-  rf_loaded_free(&saved);
-  return rf_worse_exit(rf_result_exit(result), ran ? RF_EXIT_CLEAN : RF_EXIT_UNJUDGED);
+  rf_case_free(&saved.parsed);
+  return rf_worse_exit(rf_outcome_exit(outcome), ran ? RF_EXIT_CLEAN : RF_EXIT_UNJUDGED);
 }
 
 static rf_exit replay_file(replay_batch *replays, const char *path) {
-  const rf_options *options = replays->replayer.options;
+  rf_subject *subject = &replays->subject;
   rf_loaded loaded;
-  if (!rf_load_for(path, options->target, &loaded)) return RF_EXIT_USAGE;
-  bool is_client = rf_is_client_case(&loaded.parsed);
-  if (is_client || choose_program(replays) != RF_EXIT_CLEAN) {
-    char **command = replays->arguments->program;
-    if (is_client && (gdb != NULL || html_path != NULL)) {
-      rf_say("note: a client runs free, so --gdb and --html have nothing to show\n");
-    }
-    rf_exit exit =
-        is_client ? rf_client_replay(path, &loaded.parsed, command, options) : replays->choice;
-    rf_loaded_free(&loaded);
-    return exit;
-  }
-  const rf_target *target = rf_target_of(path, &loaded, options->target);
-  rf_exit exit = RF_EXIT_USAGE;
-  if (target != NULL && rf_check_filter(&options->filter, target)) {
+  if (!rf_load(path, subject->arguments->options.target, &loaded)) return RF_EXIT_USAGE;
+  rf_exit exit = rf_subject_open_for(subject, &loaded);
+  if (exit == RF_EXIT_CLEAN) {
     rf_progress("%s", path);
-    rf_result *result = rf_allocate(1, sizeof *result);
-    rf_replay(&replays->replayer, path, &loaded, target, result);
-    if (options->json) rf_result_print_json(result);
-    exit =
-        gdb != NULL ? debug(&replays->replayer, &loaded, target, result) : rf_result_exit(result);
-    rf_result_free(result);
-    free(result);
+    rf_outcome *outcome = rf_allocate(1, sizeof *outcome);
+    rf_replay(&replays->replayer, &subject->builds, &loaded, outcome);
+    exit = gdb != NULL ? debug(replays, &loaded, outcome) : rf_outcome_exit(outcome);
+    rf_outcome_free(outcome);
+    free(outcome);
   }
-  rf_loaded_free(&loaded);
+  rf_case_free(&loaded.parsed);
   return exit;
 }
 
@@ -147,7 +125,9 @@ static rf_exit summarise(const size_t *counts, FILE *page) {
 
 static rf_exit replay_all(rf_arguments *arguments) {
   rf_catch_interrupts();
-  replay_batch replays = {.replayer = {.options = &arguments->options}, .arguments = arguments};
+  const rf_options *options = &arguments->options;
+  replay_batch replays = {.replayer = {.budget = &options->budget, .output = &options->output},
+                          .subject = {.arguments = arguments}};
   for (size_t i = 0; i < arguments->operand_count && !rf_interrupted(); i++) {
     const char *path = arguments->operands[i];
     if (replay_path(&replays, path, 0) > 0 || rf_interrupted()) continue;
@@ -155,12 +135,13 @@ static rf_exit replay_all(rf_arguments *arguments) {
                 path);
     replays.counts[RF_EXIT_UNJUDGED]++;
   }
-  rf_replayer_close(&replays.replayer);
-  return summarise(replays.counts, arguments->options.page);
+  rf_subject_close(&replays.subject);
+  rf_case_free(&replays.replayer.failure);
+  return summarise(replays.counts, arguments->options.output.page);
 }
 
 static rf_exit replay_onto_page(rf_arguments *arguments) {
-  FILE *page = arguments->options.page = fopen(html_path, "we");
+  FILE *page = arguments->options.output.page = fopen(html_path, "we");
   if (page == NULL) return rf_complain("cannot write %s: %s", html_path, strerror(errno));
   rf_page_begin(page);
   rf_exit exit = replay_all(arguments);

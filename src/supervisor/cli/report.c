@@ -17,7 +17,7 @@ static bool partial;
 
 static bool set_out(rf_options *options, const char *value) {
   bool valid = rf_out_option.set(options, value);
-  out = options->out;
+  out = options->output.folder;
   return valid;
 }
 
@@ -127,7 +127,7 @@ static rf_exit run(rf_arguments *arguments) {
   } else {
     exit = rf_worse_exit(exit, RF_EXIT_UNJUDGED);
   }
-  if (arguments->options.json) {
+  if (arguments->options.output.json) {
     json_dumpf(report, stdout, JSON_COMPACT | JSON_REAL_PRECISION(10));
     putchar('\n');
   }
@@ -146,8 +146,9 @@ const rf_command rf_report_command = {
     .operands = "DIR...",
     .summary = "merge result folders into one report",
     .details =
-        "Reads the --out folders of ci/nightly, fuzz, stress, explore or run, or a folder of\n"
-        "such folders. Writes report.html, summary.md, junit.xml and report.json. A new finding\n"
+        "Reads the --out folders of ci/nightly, fuzz, stress, explore, run or client, or a folder\n"
+        "of such folders. Writes report.html, summary.md, junit.xml and report.json. A new "
+        "finding\n"
         "makes it red (exit 1), and a missing, empty or cut-off shard incomplete (exit 3).",
     .options = (const rf_option *const[]){&out_option, &partial_option, &rf_json_option, NULL},
     .run = run};

@@ -1,16 +1,7 @@
 #include "supervisor/cli/search.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <math.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "base/memory.h"
 #include "supervisor/cli/filter.h"
-#include "supervisor/files.h"
-#include "supervisor/program/program.h"
-#include "supervisor/search/journal.h"
 #include "supervisor/search/search.h"
 
 enum { DEFAULT_TARGET_S = 10 };
@@ -64,40 +55,22 @@ static bool choose(const rf_arguments *arguments, rf_job_kind kind, target_list 
   return true;
 }
 
-static rf_exit search_each(const target_list *list, rf_job_kind kind, rf_options options) {
-  if (options.time_s < 0 && options.runs == RF_NO_RUN_LIMIT) {
-    options.time_s = (double)(DEFAULT_TARGET_S * list->count);
+static rf_exit search_each(const target_list *list, rf_job_kind kind, rf_options *options) {
+  rf_budget *budget = &options->budget;
+  if (budget->time_s < 0 && budget->runs == RF_NO_RUN_LIMIT) {
+    budget->time_s = (double)(DEFAULT_TARGET_S * list->count);
+  }
+  options->workers.kind = kind;
+  rf_builds *subjects = rf_allocate(list->count, sizeof *subjects);
+  for (size_t i = 0; i < list->count; i++) {
+    const rf_target *target = list->items[i];
+    subjects[i] = rf_open_builds(target, rf_sanitizers_for(options, target), options);
   }
   const char *command = kind == RF_JOB_STRESS ? "stress" : kind == RF_JOB_FUZZ ? "fuzz" : "run";
-  rf_say("%s, seed %" PRIu64 "\n", command, options.seed);
-  options.journal = rf_journal_open(command, &options);
-  rf_result *results = rf_allocate(list->count, sizeof *results);
-  rf_exit exit = RF_EXIT_CLEAN;
-  double end_s = rf_now_s() + options.time_s;
-  for (size_t i = 0; i < list->count; i++) {
-    // However late it is, every target gets a run.
-    if (options.time_s > 0)
-      options.time_s = fmax((end_s - rf_now_s()) / (double)(list->count - i), 1e-3);
-    rf_search(list->items[i], kind, &options, &results[i]);
-    if (list->items[i]->program != NULL && results[i].finding_count > 0) {
-      rf_note_constant_failure(list->items[i], results[i].findings[0].rule);
-    }
-    rf_json_set(&results[i].more, "seed", json_integer((json_int_t)options.seed));
-    rf_journal_add(options.journal, list->items[i], &results[i]);
-    if (options.json) rf_result_print_json(&results[i]);
-    exit = rf_worse_exit(exit, rf_result_exit(&results[i]));
-  }
-  if (!rf_journal_close(options.journal)) exit = rf_worse_exit(exit, RF_EXIT_UNJUDGED);
-  rf_results_print_table(results, list->count);
-  for (size_t i = 0; i < list->count; i++) rf_result_free(&results[i]);
-  free(results);
+  rf_exit exit = rf_search_all(command, subjects, list->count, *budget, options->output);
+  for (size_t i = 0; i < list->count; i++) rf_builds_close(&subjects[i]);
+  free(subjects);
   return exit;
-}
-
-bool rf_prepare_out(const rf_options *options) {
-  if (rf_make_folders(options->out) && access(options->out, W_OK) == 0) return true;
-  rf_complain("cannot write to the folder %s: %s", options->out, strerror(errno));
-  return false;
 }
 
 rf_exit rf_search_targets(rf_arguments *arguments, rf_job_kind kind) {
@@ -108,9 +81,8 @@ rf_exit rf_search_targets(rf_arguments *arguments, rf_job_kind kind) {
   } else if (list.count == 0) {
     rf_complain("could not judge: no target is built");
     exit = RF_EXIT_UNJUDGED;
-  } else if (rf_prepare_out(&arguments->options)) {
-    rf_catch_interrupts();
-    exit = search_each(&list, kind, arguments->options);
+  } else {
+    exit = search_each(&list, kind, &arguments->options);
   }
   free(list.items);
   return exit;

@@ -1,7 +1,7 @@
 // riffle serve
 #include "supervisor/cli/client.h"
+#include "supervisor/cli/load.h"
 #include "supervisor/client/client.h"
-#include "supervisor/search/case_file.h"
 
 static rf_serving serving = {.settings = RF_CLIENT_DEFAULTS};
 static bool stall_given;
@@ -35,18 +35,20 @@ static rf_exit serve_case(const char *path, const rf_case *read, const rf_option
   chosen.read = read;
   if (!rf_client_settings_read(&chosen.settings, read, path)) return RF_EXIT_USAGE;
   if (stall_given) chosen.settings.stall_ms = serving.settings.stall_ms;
-  return rf_serve_alone(&chosen, options);
+  return rf_serve(&chosen, &options->budget, options->output.json);
 }
 
 static rf_exit run(rf_arguments *arguments) {
-  if (arguments->operand_count == 0) return rf_serve_alone(&serving, &arguments->options);
+  const rf_options *options = &arguments->options;
+  if (arguments->operand_count == 0)
+    return rf_serve(&serving, &options->budget, options->output.json);
   if (arguments->operand_count > 1 || serving.seeded) {
     return rf_complain("serve takes one case or one --seed");
   }
   rf_loaded loaded;
-  if (!rf_load(arguments->operands[0], &loaded)) return RF_EXIT_USAGE;
-  rf_exit exit = serve_case(arguments->operands[0], &loaded.parsed, &arguments->options);
-  rf_loaded_free(&loaded);
+  if (!rf_load(arguments->operands[0], NULL, &loaded)) return RF_EXIT_USAGE;
+  rf_exit exit = serve_case(arguments->operands[0], &loaded.parsed, options);
+  rf_case_free(&loaded.parsed);
   return exit;
 }
 

@@ -1,11 +1,10 @@
 // riffle shrink
+#include <string.h>
+
 #include "base/memory.h"
-#include "supervisor/cli/command.h"
-#include "supervisor/cli/filter.h"
-#include "supervisor/client/client.h"
+#include "supervisor/cli/subject.h"
 #include "supervisor/files.h"
-#include "supervisor/program/program.h"
-#include "supervisor/search/replay.h"
+#include "supervisor/search/case_file.h"
 
 static char *stem_for(const char *path) {
   char *stem = rf_without_extension(path);
@@ -16,48 +15,32 @@ static char *stem_for(const char *path) {
   return longer;
 }
 
-static rf_exit shrink(const char *path, const rf_loaded *loaded, const rf_target *target,
-                      const rf_options *options) {
-  char *stem = stem_for(path);
-  rf_replayer replayer = {.options = options, .shrunk_stem = stem};
-  rf_result *result = rf_allocate(1, sizeof *result);
-  rf_replay(&replayer, path, loaded, target, result);
-  if (options->json) rf_result_print_json(result);
-  rf_exit exit = rf_result_exit(result);
-  if (exit == RF_EXIT_CLEAN) rf_say("%s breaks no rule, so there is nothing to shrink\n", path);
-  rf_result_free(result);
-  free(result);
-  rf_replayer_close(&replayer);
+static rf_exit shrink(const rf_builds *builds, const rf_loaded *loaded, const rf_options *options) {
+  char *stem = stem_for(loaded->path);
+  rf_replayer replayer = {
+      .budget = &options->budget, .output = &options->output, .shrunk_stem = stem};
+  rf_outcome *outcome = rf_allocate(1, sizeof *outcome);
+  rf_replay(&replayer, builds, loaded, outcome);
+  rf_exit exit = rf_outcome_exit(outcome);
+  if (exit == RF_EXIT_CLEAN)
+    rf_say("%s breaks no rule, so there is nothing to shrink\n", loaded->path);
+  rf_outcome_free(outcome);
+  free(outcome);
+  rf_case_free(&replayer.failure);
   free(stem);
   return exit;
 }
 
-// The words after "--" are a client's command, or else a whole program to test.
-static rf_exit choose_and_shrink(const char *path, const rf_loaded *loaded,
-                                 rf_arguments *arguments) {
-  rf_options *options = &arguments->options;
-  if (rf_is_client_case(&loaded->parsed)) {
-    char *stem = stem_for(path);
-    rf_exit exit = rf_client_shrink(path, &loaded->parsed, arguments->program, options, stem);
-    free(stem);
-    return exit;
-  }
-  rf_exit exit = RF_EXIT_CLEAN;
-  if (arguments->program != NULL) exit = rf_choose_program(arguments->program, options);
-  if (exit != RF_EXIT_CLEAN) return exit;
-  const rf_target *target = rf_target_of(path, loaded, options->target);
-  if (target == NULL || !rf_check_filter(&options->filter, target)) return RF_EXIT_USAGE;
-  return shrink(path, loaded, target, options);
-}
-
 static rf_exit run(rf_arguments *arguments) {
   if (arguments->operand_count != 1) return rf_complain("shrink takes one case or raw input");
-  const char *path = arguments->operands[0];
   rf_loaded loaded;
-  if (!rf_load_for(path, arguments->options.target, &loaded)) return RF_EXIT_USAGE;
+  if (!rf_load(arguments->operands[0], arguments->options.target, &loaded)) return RF_EXIT_USAGE;
   rf_catch_interrupts();
-  rf_exit exit = choose_and_shrink(path, &loaded, arguments);
-  rf_loaded_free(&loaded);
+  rf_subject subject = {.arguments = arguments};
+  rf_exit exit = rf_subject_open_for(&subject, &loaded);
+  if (exit == RF_EXIT_CLEAN) exit = shrink(&subject.builds, &loaded, &arguments->options);
+  rf_subject_close(&subject);
+  rf_case_free(&loaded.parsed);
   return exit;
 }
 

@@ -4,7 +4,7 @@
 static bool set_threads(rf_options *options, const char *value) {
   uint64_t threads = 0;
   bool valid = rf_parse_count("threads", value, 1, RF_MAX_DRAWN_THREADS, &threads);
-  options->threads = (uint32_t)threads;
+  options->workers.threads = (uint32_t)threads;
   return valid;
 }
 

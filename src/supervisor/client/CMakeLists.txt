@@ -1,7 +1,7 @@
 if(TARGET riffle_serve)
   rf_add_library(riffle_client LINK riffle_serve riffle_supervisor m SOURCES
-    alone.c coverage.c crew.c folder.c guard.c judge.c listen.c open.c patience.c replay.c
-    scene.c search.c settings.c show.c shrink.c tour.c visit.c)
+    checklist.c coverage.c executor.c folder.c guard.c judge.c listen.c pool.c run.c scene.c serve.c
+    settings.c silence.c witness.c)
   return()
 endif()
 

@@ -12,25 +12,18 @@ static rf_exit say_what_is_missing(void) {
   return RF_EXIT_UNJUDGED;
 }
 
-rf_exit rf_client_search(char *const *command, const rf_client_settings *settings,
-                         const rf_options *options) {
-  (void)command, (void)settings, (void)options;
+rf_exit rf_open_client(char *const *command, const rf_client_settings *settings,
+                       const rf_filter *filter, uint32_t jobs, rf_executor **opened) {
+  (void)command, (void)settings, (void)filter, (void)jobs, (void)opened;
   return say_what_is_missing();
 }
 
-rf_exit rf_client_replay(const char *path, const rf_case *read, char *const *command,
-                         const rf_options *options) {
-  (void)path, (void)read, (void)command, (void)options;
+rf_exit rf_check_client_filter(const rf_filter *filter, const rf_client_settings *settings) {
+  (void)filter, (void)settings;
   return say_what_is_missing();
 }
 
-rf_exit rf_client_shrink(const char *path, const rf_case *read, char *const *command,
-                         const rf_options *options, const char *stem) {
-  (void)stem;
-  return rf_client_replay(path, read, command, options);
-}
-
-rf_exit rf_serve_alone(const rf_serving *serving, const rf_options *options) {
-  (void)serving, (void)options;
+rf_exit rf_serve(const rf_serving *serving, const rf_budget *budget, bool json) {
+  (void)serving, (void)budget, (void)json;
   return say_what_is_missing();
 }

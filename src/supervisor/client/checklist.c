@@ -1,4 +1,4 @@
-// The first runs of a search: a fixed tour of every payload shape and kind of fault.
+// The first runs of a search: a fixed checklist of every payload shape and kind of fault.
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,9 +26,9 @@ typedef struct {
   const char *varied;
   uint32_t last;
   bool closes;  // only for --close-early
-} stop;
+} entry;
 
-static const stop tour[] = {
+static const entry checklist[] = {
     {.draws = ""},
     {.draws = "extra-chunks=2"},
     {.draws = "lz4=1"},
@@ -87,7 +87,8 @@ static const stop tour[] = {
     {"lz4=1 chunk.0.hits=" FOR_EVER " chunk.0.fault=" OVERSIZED, WIRE_SIZES, RF_SIZES_WIRE, false},
 };
 
-static rf_scene visit_stop(const stop *at, uint32_t value, const rf_client_settings *settings) {
+static rf_scene scene_of_entry(const entry *at, uint32_t value,
+                               const rf_client_settings *settings) {
   rf_scene_draws given = {0};
   for (const char *word = at->draws; *word != '\0';) {
     int length = (int)strcspn(word, "=");
@@ -102,11 +103,11 @@ static rf_scene visit_stop(const stop *at, uint32_t value, const rf_client_setti
 
 rf_scene rf_scene_for_run(uint64_t run, uint64_t seed, const rf_client_settings *settings) {
   uint64_t left = run;
-  for (const stop *at = tour; at < tour + RF_COUNT(tour); at++) {
+  for (const entry *at = checklist; at < checklist + RF_COUNT(checklist); at++) {
     if (at->closes && !settings->close_early) continue;
     if (settings->decoded_sizes && at->varied != NULL && !strcmp(at->varied, WIRE_SIZES)) continue;
     uint32_t length = at->varied != NULL ? at->last : 1;
-    if (left <= length) return visit_stop(at, (uint32_t)left, settings);
+    if (left <= length) return scene_of_entry(at, (uint32_t)left, settings);
     left -= length;
   }
   return rf_scene_seeded(&(rf_scene_draws){0}, settings, rf_hash_number(seed, run));

@@ -6,23 +6,18 @@
 #include <string.h>
 
 #include "supervisor/client/settings.h"
-#include "supervisor/console.h"
-#include "supervisor/options.h"
-
-// `riffle client`. With `options->jobs` 0, it goes by the number of CPUs.
-rf_exit rf_client_search(char *const *command, const rf_client_settings *settings,
-                         const rf_options *options);
+#include "supervisor/executor.h"
 
 static inline bool rf_is_client_case(const rf_case *read) {
   return strcmp(read->target, RF_CLIENT_TARGET) == 0;
 }
 
-// `riffle replay` and `riffle shrink`, of such a case. They refuse a NULL command.
-rf_exit rf_client_replay(const char *path, const rf_case *read, char *const *command,
-                         const rf_options *options);
-// A smaller case is saved as STEM.case.
-rf_exit rf_client_shrink(const char *path, const rf_case *read, char *const *command,
-                         const rf_options *options, const char *stem);
+// The command as an executor. With `jobs` 0, it goes by the number of CPUs. It has complained
+// unless it gives RF_EXIT_CLEAN.
+rf_exit rf_open_client(char *const *command, const rf_client_settings *settings,
+                       const rf_filter *filter, uint32_t jobs, rf_executor **opened);
+// Refuses an --only with which a search could find nothing.
+rf_exit rf_check_client_filter(const rf_filter *filter, const rf_client_settings *settings);
 
 // `riffle serve`. With neither a seed nor a case, it has no faults.
 typedef struct {
@@ -32,6 +27,6 @@ typedef struct {
   const char *chunks;   // a folder of files to serve, or NULL
 } rf_serving;
 
-rf_exit rf_serve_alone(const rf_serving *serving, const rf_options *options);
+rf_exit rf_serve(const rf_serving *serving, const rf_budget *budget, bool json);
 
 #endif

@@ -19,15 +19,15 @@ static bool is_next_byte(rf_client_ear *ear, uint8_t byte) {
 }
 
 void rf_hear_output(rf_client_ear *ear, const char *bytes, size_t size) {
-  rf_visit *visit = ear->visit;
-  if (visit->right_bytes == visit->output_bytes) {
-    for (size_t i = 0; i < size && is_next_byte(ear, (uint8_t)bytes[i]); i++) visit->right_bytes++;
+  rf_client_run *run = ear->run;
+  if (run->right_bytes == run->output_bytes) {
+    for (size_t i = 0; i < size && is_next_byte(ear, (uint8_t)bytes[i]); i++) run->right_bytes++;
   }
-  visit->output_bytes += size;
+  run->output_bytes += size;
 }
 
 static void keep_line(char *kept, const char *line) {
-  while (strlen(kept) + MAX_KEPT_LINE + 2 > RF_VISIT_ERRORS_SIZE) {
+  while (strlen(kept) + MAX_KEPT_LINE + 2 > RF_CLIENT_ERRORS_SIZE) {
     const char *second = strchr(kept, '\n') + 1;
     memmove(kept, second, strlen(second) + 1);
   }
@@ -35,17 +35,17 @@ static void keep_line(char *kept, const char *line) {
 }
 
 static void take_line(rf_client_ear *ear) {
-  rf_visit *visit = ear->visit;
+  rf_client_run *run = ear->run;
   char *line = ear->line;
   line[ear->line_length] = '\0';
   ear->line_length = 0;
-  if (visit->closed_s == 0 && strstr(line, "riffle: closed") != NULL) visit->closed_s = rf_now_s();
-  bool matches = !visit->matched && ear->client->settings.fail_on[0] != '\0' &&
+  if (run->closed_s == 0 && strstr(line, "riffle: closed") != NULL) run->closed_s = rf_now_s();
+  bool matches = !run->matched && ear->client->settings.fail_on[0] != '\0' &&
                  regexec(&ear->client->fail_on, line, 0, NULL, 0) == 0;
   rf_server_redact(ear->server, line);
-  if (matches) RF_SET_TEXT(visit->match, line);
-  visit->matched |= matches;
-  keep_line(visit->errors, line);
+  if (matches) RF_SET_TEXT(run->match, line);
+  run->matched |= matches;
+  keep_line(run->errors, line);
 }
 
 static void make_room(rf_client_ear *ear) {

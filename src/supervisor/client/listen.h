@@ -2,12 +2,12 @@
 #ifndef RIFFLE_SUPERVISOR_CLIENT_LISTEN_H
 #define RIFFLE_SUPERVISOR_CLIENT_LISTEN_H
 
-#include "supervisor/client/visit.h"
+#include "supervisor/client/run.h"
 
 typedef struct {
   const rf_client *client;
   const rf_server *server;
-  rf_visit *visit;
+  rf_client_run *run;
   uint32_t chunk;  // where in the truth the next byte of output belongs
   size_t offset_bytes;
   char *line;  // of standard error, so far

@@ -1,4 +1,4 @@
-#include "supervisor/client/visit.h"
+#include "supervisor/client/run.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "supervisor/client/guard.h"
 #include "supervisor/client/listen.h"
-#include "supervisor/client/patience.h"
+#include "supervisor/client/silence.h"
 #include "supervisor/console.h"
 #include "supervisor/files.h"
 
@@ -17,7 +17,7 @@ enum { TICK_MS = 50, MAX_WRONG_BYTES = 16 << 20, ADDED_VARIABLES = 5 };
 static const double starved_after_s = 0.5;
 static const double retry_after_s = 1;
 
-// What the server's threads tell the visit's own.
+// What the server's threads tell the run's own.
 typedef struct {
   bool asked;
   bool told_to_wait;
@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
   const rf_client *client;
-  rf_visit *visit;  // its exchanges belong to the server until that stops
+  rf_client_run *run;  // its exchanges belong to the server until that stops
   rf_server *server;
   rf_guard guard;
   rf_client_ear ear;
@@ -36,11 +36,11 @@ typedef struct {
 
 static void note_exchange(void *context, const rf_exchange *exchange) {
   watch *w = context;
-  rf_visit *visit = w->visit;
+  rf_client_run *run = w->run;
   uint32_t max_attempts = w->client->settings.max_attempts;
   if (exchange->attempt > max_attempts + 1) return;
-  visit->exchanges = rf_grow(visit->exchanges, visit->exchange_count, sizeof *exchange);
-  visit->exchanges[visit->exchange_count++] = *exchange;
+  run->exchanges = rf_grow(run->exchanges, run->exchange_count, sizeof *exchange);
+  run->exchanges[run->exchange_count++] = *exchange;
   rf_lock(&w->lock);
   w->unread.asked = true;
   w->unread.told_to_wait |= exchange->fault.retry_after != RF_RETRY_AFTER_ABSENT;
@@ -83,7 +83,7 @@ static char **make_environment(const watch *w) {
   *next++ = rf_format("RIFFLE_TOKEN=%s", rf_server_token(w->server));
   *next++ = bypass_proxy("no_proxy", "NO_PROXY");
   *next++ = bypass_proxy("NO_PROXY", "no_proxy");
-  uint32_t close_after = w->visit->scene.close_after;
+  uint32_t close_after = w->run->scene.close_after;
   if (close_after > 0) *next = rf_format("RIFFLE_CLOSE_AFTER=%u", close_after);
   return made;
 }
@@ -97,78 +97,78 @@ static void drain(struct pollfd *source, rf_client_ear *ear,
   if (size == 0) source->fd = -1;
 }
 
-static rf_visit_end follow(watch *w, const atomic_bool *cancelled) {
-  rf_visit *visit = w->visit;
-  rf_patience patience = rf_patience_begin(w->guard.group, w->client->settings.timeout_ms / 1e3);
+static rf_client_end follow(watch *w, const atomic_bool *cancelled) {
+  rf_client_run *run = w->run;
+  rf_silence silence = rf_silence_begin(w->guard.group, w->client->settings.timeout_ms / 1e3);
   struct pollfd sources[] = {{.fd = w->guard.output, .events = POLLIN},
                              {.fd = w->guard.errors, .events = POLLIN}};
   for (double tick_s = rf_now_s(); sources[0].fd >= 0 || sources[1].fd >= 0;) {
-    size_t before_bytes = visit->output_bytes;
+    size_t before_bytes = run->output_bytes;
     if (poll(sources, 2, TICK_MS) > 0) {
       drain(&sources[0], &w->ear, rf_hear_output);
       drain(&sources[1], &w->ear, rf_hear_errors);
     }
-    visit->starved |= rf_now_s() - tick_s > starved_after_s;
+    run->starved |= rf_now_s() - tick_s > starved_after_s;
     tick_s = rf_now_s();
-    if (atomic_load(cancelled) || rf_interrupted()) return RF_VISIT_CANCELLED;
+    if (atomic_load(cancelled) || rf_interrupted()) return RF_CLIENT_CANCELLED;
     news read = read_news(w);
-    size_t wrong_bytes = visit->output_bytes - visit->right_bytes;
-    if (read.runaway || wrong_bytes > MAX_WRONG_BYTES) return RF_VISIT_RAN_AWAY;
+    size_t wrong_bytes = run->output_bytes - run->right_bytes;
+    if (read.runaway || wrong_bytes > MAX_WRONG_BYTES) return RF_CLIENT_RAN_AWAY;
     // Wrong output is no progress: it might never end.
-    bool wrote = visit->output_bytes > before_bytes && wrong_bytes == 0;
+    bool wrote = run->output_bytes > before_bytes && wrong_bytes == 0;
     if (read.asked || wrote || rf_server_is_stalling(w->server)) {
-      rf_patience_renew(&patience, read.told_to_wait ? retry_after_s : 0);
+      rf_silence_break(&silence, read.told_to_wait ? retry_after_s : 0);
     }
-    if (rf_patience_is_over(&patience)) return RF_VISIT_HUNG;
+    if (rf_silence_is_too_long(&silence)) return RF_CLIENT_HUNG;
   }
-  return RF_VISIT_ENDED;
+  return RF_CLIENT_ENDED;
 }
 
-static void give_up(rf_visit *visit, const char *what, const char *whom, const char *cause) {
-  visit->end = RF_VISIT_NOT_STARTED;
-  snprintf(visit->unjudged, sizeof visit->unjudged, "cannot %s %s: %s", what, whom, cause);
+static void give_up(rf_client_run *run, const char *what, const char *whom, const char *cause) {
+  run->end = RF_CLIENT_NOT_STARTED;
+  snprintf(run->unjudged, sizeof run->unjudged, "cannot %s %s: %s", what, whom, cause);
 }
 
 static void run_command(watch *w, const atomic_bool *cancelled) {
-  rf_visit *visit = w->visit;
+  rf_client_run *run = w->run;
   char *const *command = w->client->command;
   char **environment = make_environment(w);
-  visit->started_s = rf_now_s();
+  run->started_s = rf_now_s();
   if (rf_guard_start(&w->guard, command, environment)) {
-    w->ear = (rf_client_ear){.client = w->client, .server = w->server, .visit = visit};
-    visit->end = follow(w, cancelled);
+    w->ear = (rf_client_ear){.client = w->client, .server = w->server, .run = run};
+    run->end = follow(w, cancelled);
     rf_hear_end(&w->ear);
-    visit->ended_s = rf_now_s();
-    visit->wait_status = rf_guard_finish(&w->guard);
-    if (visit->wait_status < 0) give_up(visit, "follow", command[0], "its guard lost hold of it");
+    run->ended_s = rf_now_s();
+    run->wait_status = rf_guard_finish(&w->guard);
+    if (run->wait_status < 0) give_up(run, "follow", command[0], "its guard lost hold of it");
   } else {
-    give_up(visit, "run", command[0], strerror(errno));
+    give_up(run, "run", command[0], strerror(errno));
   }
   rf_free_list(environment);
 }
 
-rf_visit *rf_visit_run(const rf_client *client, const rf_scene *scene,
-                       const atomic_bool *cancelled) {
-  rf_visit *visit = rf_allocate(1, sizeof *visit);
-  visit->scene = *scene;
-  watch w = {.client = client, .visit = visit, .lock = RF_MUTEX_INIT};
+rf_client_run *rf_run_client(const rf_client *client, const rf_scene *scene,
+                             const atomic_bool *cancelled) {
+  rf_client_run *run = rf_allocate(1, sizeof *run);
+  run->scene = *scene;
+  watch w = {.client = client, .run = run, .lock = RF_MUTEX_INIT};
   rf_server_options options = rf_scene_server_options(scene, &client->settings);
   options.observe = note_exchange;
   options.context = &w;
   w.server = rf_server_start(&options);
   if (w.server == NULL) {
-    give_up(visit, "start", "the server", strerror(errno));
-    return visit;
+    give_up(run, "start", "the server", strerror(errno));
+    return run;
   }
   run_command(&w, cancelled);
   rf_server_stop(w.server);
-  if (visit->end != RF_VISIT_CANCELLED && visit->end != RF_VISIT_NOT_STARTED) {
-    rf_visit_judge(visit, client);
+  if (run->end != RF_CLIENT_CANCELLED && run->end != RF_CLIENT_NOT_STARTED) {
+    rf_judge_client(run, client);
   }
-  return visit;
+  return run;
 }
 
-void rf_visit_free(rf_visit *visit) {
-  if (visit != NULL) free(visit->exchanges);
-  free(visit);
+void rf_client_run_free(rf_client_run *run) {
+  if (run != NULL) free(run->exchanges);
+  free(run);
 }

@@ -1,12 +1,12 @@
 // One run of the command against one scenario: what was seen, and what that amounts to.
-#ifndef RIFFLE_SUPERVISOR_CLIENT_VISIT_H
-#define RIFFLE_SUPERVISOR_CLIENT_VISIT_H
+#ifndef RIFFLE_SUPERVISOR_CLIENT_RUN_H
+#define RIFFLE_SUPERVISOR_CLIENT_RUN_H
 
 #include <stdatomic.h>
 
 #include "supervisor/client/scene.h"
 
-enum { RF_VISIT_MAX_FINDINGS = 8, RF_VISIT_ERRORS_SIZE = 4096 };
+enum { RF_CLIENT_MAX_FINDINGS = 8, RF_CLIENT_ERRORS_SIZE = 4096 };
 
 typedef struct {
   char *const *command;
@@ -17,22 +17,22 @@ typedef struct {
 } rf_client;
 
 typedef enum {
-  RF_VISIT_CANCELLED,    // by riffle, before there was anything to judge
-  RF_VISIT_NOT_STARTED,  // `unjudged` says why
-  RF_VISIT_ENDED,        // by itself, with `wait_status`
-  RF_VISIT_HUNG,
-  RF_VISIT_RAN_AWAY,  // killed for endless requests or output
-} rf_visit_end;
+  RF_CLIENT_CANCELLED,    // by riffle, before there was anything to judge
+  RF_CLIENT_NOT_STARTED,  // `unjudged` says why
+  RF_CLIENT_ENDED,        // by itself, with `wait_status`
+  RF_CLIENT_HUNG,
+  RF_CLIENT_RAN_AWAY,  // killed for endless requests or output
+} rf_client_end;
 
 typedef struct {
   const char *rule;
   char message[RF_MESSAGE_SIZE];
   bool doubtful;  // a slow machine could explain it, so it counts only if it comes again
-} rf_visit_finding;
+} rf_client_finding;
 
 typedef struct {
   rf_scene scene;
-  rf_visit_end end;
+  rf_client_end end;
   int wait_status;
   double started_s;
   double closed_s;  // when riffle read that the command had closed its result, or 0
@@ -44,22 +44,22 @@ typedef struct {
   size_t output_bytes;
   size_t right_bytes;  // how much of the output is a prefix of the truth
   // The last lines of standard error, and the first that matched --fail-on, without secrets.
-  char errors[RF_VISIT_ERRORS_SIZE];
+  char errors[RF_CLIENT_ERRORS_SIZE];
   bool matched;
   char match[RF_MESSAGE_SIZE / 2];
 
   char unjudged[RF_MESSAGE_SIZE];  // empty if it could be judged
-  rf_visit_finding findings[RF_VISIT_MAX_FINDINGS];
+  rf_client_finding findings[RF_CLIENT_MAX_FINDINGS];
   uint32_t finding_count;
   uint32_t passed_over;  // findings that the filter did not want
-} rf_visit;
+} rf_client_run;
 
 // Runs and judges it. Any thread may set `cancelled`; an interrupt cancels it too.
-rf_visit *rf_visit_run(const rf_client *client, const rf_scene *scene,
-                       const atomic_bool *cancelled);
-void rf_visit_free(rf_visit *visit);
+rf_client_run *rf_run_client(const rf_client *client, const rf_scene *scene,
+                             const atomic_bool *cancelled);
+void rf_client_run_free(rf_client_run *run);
 
-void rf_visit_judge(rf_visit *visit, const rf_client *client);
-const rf_visit_finding *rf_visit_find(const rf_visit *visit, const char *rule);
+void rf_judge_client(rf_client_run *run, const rf_client *client);
+const rf_client_finding *rf_client_find(const rf_client_run *run, const char *rule);
 
 #endif

@@ -117,16 +117,7 @@ rf_scene rf_scene_of_case(const rf_case *read, const rf_client_settings *setting
   for (uint32_t i = 0; i < read->draw_count; i++) {
     rf_scene_draws_set(&given, read->draws[i].value, "%s", read->draws[i].name);
   }
-  rf_scene scene = rf_scene_named(&given, settings);
-  for (const rf_named_draw *each = read->draws; each < read->draws + read->draw_count; each++) {
-    const rf_named_draw *used = find(&scene.draws, each->name);
-    if (used == NULL && each->value != 0) {
-      rf_complain("note: the scenario has no use for the draw %s", each->name);
-    } else if (used != NULL && used->value != each->value) {
-      rf_complain("note: the draw %s is taken as %u", each->name, used->value);
-    }
-  }
-  return scene;
+  return rf_scene_named(&given, settings);
 }
 
 rf_server_options rf_scene_server_options(const rf_scene *scene,

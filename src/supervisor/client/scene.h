@@ -29,7 +29,6 @@ void rf_scene_draws_set_chunks(rf_scene_draws *draws, uint32_t chunk_count);
 rf_scene rf_scene_named(const rf_scene_draws *given, const rf_client_settings *settings);
 rf_scene rf_scene_seeded(const rf_scene_draws *given, const rf_client_settings *settings,
                          uint64_t seed);
-// It prints a note for each of the case's draws that has no effect as written.
 rf_scene rf_scene_of_case(const rf_case *read, const rf_client_settings *settings);
 
 // Run 1 has no fault. The next ones show each fault and shape in turn; the rest come from the seed.

@@ -7,11 +7,21 @@
 #include "supervisor/client/folder.h"
 #include "supervisor/client/scene.h"
 #include "supervisor/console.h"
+#include "supervisor/search/mismatch.h"
 
 enum { PLAIN_CHUNKS = 3, LINKS_A_PAGE_OF_FILES = 32, TICK_MS = 50 };
 
+static rf_scene scene_of_case(const rf_serving *serving) {
+  rf_scene scene = rf_scene_of_case(serving->read, &serving->settings);
+  const rf_case ran = {.draws = scene.draws.items, .draw_count = scene.draws.count};
+  char *lost = rf_first_lost_draw(&ran, serving->read);
+  if (lost != NULL) rf_complain("note: %s", lost);
+  free(lost);
+  return scene;
+}
+
 static rf_scene choose_scene(const rf_serving *serving, const rf_content *files, uint64_t seed) {
-  if (serving->read != NULL) return rf_scene_of_case(serving->read, &serving->settings);
+  if (serving->read != NULL) return scene_of_case(serving);
   rf_scene_draws given = {0};
   if (files != NULL) {
     uint32_t count = files->chunk_count;
@@ -46,9 +56,9 @@ static void announce(const rf_server *server, const rf_scene *scene, bool json) 
   fflush(stdout);
 }
 
-static rf_exit serve(const rf_serving *serving, const rf_content *files,
-                     const rf_options *options) {
-  rf_scene scene = choose_scene(serving, files, options->seed);
+static rf_exit serve(const rf_serving *serving, const rf_content *files, const rf_budget *budget,
+                     bool json) {
+  rf_scene scene = choose_scene(serving, files, budget->seed);
   double started_s = rf_now_s();
   rf_server_options server_options = rf_scene_server_options(&scene, &serving->settings);
   server_options.content = files;
@@ -62,19 +72,19 @@ static rf_exit serve(const rf_serving *serving, const rf_content *files,
   // A script may read the address and then close its end of the log.
   signal(SIGPIPE, SIG_IGN);
   rf_catch_interrupts();
-  announce(server, &scene, options->json);
-  while (!rf_interrupted() && (options->time_s < 0 || rf_now_s() - started_s < options->time_s)) {
+  announce(server, &scene, json);
+  while (!rf_interrupted() && (budget->time_s < 0 || rf_now_s() - started_s < budget->time_s)) {
     poll(NULL, 0, TICK_MS);
   }
   rf_server_stop(server);
   return RF_EXIT_CLEAN;
 }
 
-rf_exit rf_serve_alone(const rf_serving *serving, const rf_options *options) {
-  if (serving->chunks == NULL) return serve(serving, NULL, options);
+rf_exit rf_serve(const rf_serving *serving, const rf_budget *budget, bool json) {
+  if (serving->chunks == NULL) return serve(serving, NULL, budget, json);
   rf_content files;
   bool mapped = rf_content_map_folder(&files, serving->chunks);
-  rf_exit exit = mapped ? serve(serving, &files, options) : RF_EXIT_USAGE;
+  rf_exit exit = mapped ? serve(serving, &files, budget, json) : RF_EXIT_USAGE;
   rf_content_unmap(&files);
   return exit;
 }

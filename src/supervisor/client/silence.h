@@ -1,6 +1,6 @@
 // How long a command has been silent, less the time that a busy machine took from it.
-#ifndef RIFFLE_SUPERVISOR_CLIENT_PATIENCE_H
-#define RIFFLE_SUPERVISOR_CLIENT_PATIENCE_H
+#ifndef RIFFLE_SUPERVISOR_CLIENT_SILENCE_H
+#define RIFFLE_SUPERVISOR_CLIENT_SILENCE_H
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -12,11 +12,11 @@ typedef struct {
   double silent_s;
   double sampled_s;
   double cpu_s;  // at that sample; negative if there is none
-} rf_patience;
+} rf_silence;
 
-rf_patience rf_patience_begin(pid_t group, double limit_s);
+rf_silence rf_silence_begin(pid_t group, double limit_s);
 // At a sign of life. The next `excused_s` of silence is one that the server asked for.
-void rf_patience_renew(rf_patience *patience, double excused_s);
-bool rf_patience_is_over(rf_patience *patience);
+void rf_silence_break(rf_silence *silence, double excused_s);
+bool rf_silence_is_too_long(rf_silence *silence);
 
 #endif

@@ -96,8 +96,7 @@ static bool await_debugger(pid_t pid) {
 bool rf_debug(const char *gdb, const rf_target *target, rf_sanitizer sanitizer,
               const rf_case *debugged, uint32_t break_at) {
   rf_runner runner;
-  rf_runner_open(&runner, target, sanitizer, true);
-  runner.launch.gdb = gdb;
+  rf_runner_open(&runner, &(rf_launch){.target = target, .sanitizer = sanitizer, .gdb = gdb}, true);
   set_job(&runner.child, debugged, break_at);
   fflush(NULL);
   rf_child_submit(&runner.child, &runner.launch);

@@ -130,9 +130,8 @@ static const char *rule_of_summary(const char *summary) {
 static void end_with_summary(rf_shared *shared, const char *summary, const char *output) {
   const char *rule = rule_of_summary(summary);
   const char *cause = last_line_with(output, ": runtime error: ");
-  const char *line = strcmp(rule, "undefined-behavior") == 0 && cause != NULL
-                         ? cause
-                         : summary + strlen("SUMMARY: ");
+  const char *line =
+      rf_rule_is(rule, RF_NAMES_ITS_LINE) && cause != NULL ? cause : summary + strlen("SUMMARY: ");
   if (line_has(summary, ": ABRT")) {
     give_up_with(shared, rule, "%.*s", line_length(line), line);
   } else {

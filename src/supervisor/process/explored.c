@@ -1,10 +1,11 @@
-#include "supervisor/search/explored.h"
+#include "supervisor/process/explored.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/util.h"
+#include "supervisor/process/target.h"
 
 static bool read_number(const char **text, uint32_t *number) {
   size_t digits = strspn(*text, "0123456789");
@@ -37,9 +38,9 @@ void rf_bounds_add_all(rf_bounds *bounds, const char *text) {
   free(words);
 }
 
-bool rf_is_exhausted(const rf_result *result, const rf_bounds *bounds) {
-  return result->explored.bounds_done > bounds->preemptions && result->explored.long_runs == 0 &&
-         result->unjudged[0] == '\0';
+bool rf_is_exhausted(const rf_outcome *outcome, const rf_bounds *bounds) {
+  return outcome->explored.bounds_done > bounds->preemptions && outcome->explored.long_runs == 0 &&
+         outcome->unjudged[0] == '\0';
 }
 
 // A heading and a list, wrapped under it.
@@ -104,39 +105,39 @@ static json_t *describe_points(const rf_explored *explored) {
 
 // The number of bounds, from 0 up, that every build has finished with every run branched to its
 // end.
-static uint32_t count_exhausted_bounds(const rf_explored *explored, const rf_options *options) {
-  uint32_t workers = options->jobs * (uint32_t)__builtin_popcount(options->sanitizers);
+static uint32_t count_exhausted_bounds(const rf_explored *explored,
+                                       const rf_worker_settings *settings) {
+  uint32_t workers = settings->jobs * (uint32_t)__builtin_popcount(settings->sanitizers);
   return explored->workers == workers && explored->long_runs == 0 ? explored->bounds_done : 0;
 }
 
-static char *describe_shortfall(const rf_result *result, const rf_options *options) {
-  const rf_explored *explored = &result->explored;
+static char *describe_shortfall(const rf_outcome *outcome) {
+  const rf_explored *explored = &outcome->explored;
   if (explored->long_runs > 0) {
     return rf_format("%" PRIu64 " run%s too long to branch to the end: make the workload smaller",
                      explored->long_runs, explored->long_runs == 1 ? " was" : "s were");
   }
-  const char *cause = result->unjudged[0] != '\0' ? "it could not go on"
-                      : result->interrupted       ? "it was interrupted"
-                      : result->finding_count > 0 && !options->keep_going
-                          ? "it stopped at a finding"
-                          : "the budget ran out";
+  const char *cause = outcome->unjudged[0] != '\0'  ? "it could not go on"
+                      : outcome->interrupted        ? "it was interrupted"
+                      : outcome->stopped_at_finding ? "it stopped at a finding"
+                                                    : "the budget ran out";
   return rf_format("%s", cause);
 }
 
-// To stop at a finding is a whole answer. Any other shortfall leaves the result unjudged.
-static void report_shortfall(rf_result *result, const rf_options *options) {
-  char *shortfall = describe_shortfall(result, options);
-  rf_say("%s: NOT exhausted: %s.\n", result->target, shortfall);
-  if (result->unjudged[0] == '\0' && (result->finding_count == 0 || options->keep_going)) {
-    snprintf(result->unjudged, sizeof result->unjudged, "not exhausted: %s", shortfall);
+// To stop at a finding is a whole answer. Any other shortfall leaves the outcome unjudged.
+static void report_shortfall(rf_outcome *outcome) {
+  char *shortfall = describe_shortfall(outcome);
+  rf_say("%s: NOT exhausted: %s.\n", outcome->target, shortfall);
+  if (outcome->unjudged[0] == '\0' && !outcome->stopped_at_finding) {
+    snprintf(outcome->unjudged, sizeof outcome->unjudged, "not exhausted: %s", shortfall);
   }
   free(shortfall);
 }
 
-static void print_exhausted(const rf_result *result, const rf_bounds *bounds) {
-  const rf_explored *explored = &result->explored;
+static void print_exhausted(const rf_outcome *outcome, const rf_bounds *bounds) {
+  const rf_explored *explored = &outcome->explored;
   rf_say("%s: exhausted %" PRIu64 " scenario%s with every schedule of up to %u preemption%s%s.\n",
-         result->target, explored->scenarios, explored->scenarios == 1 ? "" : "s, each",
+         outcome->target, explored->scenarios, explored->scenarios == 1 ? "" : "s, each",
          explored->bounds_done - 1, rf_plural(explored->bounds_done - 1),
          bounds->reduce ? ", less those that --reduce takes to be equivalent" : "");
 }
@@ -154,22 +155,33 @@ static json_t *describe_builds(unsigned sanitizers) {
   return names;
 }
 
-void rf_describe_exploration(rf_result *result, const rf_options *options) {
-  const rf_bounds *bounds = &options->bounds;
-  rf_explored *explored = &result->explored;
-  explored->bounds_done = count_exhausted_bounds(explored, options);
-  bool is_exhausted = rf_is_exhausted(result, bounds);
+// A misspelt name would leave the draw that was meant at 0, and still say "exhausted".
+static rf_exit check_ranges(const rf_explored *explored, const rf_worker_settings *settings) {
+  for (uint32_t i = 0; i < settings->typed_ranges && explored->bounds_done > 0; i++) {
+    if ((explored->ranges_used >> i & 1) != 0) continue;
+    return rf_complain("--draw %s matched no draw of these scenarios",
+                       settings->bounds.ranges[i].pattern);
+  }
+  return RF_EXIT_CLEAN;
+}
+
+rf_exit rf_describe_exploration(rf_outcome *outcome, const rf_worker_settings *settings) {
+  const rf_bounds *bounds = &settings->bounds;
+  rf_explored *explored = &outcome->explored;
+  explored->bounds_done = count_exhausted_bounds(explored, settings);
+  bool is_exhausted = rf_is_exhausted(outcome, bounds);
   rf_say("\n");
-  if (!is_exhausted) report_shortfall(result, options);
-  if (explored->bounds_done > 0) print_exhausted(result, bounds);
-  rf_json_set(&result->more, "exhausted", json_boolean(is_exhausted));
-  rf_json_set(&result->more, "exhausted_preemptions",
+  if (!is_exhausted) report_shortfall(outcome);
+  if (explored->bounds_done > 0) print_exhausted(outcome, bounds);
+  rf_json_set(&outcome->more, "exhausted", json_boolean(is_exhausted));
+  rf_json_set(&outcome->more, "exhausted_preemptions",
               explored->bounds_done > 0 ? json_integer(explored->bounds_done - 1) : json_null());
-  rf_json_set(&result->more, "scenarios", json_integer((json_int_t)explored->scenarios));
-  rf_json_set(&result->more, "draws", describe_draws(explored));
-  rf_json_set(&result->more, "points", describe_points(explored));
-  rf_json_set(&result->more, "sanitizers", describe_builds(options->sanitizers));
-  rf_json_set(&result->more, "reduction", json_boolean(bounds->reduce));
+  rf_json_set(&outcome->more, "scenarios", json_integer((json_int_t)explored->scenarios));
+  rf_json_set(&outcome->more, "draws", describe_draws(explored));
+  rf_json_set(&outcome->more, "points", describe_points(explored));
+  rf_json_set(&outcome->more, "sanitizers", describe_builds(settings->sanitizers));
+  rf_json_set(&outcome->more, "reduction", json_boolean(bounds->reduce));
   rf_say("  %-12san early timer or a spurious wakeup counts as one; which waiter wakes is free\n",
          "preemptions");
+  return check_ranges(explored, settings);
 }

@@ -4,13 +4,14 @@
 #include "base/util.h"
 #include "supervisor/files.h"
 
-static char *seed_corpus(const rf_target *target, const rf_options *options) {
-  if (options->corpus == NULL) return rf_format("%s/corpus", target->folder);
+static char *seed_corpus(const rf_target *target, const rf_worker_settings *settings) {
+  if (settings->corpus == NULL) return rf_format("%s/corpus", target->folder);
   const char *name = target->planted_in[0] != '\0' ? target->planted_in : target->name;
-  return rf_format("%s/%s", options->corpus, name);
+  return rf_format("%s/%s", settings->corpus, name);
 }
 
-char **rf_libfuzzer_arguments(const rf_target *target, const rf_options *options, uint64_t seed) {
+char **rf_libfuzzer_arguments(const rf_target *target, const rf_worker_settings *settings,
+                              uint64_t seed) {
   // The supervisor watches the time, names crashes and saves cases, so libFuzzer does none of it.
   static const char *const fixed[] = {"-timeout=0",
                                       "-detect_leaks=0",
@@ -35,10 +36,10 @@ char **rf_libfuzzer_arguments(const rf_target *target, const rf_options *options
   words[count++] = rf_format("-seed=%u", (unsigned)(seed % 0x7ffffffe) + 1);  // 0 means any
   words[count++] = rf_format("-max_len=%d", target->is_parser ? 8192 : 16384);
   // libFuzzer writes to the first folder that it is given, and reads them all.
-  if (options->fresh) return words;
+  if (settings->fresh) return words;
   words[count++] =
-      rf_format("%s%s/%s/corpus", options->out[0] == '-' ? "./" : "", options->out, target->name);
-  char *seeds = seed_corpus(target, options);
+      rf_format("%s%s/%s/corpus", settings->out[0] == '-' ? "./" : "", settings->out, target->name);
+  char *seeds = seed_corpus(target, settings);
   if (rf_is_folder(seeds)) {
     words[count] = seeds;
   } else {

@@ -55,7 +55,7 @@ void rf_watchdog_tick(rf_watchdog *watchdog, pid_t process, uint64_t progress) {
 
 #define CALL(name) {SYS_##name, #name}
 
-static void note_call(const char *line, void *result) {
+static void note_call(const char *line, void *outcome) {
   static const struct {
     long number;
     const char *name;
@@ -69,7 +69,7 @@ static void note_call(const char *line, void *result) {
   char *end = NULL;
   long number = strtol(line, &end, 10);
   for (size_t i = 0; i < RF_COUNT(calls) && end != line; i++) {
-    if (calls[i].number == number) *(const char **)result = calls[i].name;
+    if (calls[i].number == number) *(const char **)outcome = calls[i].name;
   }
 }
 

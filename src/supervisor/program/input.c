@@ -23,8 +23,11 @@ static bool complain(const char *cause) {
 static bool reads_input(const rf_target *target, int empty) {
   if (futimens(empty, (struct timespec[]){{0}, {.tv_nsec = UTIME_OMIT}}) != 0) return true;
   rf_runner runner;
-  rf_runner_open(&runner, target, rf_first_sanitizer(target->sanitizers), false);
-  rf_run_case(&runner, &(rf_case){.scheduled = true, .fair_from = 1});
+  const rf_launch launch = {.target = target, .sanitizer = rf_first_sanitizer(target->sanitizers)};
+  rf_runner_open(&runner, &launch, false);
+  runner.job->kind = RF_JOB_CASE;
+  rf_child_give(&runner.child, &(rf_case){.scheduled = true, .fair_from = 1});
+  rf_run_job(&runner);
   rf_runner_close(&runner);
   struct stat status;
   return fstat(empty, &status) != 0 || status.st_atim.tv_sec != 0;

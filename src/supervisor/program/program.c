@@ -8,7 +8,6 @@
 #include "base/memory.h"
 #include "base/util.h"
 #include "supervisor/files.h"
-#include "supervisor/process/runner.h"
 #include "supervisor/program/binary.h"
 #include "supervisor/program/input.h"
 
@@ -43,8 +42,8 @@ static rf_exit refuse(const char *path, const char *cause) {
 static rf_whole_program program;
 static rf_target target = {.program = &program, .explore = "scheduler.spins=1"};
 
-rf_exit rf_choose_program_without_input(char *const *words, rf_options *options) {
-  if (options->target != NULL) return rf_complain("give --target or a program, not both");
+rf_exit rf_choose_program_without_input(char *const *words, const rf_target **chosen) {
+  if (*chosen != NULL) return rf_complain("give --target or a program, not both");
   free(program.path);
   free(program.runtime);
   program = (rf_whole_program){.words = words, .path = locate(words[0]), .input = -1};
@@ -56,35 +55,13 @@ rf_exit rf_choose_program_without_input(char *const *words, rf_options *options)
   if (access(program.runtime, R_OK) != 0) return refuse(program.runtime, "is missing");
 
   name_after(&target, program.path);
-  options->sanitizers = target.sanitizers = 1U << sanitizer;
-  options->target = &target;
-  options->has_backend = true;
-  options->backend = RF_BACKEND_THREADS;
+  target.sanitizers = 1U << sanitizer;
+  *chosen = &target;
   return RF_EXIT_CLEAN;
 }
 
-rf_exit rf_choose_program(char *const *words, rf_options *options) {
-  rf_exit exit = rf_choose_program_without_input(words, options);
+rf_exit rf_choose_program(char *const *words, const rf_target **chosen) {
+  rf_exit exit = rf_choose_program_without_input(words, chosen);
   if (exit != RF_EXIT_CLEAN) return exit;
   return rf_take_standard_input(&target, &program) ? RF_EXIT_CLEAN : RF_EXIT_USAGE;
-}
-
-void rf_note_constant_failure(const rf_target *failed, const char *rule) {
-  enum { SCHEDULES = 20 };
-  const double budget_s = 2;
-  rf_runner runner;
-  rf_runner_open(&runner, failed, rf_first_sanitizer(failed->sanitizers), false);
-  runner.deadline_s = rf_now_s() + budget_s;
-  runner.job->backend = RF_BACKEND_THREADS;
-  int failures = 0;
-  while (failures < SCHEDULES &&
-         rf_record_find(rf_run_scenario(&runner, &(rf_case){0}, RF_JOB_SEEDS, 1), rule) != NULL) {
-    failures++;
-  }
-  rf_runner_close(&runner);
-  if (failures < SCHEDULES) return;
-  rf_say(
-      "%s: %d other schedules all failed too, so this may not depend on the schedule. "
-      "Does it pass without riffle?\n",
-      failed->name, SCHEDULES);
 }

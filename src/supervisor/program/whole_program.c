@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/util.h"
 #include "protocol/preload.h"
 #include "supervisor/console.h"
 #include "supervisor/files.h"
@@ -85,19 +86,13 @@ static char *input_file(const rf_whole_program *program, const char *case_path) 
   return path;
 }
 
-static void append_word(char **text, const char *before, const char *word) {
-  char *quoted = rf_shell_quote(word);
-  char *longer = rf_format("%s%s%s", *text, before, quoted);
-  free(quoted);
-  free(*text);
-  *text = longer;
-}
-
 char *rf_program_replay_words(const rf_whole_program *program, const char *case_path) {
-  char *text = rf_format("--");
-  for (char *const *word = program->words; *word != NULL; word++) append_word(&text, " ", *word);
   char *input = input_file(program, case_path);
-  if (input != NULL) append_word(&text, " < ", input);
+  char *parts[] = {rf_shell_quote(case_path), rf_shell_words((const char *const *)program->words),
+                   rf_shell_quote(input != NULL ? input : "")};
+  char *text = input != NULL ? rf_format("%s -- %s < %s", parts[0], parts[1], parts[2])
+                             : rf_format("%s -- %s", parts[0], parts[1]);
+  for (size_t i = 0; i < RF_COUNT(parts); i++) free(parts[i]);
   free(input);
   return text;
 }

@@ -15,8 +15,8 @@ typedef struct {
 // In a new worker: sets up its input and environment and runs the program. Returns on failure.
 void rf_become_program(const rf_whole_program *program);
 
-// What follows a case's path in the command that replays it, for the caller to free. An input that
-// no file holds is first saved beside the case.
+// What follows `riffle replay` for the case, for the caller to free. An input that no file holds is
+// first saved beside the case.
 char *rf_program_replay_words(const rf_whole_program *program, const char *case_path);
 
 // The last lines of what a run printed, for the caller to free; or NULL if it printed nothing.

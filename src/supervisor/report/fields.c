@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "supervisor/result.h"
+#include "supervisor/outcome.h"
 
 const char *rf_field_text(const json_t *object, const char *key) {
   const char *text = json_string_value(json_object_get(object, key));

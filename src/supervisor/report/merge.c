@@ -65,10 +65,12 @@ static json_t *replay_command(const json_t *search, const char *case_path) {
   // A result folder, like a case, never says what program to run.
   bool is_program = strncmp(rf_field_text(search, "subject"), RF_PROGRAM_SUBJECT,
                             strlen(RF_PROGRAM_SUBJECT)) == 0;
-  char *command =
-      rf_field_is(search, "target_path", "")
-          ? rf_format("%s replay %s%s", program, path, is_program ? " -- PROGRAM ARGS" : "")
-          : rf_format("%s replay --target %s %s", program, target, path);
+  const char *rest = rf_field_is(search, "command", "client") ? " -- COMMAND"
+                     : is_program                             ? " -- PROGRAM ARGS"
+                                                              : "";
+  char *command = rf_field_is(search, "target_path", "")
+                      ? rf_format("%s replay %s%s", program, path, rest)
+                      : rf_format("%s replay --target %s %s", program, target, path);
   json_t *text = rf_json_text(command);
   free(command);
   free(path);

@@ -62,17 +62,11 @@ bool rf_is_superseded(const char *path) {
   return exists;
 }
 
-char *rf_command_to_replay(const rf_target *target, const char *case_path) {
+char *rf_command_to_replay(const rf_executor *executor, const char *case_path) {
   char *program = rf_shell_quote(rf_program());
-  char *path = rf_shell_quote(case_path);
-  char *mention = target->mention != NULL ? rf_shell_quote(target->mention) : NULL;
-  char *rest = target->program != NULL ? rf_program_replay_words(target->program, case_path) : NULL;
-  char *command = mention != NULL ? rf_format("%s replay --target %s %s", program, mention, path)
-                  : rest != NULL  ? rf_format("%s replay %s %s", program, path, rest)
-                                  : rf_format("%s replay %s", program, path);
+  char *rest = executor->calls->replay_words(executor, case_path);
+  char *command = rf_format("%s replay %s", program, rest);
   free(program);
-  free(path);
-  free(mention);
   free(rest);
   return command;
 }

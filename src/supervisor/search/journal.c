@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "supervisor/files.h"
 
 struct rf_journal {
   char *path;
@@ -63,23 +64,25 @@ static void append(rf_journal *journal, const char *kind, json_t *keys) {
   json_decref(keys);
 }
 
-static json_t *common_keys(const char *command, const rf_options *options) {
+static json_t *common_keys(const char *command, uint64_t seed) {
   struct timespec now;
   clock_gettime(CLOCK_REALTIME, &now);
   cpu_set_t cores;
   int core_count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 0;
-  json_t *keys = json_pack("{s:o,s:s,s:I,s:i}", "id",
-                           json_sprintf("%lx-%lx-%x", now.tv_sec, now.tv_nsec, getpid()), "command",
-                           command, "seed", (json_int_t)options->seed, "cores", core_count);
-  if (options->threads != 0) rf_json_set(&keys, "threads", json_integer(options->threads));
-  return keys;
+  return json_pack("{s:o,s:s,s:I,s:i}", "id",
+                   json_sprintf("%lx-%lx-%x", now.tv_sec, now.tv_nsec, getpid()), "command",
+                   command, "seed", (json_int_t)seed, "cores", core_count);
 }
 
-rf_journal *rf_journal_open(const char *command, const rf_options *options) {
+rf_journal *rf_journal_open(const char *command, const char *folder, uint64_t seed) {
+  if (!rf_make_folders(folder) || access(folder, W_OK) != 0) {
+    rf_complain("cannot write to the folder %s: %s", folder, strerror(errno));
+    return NULL;
+  }
   rf_journal *journal = rf_allocate(1, sizeof *journal);
-  journal->path = rf_format("%s/" RF_JOURNAL_NAME, options->out);
-  journal->out_length = strlen(options->out);
-  journal->common = common_keys(command, options);
+  journal->path = rf_format("%s/" RF_JOURNAL_NAME, folder);
+  journal->out_length = strlen(folder);
+  journal->common = common_keys(command, seed);
   journal->file = open(journal->path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
   if (journal->file < 0) note_loss(journal);
   append(journal, "begin", json_pack("{s:i}", "version", RF_JOURNAL_VERSION));
@@ -94,17 +97,17 @@ static void make_portable(const rf_journal *journal, json_t *finding, const char
   json_object_set_new(finding, "case", rf_json_text(case_path + journal->out_length + 1));
 }
 
-void rf_journal_add(rf_journal *journal, const rf_target *target, const rf_result *result) {
+void rf_journal_add(rf_journal *journal, const rf_executor *executor, const rf_outcome *outcome) {
   if (journal == NULL) return;
-  json_t *keys = rf_result_json(result);
-  for (uint32_t i = 0; i < result->finding_count; i++) {
+  json_t *keys = rf_outcome_json(outcome);
+  for (uint32_t i = 0; i < outcome->finding_count; i++) {
     json_t *finding = json_array_get(json_object_get(keys, "findings"), i);
-    make_portable(journal, finding, result->findings[i].case_path);
+    make_portable(journal, finding, outcome->findings[i].case_path);
   }
-  if (target->commit[0] != '\0') rf_json_set(&keys, "commit", rf_json_text(target->commit));
-  if (target->mention != NULL) rf_json_set(&keys, "target_path", rf_json_text(target->mention));
-  if (rf_result_interleavings(result) > 0) {
-    rf_json_set(&keys, "sketch", sketch_json(&result->interleavings));
+  if (executor->commit[0] != '\0') rf_json_set(&keys, "commit", rf_json_text(executor->commit));
+  if (executor->mention != NULL) rf_json_set(&keys, "target_path", rf_json_text(executor->mention));
+  if (rf_outcome_interleavings(outcome) > 0) {
+    rf_json_set(&keys, "sketch", sketch_json(&outcome->interleavings));
   }
   append(journal, "result", keys);
 }

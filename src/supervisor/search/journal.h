@@ -3,16 +3,17 @@
 #ifndef RIFFLE_SUPERVISOR_SEARCH_JOURNAL_H
 #define RIFFLE_SUPERVISOR_SEARCH_JOURNAL_H
 
-#include "supervisor/options.h"
-#include "supervisor/result.h"
+#include "supervisor/executor.h"
+#include "supervisor/search/output.h"
 
 #define RF_JOURNAL_NAME "results.jsonl"
 enum { RF_JOURNAL_VERSION = 1 };
 
-// Records that `command` has begun. If a record cannot be written, it complains once and goes on.
-rf_journal *rf_journal_open(const char *command, const rf_options *options);
+// Makes the folder, or complains and gives NULL, and records that `command` has begun. If a record
+// cannot be written, it complains once and goes on.
+rf_journal *rf_journal_open(const char *command, const char *folder, uint64_t seed);
 // Records the target's result so far, in place of any earlier one. `journal` may be NULL.
-void rf_journal_add(rf_journal *journal, const rf_target *target, const rf_result *result);
+void rf_journal_add(rf_journal *journal, const rf_executor *executor, const rf_outcome *outcome);
 // Records the end, unless the command was interrupted. Returns false if any record was lost.
 bool rf_journal_close(rf_journal *journal);
 

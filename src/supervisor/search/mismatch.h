@@ -4,17 +4,14 @@
 
 #include <jansson.h>
 
-#include "supervisor/process/runner.h"
+#include "protocol/case.h"
 
-// The step at which the run left the case's course, or 0. A run that a finding stopped sooner, on
-// course, has not diverged.
-uint32_t rf_divergence(const rf_record *record, const rf_case *replayed);
+// A JSON array with a phrase for each difference in target, commit, sanitizer, subject and draws.
+json_t *rf_mismatches(const rf_case *ran, const rf_case *replayed);
 
-// After the runner has run the case: a JSON array with a phrase for each difference in target,
-// commit, sanitizer, subject and draws.
-json_t *rf_mismatches(const rf_runner *runner, const rf_case *replayed);
-
-// Says which of the case's draws the run could not make, for the caller to free; or NULL.
-char *rf_first_lost_draw(const rf_record *record, const rf_case *replayed);
+// Whether it is the scenario's. The scheduler makes its own draws only in a run that needs them.
+bool rf_is_own_draw(const rf_named_draw *draw);
+// Says which of the case's own draws the run could not make, for the caller to free; or NULL.
+char *rf_first_lost_draw(const rf_case *ran, const rf_case *replayed);
 
 #endif

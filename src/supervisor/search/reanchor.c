@@ -63,23 +63,24 @@ static bool move_next(fitting *work, const rf_route *route) {
   return false;
 }
 
-rf_case rf_reanchor(rf_runner *runner, const rf_case *recorded) {
+rf_case rf_reanchor(rf_executor *executor, const rf_case *recorded, double deadline_s,
+                    rf_evidence *last) {
   fitting work = {.recorded = recorded, .moved = rf_case_copy(recorded)};
   work.moved.loose = true;
   // A livelock is judged in the fair phase, and wants it soon. Others may need more steps before
   // it.
   if (recorded->fair_from < RF_DEFAULT_FAIR_FROM)
     work.moved.fair_from = 2 * recorded->fair_from + 500;
-  const rf_symbols symbols = rf_symbols_of(&runner->child);
+  const rf_order order = {
+      .kind = RF_FOLLOW, .manner = RF_TRACED, .wants_route = true, .deadline_s = deadline_s};
   bool goes_on = recorded->anchors != NULL;
-  for (int runs = 0; goes_on && runs < MOST_RUNS; runs++) {
+  for (uint64_t runs = 1; goes_on && runs <= MOST_RUNS; runs++) {
     rf_case tried = work.moved;
     if (work.is_cautious) tried.decision_count = work.settled;
-    const rf_record *record = rf_run_case(runner, &tried);
-    if (record->finding_count > 0 || record->state == RF_RECORD_UNJUDGED) break;
-    rf_route *route = rf_route_make(&symbols, &record->log);
-    goes_on = renumber_threads(&work, route) || move_next(&work, route);
-    rf_route_free(route);
+    rf_execute(executor, &tried, order, last);
+    last->runs = runs;
+    if (last->witness_count > 0 || last->unjudged[0] != '\0') break;
+    goes_on = renumber_threads(&work, last->route) || move_next(&work, last->route);
   }
   return work.moved;
 }

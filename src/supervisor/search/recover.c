@@ -1,73 +1,73 @@
 #include "supervisor/search/recover.h"
 
-#include <math.h>
-
 #include "base/util.h"
+#include "supervisor/search/confirm.h"
+#include "supervisor/search/finder.h"
 #include "supervisor/search/nearby.h"
-#include "supervisor/search/probe.h"
 #include "supervisor/search/reanchor.h"
-#include "supervisor/search/settle.h"
 
 enum { USUAL_SCHEDULES = 2000, MOST_SCHEDULES = 100000, ANY_EFFORT = 1000 };
 static const double search_s = 60;
 
 typedef struct {
-  rf_runner *runner;
-  const rf_options *options;
+  rf_executor *executor;
+  uint64_t runs;
   bool shrinks;
   rf_case centre;
   rf_recovery outcome;
 } recovering;
 
-// On fibers the usual schedules take a moment, so a failure gets a shrink's worth of work more.
-static bool search(const recovering *work, rf_probe *probe, rf_witness *witness) {
+// By a shortcut the usual schedules take a moment, so a failure gets a shrink's worth of work more.
+static bool search(const recovering *work, rf_finder *finder, rf_witness *witness) {
   const rf_case *centre = &work->centre;
-  bool is_limited = work->options->runs != RF_NO_RUN_LIMIT;
-  uint64_t runs = is_limited ? work->options->runs : USUAL_SCHEDULES;
-  if (rf_search_nearby(&probe->oracle, centre, runs / 2, witness)) return true;
-  uint64_t made = rf_probe_runs(probe);
-  if (made < runs && rf_probe_schedules(probe, centre, runs - made, witness)) return true;
-  if (is_limited || centre->rule[0] == '\0' || probe->runner.job->backend != RF_BACKEND_FIBERS) {
-    return false;
+  bool is_limited = work->runs != RF_NO_RUN_LIMIT;
+  uint64_t runs = is_limited ? work->runs : USUAL_SCHEDULES;
+  if (rf_search_nearby(&finder->oracle, centre, runs / 2, witness)) return true;
+  if (finder->runs < runs && rf_finder_schedules(finder, centre, runs - finder->runs, witness)) {
+    return true;
   }
-  rf_probe_allow(probe, 1);
-  return rf_probe_schedules(probe, centre, MOST_SCHEDULES - runs, witness);
+  if (is_limited || centre->rule[0] == '\0' || !work->executor->takes_shortcuts) return false;
+  rf_finder_allow(finder, 1);
+  return rf_finder_schedules(finder, centre, MOST_SCHEDULES - runs, witness);
 }
 
-static bool find_witness(recovering *work, rf_backend_kind backend, rf_witness *witness) {
-  rf_probe probe;
-  rf_probe_open(&probe, &work->runner->launch, backend, ANY_EFFORT, search_s);
-  probe.runner.job->filter = work->options->filter;
-  bool found = search(work, &probe, witness);
-  const rf_record *last = &probe.runner.child.shared->record;
-  if (!found && last->state == RF_RECORD_UNJUDGED && rf_now_s() < probe.runner.deadline_s) {
-    RF_SET_TEXT(work->outcome.unjudged, last->reason);
+static bool find_witness(recovering *work, rf_witness *witness) {
+  rf_finder finder;
+  rf_finder_open(&finder, work->executor, ANY_EFFORT, search_s);
+  bool found = search(work, &finder, witness);
+  if (!found && rf_now_s() < finder.deadline_s) {
+    RF_SET_TEXT(work->outcome.unjudged, finder.last.unjudged);
   }
-  work->outcome.searched += rf_probe_runs(&probe);
-  rf_probe_close(&probe);
+  work->outcome.searched += finder.runs;
+  rf_finder_close(&finder);
   return found;
 }
 
-static const rf_finding *confirm(recovering *work, rf_backend_kind backend, rf_witness *witness) {
-  rf_witness shrunk = {rf_case_copy(&witness->found), witness->steps};
-  bool gained = work->shrinks && rf_shrink_witness(&work->runner->launch, backend, -1, &shrunk);
-  const rf_finding *finding = gained ? rf_confirm(work->runner, &shrunk.found) : NULL;
-  rf_case_free(&shrunk.found);
-  return finding != NULL ? finding : rf_confirm(work->runner, &witness->found);
+static bool confirm(const recovering *work, rf_witness *witness) {
+  char unjudged[RF_MESSAGE_SIZE];
+  rf_witness shrunk = rf_witness_copy(witness);
+  bool holds = work->shrinks && rf_shrink_witness(work->executor, -1, &shrunk) &&
+               rf_confirm(work->executor, &shrunk, unjudged);
+  rf_witness_free(holds ? witness : &shrunk);
+  if (holds) *witness = shrunk;
+  return holds || rf_confirm(work->executor, witness, unjudged);
 }
 
-static void search_on(recovering *work, rf_backend_kind backend) {
-  rf_witness witness;
-  if (!find_witness(work, backend, &witness)) return;
+static void search_widely(recovering *work) {
   rf_recovery *outcome = &work->outcome;
-  outcome->finding = confirm(work, backend, &witness);
-  if (outcome->finding == NULL && backend == RF_BACKEND_THREADS) {
-    snprintf(outcome->unjudged, sizeof outcome->unjudged,
-             "a schedule of its scenario broke %s once, but not again", witness.found.rule);
+  while (find_witness(work, &outcome->witness)) {
+    bool took_shortcut = outcome->witness.took_shortcut;
+    outcome->has_failed = confirm(work, &outcome->witness);
+    if (outcome->has_failed) return;
+    if (!took_shortcut) {
+      snprintf(outcome->unjudged, sizeof outcome->unjudged,
+               "a schedule of its scenario broke %s once, but not again",
+               outcome->witness.found.rule);
+      return;
+    }
+    rf_witness_free(&outcome->witness);
+    work->executor->takes_shortcuts = false;
   }
-  rf_case_free(&witness.found);
-  if (outcome->finding == NULL && backend != RF_BACKEND_THREADS)
-    search_on(work, RF_BACKEND_THREADS);
 }
 
 static bool fires_a_timer(const rf_case *recorded) {
@@ -77,26 +77,24 @@ static bool fires_a_timer(const rf_case *recorded) {
   return false;
 }
 
-rf_recovery rf_recover(rf_runner *runner, const rf_case *recorded, const rf_options *options,
+rf_recovery rf_recover(rf_executor *executor, const rf_case *recorded, uint64_t runs,
                        bool shrinks) {
-  const rf_shared *shared = runner->child.shared;
-  uint64_t runs_before = shared->tally.runs;
-  runner->deadline_s = rf_now_s() + search_s;
-  recovering work = {.runner = runner,
-                     .options = options,
-                     .shrinks = shrinks,
-                     .centre = rf_reanchor(runner, recorded)};
-  runner->deadline_s = INFINITY;
-  work.outcome.anchor_runs = shared->tally.runs - runs_before;
+  recovering work = {.executor = executor, .runs = runs, .shrinks = shrinks};
+  rf_evidence last = {0};
+  work.centre = rf_reanchor(executor, recorded, rf_now_s() + search_s, &last);
+  work.outcome.anchor_runs = last.runs;
   // A case that needed no delay is no reason to hold the subject to its deadlines for ever.
   if (recorded->max_delay_ms == RF_ANY_DELAY && !fires_a_timer(recorded)) {
     work.centre.max_delay_ms = 0;
   }
-  if (shared->record.finding_count > 0) {
-    work.outcome.finding = rf_gravest_form(&shared->record, &shared->record.findings[0]);
+  rf_witness *witness = rf_witness_for(&last, recorded);
+  work.outcome.has_failed = witness != NULL;
+  if (witness != NULL) {
+    work.outcome.witness = rf_witness_move(witness);
   } else {
-    search_on(&work, options->has_backend ? options->backend : RF_BACKEND_FIBERS);
+    search_widely(&work);
   }
+  rf_evidence_clear(&last);
   rf_case_free(&work.centre);
   return work.outcome;
 }

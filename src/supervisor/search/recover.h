@@ -3,18 +3,18 @@
 #ifndef RIFFLE_SUPERVISOR_SEARCH_RECOVER_H
 #define RIFFLE_SUPERVISOR_SEARCH_RECOVER_H
 
-#include "supervisor/options.h"
-#include "supervisor/process/runner.h"
+#include "supervisor/executor.h"
 
 typedef struct {
-  const rf_finding *finding;  // in the runner's record, of a traced run; or NULL
+  bool has_failed;
+  rf_witness witness;  // of a traced run, for the caller to free
   uint64_t anchor_runs;
   uint64_t searched;  // schedules, after those
   char unjudged[RF_MESSAGE_SIZE];
 } rf_recovery;
 
-// With `shrinks`, what a search finds is made smaller, since a random schedule is hard to read.
-rf_recovery rf_recover(rf_runner *runner, const rf_case *recorded, const rf_options *options,
-                       bool shrinks);
+// `runs` may be RF_NO_RUN_LIMIT for the usual number. With `shrinks`, what a search finds is made
+// smaller, since a random schedule is hard to read.
+rf_recovery rf_recover(rf_executor *executor, const rf_case *recorded, uint64_t runs, bool shrinks);
 
 #endif

@@ -1,13 +1,16 @@
-// Searching one target for findings, with as many workers as the options ask for.
+// Searching subjects for findings, which are saved and shown as they come.
 #ifndef RIFFLE_SUPERVISOR_SEARCH_SEARCH_H
 #define RIFFLE_SUPERVISOR_SEARCH_SEARCH_H
 
-#include "supervisor/options.h"
-#include "supervisor/result.h"
+#include "supervisor/executor.h"
+#include "supervisor/search/output.h"
 
-// Shares the options' time and runs among the target's sanitizers. One of the two must be given.
-// Findings are saved and printed as they come. The caller frees `*result`.
-void rf_search(const rf_target *target, rf_job_kind kind, const rf_options *options,
-               rf_result *result);
+// Shares the budget, which must limit time or runs, among the builds. The caller frees `*outcome`.
+void rf_search(const rf_builds *builds, const rf_budget *budget, const rf_output *output,
+               rf_outcome *outcome);
+
+// A whole command: shares the time among the subjects, keeps the journal, and ends with a table.
+rf_exit rf_search_all(const char *command, const rf_builds *subjects, size_t count,
+                      rf_budget budget, rf_output output);
 
 #endif

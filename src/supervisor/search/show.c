@@ -3,14 +3,12 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "supervisor/process/diagnose.h"
-#include "supervisor/process/runner.h"
 #include "supervisor/timeline/page.h"
 
-enum { TEXT_WIDTH = 98, MAX_REPORT_LINES = 60 };
+enum { TEXT_WIDTH = 98 };
 
 void rf_say_wrapped(const char *text) {
-  while (*text != '\0') {
+  while (text != NULL && *text != '\0') {
     size_t length = strcspn(text, "\n");
     if (length > TEXT_WIDTH) {
       const char *space = memrchr(text, ' ', TEXT_WIDTH + 1);
@@ -19,20 +17,6 @@ void rf_say_wrapped(const char *text) {
     rf_say("  %.*s\n", (int)length, text);
     text += length + strspn(text + length, " \n");
   }
-}
-
-// The sanitizer's report up to its summary, for the caller to free; or NULL.
-static char *cut_report(const char *output) {
-  const char *start = rf_find_report(output);
-  if (start == NULL) return NULL;
-  const char *end = start;
-  for (int lines = 0; *end != '\0' && lines < MAX_REPORT_LINES; lines++) {
-    bool is_last = strncmp(end, "SUMMARY: ", 9) == 0;
-    end += strcspn(end, "\n");
-    end += *end == '\n';
-    if (is_last) break;
-  }
-  return rf_format("%.*s", (int)(end - start), start);
 }
 
 static void say_report(const char *report) {
@@ -48,7 +32,7 @@ static void say_failure(const rf_page_failure *failure, const char *replay) {
   rf_say("%sFAIL%s %s: %s (%s)\n", rf_paint(RF_RED), rf_paint(RF_PLAIN), failure->target,
          failure->rule, failure->origin);
   rf_say_wrapped(failure->message);
-  if (failure->note != NULL) rf_say_wrapped(failure->note);
+  rf_say_wrapped(failure->note);
   if (failure->timeline != NULL && failure->timeline->row_count > 0) {
     rf_say("\n");
     rf_timeline_print(failure->timeline, rf_paint(RF_PLAIN)[0] != '\0', rf_text());
@@ -71,68 +55,29 @@ static void add_to_json(const rf_timeline *timeline, rf_reported *reported) {
   }
 }
 
-static char *describe_delay(const rf_timeline *timeline, const rf_delay *delay) {
-  char time[32];
-  rf_format_time(delay->held_ns, time, sizeof time);
-  return rf_format("A timer fired while %s was held up for %s, though it could have run.",
-                   timeline->names[delay->thread], time);
-}
-
-// Adds to the showing's own note, for the caller to free.
-static char *note_with_delay(const rf_showing *showing, const rf_timeline *timeline,
-                             rf_reported *reported) {
-  const char *note = showing->note;
-  const rf_delay *delay = timeline != NULL ? &showing->finding->mark.delay : NULL;
-  if (delay == NULL || delay->held_ns == 0) return note != NULL ? rf_format("%s", note) : NULL;
-  rf_json_set(&reported->more, "delay",
-              json_pack("{s:o,s:f}", "thread", rf_json_text(timeline->names[delay->thread]),
-                        "seconds", (double)delay->held_ns / 1e9));
-  char *sentence = describe_delay(timeline, delay);
-  char *both = rf_format("%s%s%s", sentence, note != NULL ? "\n" : "", note != NULL ? note : "");
-  free(sentence);
-  return both;
-}
-
-// What a whole program printed, and then any sanitizer's report.
-static void add_output(const char *output, char **report) {
-  if (output == NULL) return;
-  bool has_own_report = *report != NULL && strstr(*report, "Sanitizer") != NULL;
-  size_t length = has_own_report ? (size_t)(rf_find_report(output) - output) : strlen(output);
-  // Sanitizers rule a line above a report.
-  if (has_own_report && length >= 2 && output[length - 2] == '=') length--;
-  while (has_own_report && length > 0 && output[length - 1] == '=') length--;
-  char *before = rf_format("%.*s", (int)length, output);
-  char *tail = rf_output_tail(before);
-  free(before);
-  if (tail == NULL) return;
-  char *both = rf_format("%s%s", tail, has_own_report ? *report : "");
-  free(tail);
-  free(*report);
-  *report = both;
-}
-
-void rf_show(const rf_showing *showing, const rf_options *options, rf_reported *reported) {
-  const rf_shared *shared = showing->child != NULL ? showing->child->shared : NULL;
-  char *report = shared != NULL ? cut_report(showing->child->output) : NULL;
-  if (report != NULL) rf_json_set(&reported->more, "report", rf_json_text(report));
-  rf_timeline *timeline = NULL;
-  if (shared != NULL) {
-    const rf_symbols symbols = rf_symbols_of(showing->child);
-    timeline = rf_timeline_make(&symbols, &shared->record, showing->finding, &reported->place);
-    if (!options->no_shrink) add_to_json(timeline, reported);
+void rf_show(const rf_witness *witness, const char *origin, const char *note,
+             const rf_output *output, rf_reported *reported) {
+  const rf_account *account = &witness->account;
+  const rf_timeline *timeline = output->no_shrink ? NULL : account->timeline;
+  if (timeline != NULL) add_to_json(timeline, reported);
+  if (reported->more == NULL) reported->more = json_object();
+  json_object_update(reported->more, account->facts);
+  char *counted = rf_format("%s; failed %u of %u", origin, witness->failures, witness->repeats);
+  if (witness->repeats > 0) {
+    rf_json_set(&reported->more, "failed", json_integer(witness->failures));
+    rf_json_set(&reported->more, "repeats", json_integer(witness->repeats));
   }
-  char *note = note_with_delay(showing, timeline, reported);
-  if (shared != NULL && shared->program.is_program) add_output(showing->child->output, &report);
-  const rf_page_failure failure = {.target = showing->target,
+  char *both = account->note && note ? rf_format("%s\n%s", account->note, note) : NULL;
+  const char *either = note != NULL ? note : account->note;
+  const rf_page_failure failure = {.target = witness->found.target,
                                    .rule = reported->rule,
-                                   .origin = showing->origin,
-                                   .note = note,
+                                   .origin = witness->repeats > 0 ? counted : origin,
+                                   .note = both != NULL ? both : either,
                                    .message = reported->message,
-                                   .report = report,
-                                   .timeline = options->no_shrink ? NULL : timeline};
+                                   .report = account->report,
+                                   .timeline = timeline};
   say_failure(&failure, reported->replay);
-  if (options->page != NULL) rf_page_add(options->page, &failure);
-  rf_timeline_free(timeline);
-  free(note);
-  free(report);
+  if (output->page != NULL) rf_page_add(output->page, &failure);
+  free(counted);
+  free(both);
 }

@@ -1,24 +1,17 @@
-// Showing a finding: its message, timeline and sanitizer's report, as text, in JSON and on a page.
+// Showing a finding: its message, timeline and report, as text, in JSON and on a page.
 #ifndef RIFFLE_SUPERVISOR_SEARCH_SHOW_H
 #define RIFFLE_SUPERVISOR_SEARCH_SHOW_H
 
-#include "supervisor/options.h"
-#include "supervisor/process/child.h"
-#include "supervisor/result.h"
+#include "supervisor/evidence.h"
+#include "supervisor/outcome.h"
+#include "supervisor/search/output.h"
 
-typedef struct {
-  const char *target;
-  const char *origin;  // it goes in brackets after the rule
-  const char *note;    // or NULL
-  // The finding in the child's last run, which was traced or ran free. Both are NULL if none did.
-  const rf_child *child;
-  const rf_finding *finding;
-} rf_showing;
+// Prints it, and adds its account to its JSON. `origin` goes in brackets after the rule, and
+// `note`, which may be NULL, after the message.
+void rf_show(const rf_witness *witness, const char *origin, const char *note,
+             const rf_output *output, rf_reported *reported);
 
-// Prints it, and adds `timeline` and `place` to its JSON.
-void rf_show(const rf_showing *showing, const rf_options *options, rf_reported *reported);
-
-// Prints indented lines of at most 100 columns, broken at spaces.
+// Prints indented lines of at most 100 columns, broken at spaces. `text` may be NULL.
 void rf_say_wrapped(const char *text);
 
 #endif

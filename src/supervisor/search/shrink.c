@@ -62,10 +62,10 @@ static bool is_smaller(const rf_witness *one, const rf_witness *other) {
 
 static bool keep_if_smaller(rf_shrinker *shrinker, rf_witness *witness) {
   if (!is_smaller(witness, shrinker->best)) {
-    rf_case_free(&witness->found);
+    rf_witness_free(witness);
     return false;
   }
-  rf_case_free(&shrinker->best->found);
+  rf_witness_free(shrinker->best);
   *shrinker->best = *witness;
   shrinker->gains++;
   return true;
@@ -90,11 +90,11 @@ bool rf_shrinker_try(rf_shrinker *shrinker, rf_case candidate) {
   return gained;
 }
 
-bool rf_shrinker_search(rf_shrinker *shrinker, rf_case candidate, const rf_preemption_budget *calm,
+bool rf_shrinker_search(rf_shrinker *shrinker, rf_case candidate, const rf_preemption_budget *few,
                         uint32_t runs) {
   rf_witness witness;
   bool gained = runs > 0 && rf_shrinker_may_go_on(shrinker) &&
-                shrinker->oracle->search(shrinker->oracle, &candidate, calm, runs, &witness) &&
+                shrinker->oracle->search(shrinker->oracle, &candidate, few, runs, &witness) &&
                 keep_if_smaller(shrinker, &witness);
   rf_case_free(&candidate);
   return gained;
@@ -113,12 +113,12 @@ bool rf_shrinker_try_scenario(rf_shrinker *shrinker, rf_case candidate) {
   drop_zero_draws(&candidate);
   uint32_t affordable = (burden_of(&best->found) - candidate.draw_count) / UNFAIR_WEIGHT;
   bool affords_noise = affordable >= NOISY_UNFAIR;
-  const rf_preemption_budget calm = {.steps = best->found.fair_from,
+  const rf_preemption_budget few = {.steps = best->found.fair_from,
                                      .most_unfair = affords_noise ? NOISY_UNFAIR - 1 : affordable};
   uint32_t runs = best->steps > 0 ? shrinker->search_runs / (affordable == 0 ? 8 : 1) : 0;
   bool gained =
       rf_shrinker_try(shrinker, rf_case_copy(&candidate)) ||
-      rf_shrinker_search(shrinker, rf_case_copy(&candidate), &calm, runs) ||
+      rf_shrinker_search(shrinker, rf_case_copy(&candidate), &few, runs) ||
       rf_shrinker_search(shrinker, rf_case_copy(&candidate), NULL, affords_noise ? runs : 0);
   rf_case_free(&candidate);
   return gained;
@@ -161,7 +161,7 @@ static bool run_round(rf_shrinker *shrinker) {
   rf_shrink_input(shrinker);
   rf_shrink_draws(shrinker);
   shrinker->spend_until = 1;
-  rf_shrink_schedule(shrinker);
+  if (shrinker->best->found.scheduled) rf_shrink_schedule(shrinker);
   return shrinker->gains != gains;
 }
 
@@ -170,7 +170,7 @@ bool rf_shrink(rf_oracle *oracle, rf_witness *best) {
   static const uint32_t efforts[] = {24, 200, 1600};
   rf_shrinker shrinker = {
       .oracle = oracle, .best = best, .search_runs = efforts[1], .spend_until = opening_share};
-  rf_shrink_schedule(&shrinker);
+  if (best->found.scheduled) rf_shrink_schedule(&shrinker);
   for (size_t i = 0; i < RF_COUNT(efforts); i++) {
     shrinker.search_runs = efforts[i];
     while (run_round(&shrinker)) continue;

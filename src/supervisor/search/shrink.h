@@ -2,22 +2,16 @@
 #ifndef RIFFLE_SUPERVISOR_SEARCH_SHRINK_H
 #define RIFFLE_SUPERVISOR_SEARCH_SHRINK_H
 
-#include "protocol/case.h"
 #include "protocol/job.h"
+#include "supervisor/evidence.h"
 
-// A run that broke the rule, exactly as it went.
-typedef struct {
-  rf_case found;
-  uint32_t steps;  // up to the finding
-} rf_witness;
-
-// How the shrinker runs the subject. On true, the caller frees `witness->found`.
+// How the shrinker runs the subject. On true, the caller frees `*witness`.
 typedef struct rf_oracle rf_oracle;
 struct rf_oracle {
   // One run, which follows the decisions that fit.
   bool (*run)(rf_oracle *oracle, const rf_case *candidate, rf_witness *witness);
-  // Up to `runs` schedules of the candidate's scenario: calm ones, or any if `calm` is NULL.
-  bool (*search)(rf_oracle *oracle, const rf_case *candidate, const rf_preemption_budget *calm,
+  // Up to `runs` schedules of the candidate's scenario: within `few`, or any if that is NULL.
+  bool (*search)(rf_oracle *oracle, const rf_case *candidate, const rf_preemption_budget *few,
                  uint32_t runs, rf_witness *witness);
   // The draw that the last run made just before this one, zero or not; or NULL.
   const char *(*draw_before)(const rf_oracle *oracle, const char *name);

@@ -20,9 +20,9 @@ static bool run(rf_oracle *oracle, const rf_case *candidate, rf_witness *witness
   return true;
 }
 
-static bool search(rf_oracle *oracle, const rf_case *candidate, const rf_preemption_budget *calm,
+static bool search(rf_oracle *oracle, const rf_case *candidate, const rf_preemption_budget *few,
                    uint32_t count, rf_witness *witness) {
-  (void)oracle, (void)candidate, (void)calm, (void)count, (void)witness;
+  (void)oracle, (void)candidate, (void)few, (void)count, (void)witness;
   return false;
 }
 

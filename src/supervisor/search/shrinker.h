@@ -20,7 +20,7 @@ rf_case rf_shrinker_candidate(const rf_shrinker *shrinker);
 
 // Each of these frees the candidate, and returns true if it led to a new best.
 bool rf_shrinker_try(rf_shrinker *shrinker, rf_case candidate);
-bool rf_shrinker_search(rf_shrinker *shrinker, rf_case candidate, const rf_preemption_budget *calm,
+bool rf_shrinker_search(rf_shrinker *shrinker, rf_case candidate, const rf_preemption_budget *few,
                         uint32_t runs);
 // The old schedule seldom fits a new scenario, so this searches for another if need be.
 bool rf_shrinker_try_scenario(rf_shrinker *shrinker, rf_case candidate);

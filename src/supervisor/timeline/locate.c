@@ -97,10 +97,8 @@ rf_place rf_locate(const rf_symbols *symbols, const rf_sched_log *log, const rf_
   if (placing == RF_PLACED_AT_WAIT && !has_stacks) return place_of_deadlock(symbols, log);
   rf_place place =
       has_stacks ? place_in_report(symbols, report) : rf_place_of_failure(symbols, finding->frames);
-  // These name their own line, which holds even where a compiler has merged two of them.
-  if (strcmp(finding->rule, "assertion") == 0 || strcmp(finding->rule, "undefined-behavior") == 0) {
-    rf_place_in_message(finding->message, &place);
-  }
+  // The message's line holds even where a compiler has merged two such calls.
+  if (rf_rule_is(finding->rule, RF_NAMES_ITS_LINE)) rf_place_in_message(finding->message, &place);
   return place;
 }
 

@@ -1,0 +1,140 @@
+#include "supervisor/client/witness.h"
+
+#include <string.h>
+#include <sys/wait.h>
+
+#include "base/memory.h"
+#include "base/util.h"
+#include "supervisor/outcome.h"
+
+enum { MAX_REPEATS = 100, MAX_SHOWN_LINES = 60, SHOWN_ERROR_LINES = 12 };
+
+static void log_at(rf_case *log, const rf_client_run *run, double at_s, const char *text) {
+  char *line = rf_format("%.3f s  %s", at_s > run->started_s ? at_s - run->started_s : 0, text);
+  rf_case_add_seen(log, line);
+  free(line);
+}
+
+static void log_ending(rf_case *log, const rf_client_run *run) {
+  int status = run->wait_status;
+  char *how = run->end != RF_CLIENT_ENDED ? rf_format("riffle ends the command")
+              : WIFSIGNALED(status) ? rf_format("the command dies of signal %d", WTERMSIG(status))
+                                    : rf_format("the command exits %d", WEXITSTATUS(status));
+  char *text = rf_format("%s, with %zu bytes written", how, run->output_bytes);
+  log_at(log, run, run->ended_s, text);
+  free(text);
+  free(how);
+}
+
+static void log_requests(rf_case *log, const rf_client_run *run) {
+  bool close_due = run->closed_s > 0;
+  for (size_t i = 0; i <= run->exchange_count; i++) {
+    bool is_past_last = i == run->exchange_count;
+    if (close_due && (is_past_last || run->exchanges[i].arrived_s > run->closed_s)) {
+      log_at(log, run, run->closed_s, "the command has closed its result");
+      close_due = false;
+    }
+    if (is_past_last) break;
+    char text[RF_MESSAGE_SIZE];
+    rf_exchange_describe(&run->exchanges[i], text, sizeof text);
+    log_at(log, run, run->exchanges[i].arrived_s, text);
+  }
+  log_ending(log, run);
+}
+
+static void show_log(const rf_case *log, FILE *to) {
+  for (uint32_t i = 0; i < log->seen_count; i++) {
+    if (i < MAX_SHOWN_LINES / 2 || log->seen_count - i <= MAX_SHOWN_LINES / 2) {
+      fprintf(to, "  %s\n", log->seen[i].text);
+    } else if (i == MAX_SHOWN_LINES / 2) {
+      fprintf(to, "  ... %u more ...\n", log->seen_count - MAX_SHOWN_LINES);
+    }
+  }
+}
+
+static void show_errors(const char *errors, uint64_t max_lines, FILE *to) {
+  uint64_t left = rf_count_lines((const uint8_t *)errors, strlen(errors));
+  if (left > 0) fprintf(to, "\nits standard error%s:\n", left > max_lines ? " ends" : "");
+  for (const char *line = errors; left > 0; left--) {
+    int length = (int)strcspn(line, "\n");
+    if (left <= max_lines) fprintf(to, "  %.*s\n", length, line);
+    line += length + 1;
+  }
+}
+
+// The caller frees it.
+static char *describe(const rf_client_run *run, const rf_case *log, uint64_t max_error_lines) {
+  char *text = NULL;
+  size_t size = 0;
+  FILE *memory = open_memstream(&text, &size);
+  if (memory == NULL) return NULL;
+  if (run->exchange_count > 0) {
+    char scene[96];
+    rf_scene_describe(&run->scene, scene, sizeof scene);
+    fprintf(memory, "%s:\n", scene);
+    show_log(log, memory);
+  }
+  show_errors(run->errors, max_error_lines, memory);
+  fclose(memory);
+  return text;
+}
+
+static void add_witness(const rf_client_run *run, const rf_client_finding *finding,
+                        rf_evidence *evidence) {
+  rf_witness *witness = rf_evidence_add(evidence, rf_case_copy(&evidence->ran));
+  rf_case *found = &witness->found;
+  RF_SET_TEXT(found->rule, finding->rule);
+  RF_SET_TEXT(found->message, finding->message);
+  witness->failures = 1;
+  witness->is_doubtful = finding->doubtful;
+  witness->account.report = describe(run, found, SHOWN_ERROR_LINES);
+  json_t *requests = json_array();
+  for (uint32_t i = 0; i < found->seen_count; i++) {
+    json_array_append_new(requests, rf_json_text(found->seen[i].text));
+  }
+  rf_json_set(&witness->account.facts, "requests", requests);
+}
+
+void rf_client_testify(const rf_client_run *run, rf_evidence *evidence) {
+  const rf_scene_draws *draws = &run->scene.draws;
+  rf_case *ran = &evidence->ran;
+  rf_case_free(ran);
+  *ran = (rf_case){.target = RF_CLIENT_TARGET, .draw_count = draws->count};
+  ran->draws = rf_duplicate(draws->items, draws->count, sizeof *ran->draws);
+  log_requests(ran, run);
+  evidence->runs++;
+  evidence->passed_over = run->passed_over;
+  if (run->unjudged[0] != '\0' && evidence->unjudged[0] == '\0') {
+    RF_SET_TEXT(evidence->unjudged, run->unjudged);
+    evidence->details = describe(run, ran, UINT64_MAX);
+  }
+  for (uint32_t i = 0; i < run->finding_count; i++) {
+    rf_case sought = {0};
+    RF_SET_TEXT(sought.rule, run->findings[i].rule);
+    rf_witness *known = rf_same_witness(evidence, &sought);
+    if (known == NULL) {
+      add_witness(run, &run->findings[i], evidence);
+    } else {
+      known->failures++;
+    }
+  }
+}
+
+static uint32_t repeats_for(const rf_witness *witness) {
+  const uint32_t usual = ((rf_client_settings)RF_CLIENT_DEFAULTS).repeats;
+  if (witness->failures == 0) return MAX_REPEATS;
+  if (witness->failures == witness->repeats) return usual;
+  uint32_t repeats = 2 * usual * witness->repeats / witness->failures;
+  return repeats < MAX_REPEATS ? repeats : MAX_REPEATS;
+}
+
+void rf_client_sign(const rf_client_settings *settings, uint32_t repeats, rf_evidence *evidence) {
+  for (uint32_t i = 0; i < evidence->witness_count; i++) {
+    rf_witness *witness = &evidence->witnesses[i];
+    witness->repeats = repeats;
+    if (repeats == 0) witness->failures = 0;
+    rf_client_settings kept = *settings;
+    kept.repeats = repeats_for(witness);
+    rf_client_settings_write(&kept, &witness->found);
+  }
+}

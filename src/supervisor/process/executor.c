@@ -1,0 +1,175 @@
+#include "supervisor/process/executor.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/util.h"
+#include "supervisor/process/campaign.h"
+#include "supervisor/process/explored.h"
+#include "supervisor/process/runner.h"
+#include "supervisor/process/testimony.h"
+
+// Rough costs, in scheduling steps under ASan.
+enum {
+  RUN_WORK = 50,
+  JOB_WORK = 100,
+  WORKER_WORK = 40000,
+  LEAK_CHECK_WORK = 200000,
+  SLOWDOWN_ON_THREADS = 10,
+};
+enum { USUAL_SHRINK_S = 15 };
+
+typedef struct {
+  rf_executor executor;
+  rf_launch launch;
+  rf_worker_settings settings;
+  // Each is opened as it is needed. The second's reports name lines, which is slow.
+  rf_runner quick, traced;
+  rf_campaign *campaign;
+} workers;
+
+static void restart(rf_executor *executor) {
+  workers *self = (workers *)executor;
+  rf_runner_close(&self->quick);
+  rf_runner_close(&self->traced);
+}
+
+// Fibers are the shortcut. A traced run takes it only if the user has asked for it.
+static rf_backend_kind backend_for(const workers *self, rf_manner manner) {
+  bool may = manner == RF_QUICK || (manner == RF_TRACED && self->settings.has_backend);
+  return may && self->executor.takes_shortcuts ? RF_BACKEND_FIBERS : RF_BACKEND_THREADS;
+}
+
+static rf_runner *prepare_runner(workers *self, const rf_order *order) {
+  static const rf_job_kind kinds[] = {[RF_FOLLOW] = RF_JOB_CASE,
+                                      [RF_VARY] = RF_JOB_SEEDS,
+                                      [RF_REPEAT] = RF_JOB_STRESS,
+                                      [RF_DECODE] = RF_JOB_RAW};
+  rf_runner *runner = order->manner == RF_QUICK ? &self->quick : &self->traced;
+  if (runner->job == NULL) rf_runner_open(runner, &self->launch, order->manner != RF_QUICK);
+  runner->deadline_s = order->deadline_s > 0 ? order->deadline_s : INFINITY;
+  rf_job *job = runner->job;
+  job->kind = kinds[order->kind];
+  job->backend = backend_for(self, order->manner);
+  job->trace = order->manner != RF_QUICK;
+  job->keep_scenario = true;
+  job->preemption_budget = order->few;
+  job->run_limit = runner->child.shared->tally.runs + order->runs;
+  job->filter = order->filter != NULL ? *order->filter : *self->executor.filter;
+  job->skip_leaks = order->filter != NULL && !rf_filter_wants(order->filter, "leak");
+  return runner;
+}
+
+static uint64_t work_of(const rf_runner *runner, const rf_order *order, const rf_case *given,
+                        const rf_evidence *evidence) {
+  uint64_t work = evidence->steps + evidence->runs * RUN_WORK + given->input_size / 64;
+  if (runner->job->backend == RF_BACKEND_THREADS) work *= SLOWDOWN_ON_THREADS;
+  bool seeks_leak = order->filter != NULL && !runner->job->skip_leaks;
+  if (runner->child.pid == 0) work += seeks_leak ? LEAK_CHECK_WORK : WORKER_WORK;
+  return work + JOB_WORK;
+}
+
+static void run(rf_executor *executor, const rf_case *given, const rf_order *order,
+                rf_evidence *evidence) {
+  rf_runner *runner = prepare_runner((workers *)executor, order);
+  const rf_tally *tally = &runner->child.shared->tally;
+  uint64_t runs_before = tally->runs;
+  uint64_t steps_before = tally->steps;
+  rf_backend_kind backend = runner->job->backend;
+  rf_child_give(&runner->child, given);
+  const rf_record *record = rf_run_job(runner);
+  // A finding that the filter passes over may end the worker, but not the repeats.
+  while (order->kind == RF_REPEAT && record->state == RF_RECORD_ENDED &&
+         record->finding_count == 0 && tally->runs < runner->job->run_limit) {
+    rf_run_job(runner);
+  }
+  if (runner->job->backend != backend) executor->takes_shortcuts = false;
+
+  rf_take_testimony(&runner->child, &runner->launch, true, evidence);
+  evidence->runs = tally->runs - runs_before;
+  evidence->steps = order->kind == RF_FOLLOW ? record->log.steps : tally->steps - steps_before;
+  evidence->work = work_of(runner, order, given, evidence);
+  if (order->manner == RF_QUICK) return;
+  evidence->diverged_at = rf_divergence(record, given);
+  for (uint32_t i = 0; i < evidence->witness_count; i++) {
+    rf_add_account(&runner->child, &record->findings[i], &evidence->witnesses[i]);
+  }
+  if (order->wants_route) rf_add_route(&runner->child, evidence);
+}
+
+static void begin(rf_executor *executor, const rf_budget *budget, rf_outcome *outcome) {
+  workers *self = (workers *)executor;
+  self->campaign = rf_campaign_begin(executor, &self->launch, &self->settings, budget, outcome);
+}
+
+static const rf_evidence *next(rf_executor *executor, rf_outcome *outcome, bool is_ending) {
+  const rf_evidence *evidence =
+      rf_campaign_next(((workers *)executor)->campaign, outcome, is_ending);
+  if (evidence == NULL) restart(executor);
+  return evidence;
+}
+
+// A program that fails on every schedule may just have been given the wrong arguments.
+static void note_constant_failure(rf_executor *executor, const char *rule) {
+  enum { SCHEDULES = 20 };
+  const double budget_s = 2;
+  rf_case sought = {0};
+  RF_SET_TEXT(sought.rule, rule);
+  const rf_order order = {.kind = RF_VARY, .runs = 1, .deadline_s = rf_now_s() + budget_s};
+  rf_evidence evidence = {0};
+  int failures = 0;
+  for (; failures < SCHEDULES; failures++) {
+    run(executor, &sought, &order, &evidence);
+    if (rf_same_witness(&evidence, &sought) == NULL) break;
+  }
+  rf_evidence_clear(&evidence);
+  if (failures < SCHEDULES) return;
+  rf_say(
+      "%s: %d other schedules all failed too, so this may not depend on the schedule. "
+      "Does it pass without riffle?\n",
+      executor->name, SCHEDULES);
+}
+
+static rf_exit conclude(rf_executor *executor, rf_outcome *outcome) {
+  const workers *self = (workers *)executor;
+  if (self->settings.kind == RF_JOB_EXPLORE)
+    return rf_describe_exploration(outcome, &self->settings);
+  if (self->launch.target->program != NULL && outcome->finding_count > 0) {
+    note_constant_failure(executor, outcome->findings[0].rule);
+  }
+  return RF_EXIT_CLEAN;
+}
+
+static char *replay_words(const rf_executor *executor, const char *case_path) {
+  const rf_target *target = ((const workers *)executor)->launch.target;
+  if (target->program != NULL) return rf_program_replay_words(target->program, case_path);
+  const char *words[] = {"--target", target->mention, case_path, NULL};
+  return rf_shell_words(words + (target->mention != NULL ? 0 : 2));
+}
+
+static void close_workers(rf_executor *executor) {
+  restart(executor);
+  free(executor);
+}
+
+rf_executor *rf_open_workers(const rf_target *target, rf_sanitizer sanitizer,
+                             const rf_worker_settings *settings, const rf_filter *filter) {
+  static const rf_executor_calls calls = {run,      restart,      begin,        next,
+                                          conclude, replay_words, close_workers};
+  bool wants_threads = settings->has_backend && settings->backend == RF_BACKEND_THREADS;
+  workers *self = rf_allocate(1, sizeof *self);
+  self->executor = (rf_executor){
+      .calls = &calls,
+      .name = target->name,
+      .note = target->note,
+      .commit = target->commit,
+      .mention = target->mention,
+      .planted = target->rule,
+      .filter = filter,
+      .chooses_schedules = target->program != NULL || (target->can_fuzz && !target->is_parser),
+      .shrink_s = USUAL_SHRINK_S,
+      .takes_shortcuts = RF_HAVE_FIBERS && target->program == NULL && !wants_threads};
+  self->launch = (rf_launch){.target = target, .sanitizer = sanitizer};
+  self->settings = *settings;
+  return &self->executor;
+}

@@ -1,0 +1,21 @@
+// Turning the record of a worker's last run into evidence.
+#ifndef RIFFLE_SUPERVISOR_PROCESS_TESTIMONY_H
+#define RIFFLE_SUPERVISOR_PROCESS_TESTIMONY_H
+
+#include "supervisor/evidence.h"
+#include "supervisor/process/child.h"
+
+// Replaces `*evidence`, with a witness for each of the record's findings, in the same order.
+void rf_take_testimony(const rf_child *child, const rf_launch *launch, bool with_places,
+                       rf_evidence *evidence);
+// Adds what the trace and the worker's output say of the finding.
+void rf_add_account(const rf_child *child, const rf_finding *finding, rf_witness *witness);
+// Of a traced run. It anchors the witnesses too.
+void rf_add_route(const rf_child *child, rf_evidence *evidence);
+rf_symbols rf_symbols_of(const rf_child *child);
+
+// The step at which the run left the case's course, or 0. A run that a finding stopped sooner, on
+// course, has not diverged.
+uint32_t rf_divergence(const rf_record *record, const rf_case *replayed);
+
+#endif
