@@ -158,6 +158,11 @@ class FlawedClients(ClientTest):
         run = self.search("", "sh", "-c", f"{DRIVER}; exec yes", expect=1)
         self.assertEqual(run.rules, ["data-wrong"])
 
+    def test_a_report_reads_the_result_folder(self):
+        self.search("", DRIVER, "leaks-token", expect=1)
+        report = self.riffle("report", "out", expect=1).stdout
+        self.assertIn("replay out/client/credential-leaked.case -- COMMAND", report)
+
     def test_a_logged_line_is_an_assertion_only_if_it_matches(self):
         run = self.search("--fail-on Invalid.(state|mood)", DRIVER, "logs", expect=1)
         self.assertEqual(run.rules, ["assertion"])
@@ -226,8 +231,8 @@ class Cases(ClientTest):
     def test_a_bad_option_or_unused_draw_in_a_case_is_named(self):
         for name, value in (("retries", "-1"), ("repeats", "0"), ("fail-on", "/(/")):
             self.assertIn(name, self.replay(self.case({}, {name: value}), DRIVER, expect=2).stderr)
-        run = self.replay(self.case({"chunk.7.fault": 1}), DRIVER, expect=0)
-        self.assertIn("no use for the draw chunk.7.fault", run.stderr)
+        run = self.replay(self.case({"chunk.7.fault": 1}), DRIVER, expect=3)
+        self.assertIn("chunk.7.fault was not drawn", run.stderr)
 
 
 class Unjudged(ClientTest):
