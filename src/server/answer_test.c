@@ -72,7 +72,8 @@ static rf_exchange ask(const rf_port *port, const char *url, const char *name, c
     connection.names[i] = strsep(&query, "=");
     connection.values[i] = strsep(&query, "&");
   }
-  rf_call call = {.server = server, .connection = &connection, .exchange.route = RF_ENDPOINT_UNKNOWN};
+  rf_call call = {
+      .server = server, .connection = &connection, .exchange.route = RF_ENDPOINT_UNKNOWN};
   cr_assert_eq(port->answer(&call, path), MHD_YES);
   return call.exchange;
 }

@@ -32,11 +32,11 @@ typedef enum {
 typedef struct {
   rf_order_kind kind;
   rf_manner manner;
-  uint64_t runs;            // for RF_VARY and RF_REPEAT
-  rf_preemption_budget few;        // for RF_VARY: only such schedules, unless its `steps` is 0
-  bool wants_route;         // of a traced run; its witnesses then have anchors
-  const rf_filter *filter;  // NULL for the user's
-  double deadline_s;        // a run still under way by then is unjudged; 0 for none
+  uint64_t runs;             // for RF_VARY and RF_REPEAT
+  rf_preemption_budget few;  // for RF_VARY: only such schedules, unless its `steps` is 0
+  bool wants_route;          // of a traced run; its witnesses then have anchors
+  const rf_filter *filter;   // NULL for the user's
+  double deadline_s;         // a run still under way by then is unjudged; 0 for none
 } rf_order;
 
 typedef struct rf_executor rf_executor;

@@ -30,8 +30,8 @@ void rf_finder_allow(rf_finder *finder, double effort);
 // From now on it passes over every finding but this case's.
 void rf_finder_seek(rf_finder *finder, const rf_case *found);
 
-// Up to `runs` schedules of the case's scenario, by turns with few preemptions and with any. On true, the
-// caller frees `*witness`.
+// Up to `runs` schedules of the case's scenario, by turns with few preemptions and with any. On
+// true, the caller frees `*witness`.
 bool rf_finder_schedules(rf_finder *finder, const rf_case *scenario, uint64_t runs,
                          rf_witness *witness);
 // The same until the budget is spent. After the first schedules, most go to simpler forms of the

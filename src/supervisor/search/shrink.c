@@ -114,7 +114,7 @@ bool rf_shrinker_try_scenario(rf_shrinker *shrinker, rf_case candidate) {
   uint32_t affordable = (burden_of(&best->found) - candidate.draw_count) / UNFAIR_WEIGHT;
   bool affords_noise = affordable >= NOISY_UNFAIR;
   const rf_preemption_budget few = {.steps = best->found.fair_from,
-                                     .most_unfair = affords_noise ? NOISY_UNFAIR - 1 : affordable};
+                                    .most_unfair = affords_noise ? NOISY_UNFAIR - 1 : affordable};
   uint32_t runs = best->steps > 0 ? shrinker->search_runs / (affordable == 0 ? 8 : 1) : 0;
   bool gained =
       rf_shrinker_try(shrinker, rf_case_copy(&candidate)) ||
