@@ -12,12 +12,6 @@ enum { SEEDS = 20, QUICK_SEEDS = 1 };
 
 static bool quick;
 
-static bool set_quick(rf_options *options, const char *value) {
-  (void)options;
-  (void)value;
-  return quick = true;
-}
-
 static bool is_named(const rf_arguments *arguments, const char *name) {
   for (size_t i = 0; i < arguments->operand_count; i++) {
     if (strcmp(arguments->operands[i], name) == 0) return true;
@@ -79,7 +73,7 @@ static rf_exit run(rf_arguments *arguments) {
 }
 
 static const rf_option quick_option = {"quick", NULL, "one seed and small counts: rough figures",
-                                       set_quick};
+                                       .on = &quick};
 
 const rf_command rf_bench_command = {
     .name = "bench",

@@ -61,10 +61,11 @@ static bool parse(const rf_command *command, int count, char **words, rf_argumen
     } else if (option == NULL || !is_spelled_out(option, words)) {
       refuse(command, found == ':' ? "no value after" : "unknown option", words[before]);
       return false;
-    } else if (!option->set(&arguments->options, optarg)) {
+    } else if (!rf_set_option(option, optarg)) {
       return false;
     }
   }
+  arguments->options = rf_asked;
   if (optind < count && (command->takes_program || command->tests_program)) {
     arguments->program = words + optind;
   } else {
@@ -74,7 +75,8 @@ static bool parse(const rf_command *command, int count, char **words, rf_argumen
 }
 
 rf_exit rf_run_command(const rf_command *command, const char *program, int count, char **words) {
-  rf_arguments arguments = {.options = rf_default_options()};
+  rf_asked = rf_default_options();
+  rf_arguments arguments = {.options = rf_asked};
   rf_console_open(program, false);
   if (command->options == NULL && count == 2 && strcmp(words[1], "--help") == 0) {
     printf("usage: riffle %s %s\n\n%s\n", command->name, command->operands, command->details);

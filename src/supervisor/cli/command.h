@@ -5,13 +5,22 @@
 #include "supervisor/console.h"
 #include "supervisor/options.h"
 
+// What the options have said so far. A command's own option writes to a static of its file.
+extern rf_options rf_asked;
+
+// After its help, a row names where the value goes. Each field that is not NULL is acted on.
 typedef struct {
   const char *name;      // without the dashes
   const char *argument;  // as the help shows it, or NULL for a flag
   const char *help;
-  // Complains and returns false if the value is bad. A command's own option keeps its value in a
-  // static of that command's file.
-  bool (*set)(rf_options *options, const char *value);
+  bool *on, *off;  // made true, or false, by the option's being there
+  const char **text;
+  uint32_t *count;  // from `min` to `max`
+  uint32_t min, max;
+  uint64_t *large_count;
+  double *duration_s;
+  uint32_t *wait_ms;               // from `min` to a day
+  bool (*set)(const char *value);  // complains and returns false if the value is bad
 } rf_option;
 
 typedef struct {
@@ -35,10 +44,8 @@ typedef struct {
 // Parses the words after the command's name, and runs it or prints its help.
 rf_exit rf_run_command(const rf_command *command, const char *program, int count, char **words);
 
-// For `set`. Both complain, naming `option`.
-bool rf_parse_count(const char *option, const char *text, uint64_t min, uint64_t max,
-                    uint64_t *count);
-bool rf_parse_duration(const char *option, const char *text, double *seconds);
+// Does what the row says. It complains and returns false if the value is bad.
+bool rf_set_option(const rf_option *option, const char *value);
 
 // The shared options.
 extern const rf_option rf_time_option, rf_runs_option, rf_seed_option, rf_jobs_option;

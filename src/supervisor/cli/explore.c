@@ -7,43 +7,21 @@
 
 enum { DEFAULT_PREEMPTIONS = 2, DEFAULT_SIZE = 2, DEFAULT_TIME_S = 600 };
 
-static uint64_t preemptions = DEFAULT_PREEMPTIONS;
-static uint64_t size = DEFAULT_SIZE;
+static uint32_t preemptions = DEFAULT_PREEMPTIONS;
+static uint32_t size = DEFAULT_SIZE;
 static bool has_size;
 
-static bool set_preemptions(rf_options *options, const char *value) {
-  (void)options;
-  return rf_parse_count("preemptions", value, 0, RF_MAX_PREEMPTIONS, &preemptions);
-}
-
-static bool set_size(rf_options *options, const char *value) {
-  (void)options;
-  has_size = true;
-  return rf_parse_count("size", value, 0, 1000000, &size);
-}
-
-static bool set_draw(rf_options *options, const char *value) {
-  if (options->workers.bounds.range_count < RF_MAX_RANGES / 2 &&
-      rf_bounds_add(&options->workers.bounds, value))
+static bool set_draw(const char *value) {
+  if (rf_asked.workers.bounds.range_count < RF_MAX_RANGES / 2 &&
+      rf_bounds_add(&rf_asked.workers.bounds, value))
     return true;
   rf_complain("--draw takes NAME=HIGH or NAME=LOW..HIGH, up to %d times, not \"%s\"",
               RF_MAX_RANGES / 2, value);
   return false;
 }
 
-static bool set_no_reduction(rf_options *options, const char *value) {
-  (void)value;
-  options->workers.bounds.reduce = false;
-  return true;
-}
-
-static bool set_reduce(rf_options *options, const char *value) {
-  (void)value;
-  return options->workers.bounds.reduce = true;
-}
-
 static void add_default_ranges(rf_bounds *bounds, const rf_target *target) {
-  char *all = rf_format("*=%u", (unsigned)size);
+  char *all = rf_format("*=%u", size);
   rf_bounds_add_all(bounds, has_size || target->explore[0] == '\0' ? all : target->explore);
   free(all);
 }
@@ -53,7 +31,7 @@ static rf_exit explore(const rf_target *target, rf_options *options) {
   rf_budget *budget = &options->budget;
   workers->kind = RF_JOB_EXPLORE;
   workers->typed_ranges = workers->bounds.range_count;
-  workers->bounds.preemptions = (uint32_t)preemptions;
+  workers->bounds.preemptions = preemptions;
   add_default_ranges(&workers->bounds, target);
   unsigned suitable = rf_sanitizers_that_show(&options->filter, target->sanitizers);
   if (options->sanitizers == 0) options->sanitizers = suitable;
@@ -79,14 +57,16 @@ static rf_exit run(rf_arguments *arguments) {
 }
 
 static const rf_option preemptions_option = {"preemptions", "N", "the bound, up to 7 (default: 2)",
-                                             set_preemptions};
-static const rf_option size_option = {"size", "N", "try every draw from 0 to N", set_size};
+                                             .count = &preemptions, .max = RF_MAX_PREEMPTIONS};
+static const rf_option size_option = {
+    "size", "N", "try every draw from 0 to N", .on = &has_size, .count = &size, .max = 1000000};
 static const rf_option draw_option = {"draw", "NAME=[LOW..]HIGH",
-                                      "try this draw so; '*' matches any text", set_draw};
+                                      "try this draw so; '*' matches any text", .set = set_draw};
 static const rf_option reduce_option = {
-    "reduce", NULL, "skip equivalent orders, if threads share data only under locks", set_reduce};
+    "reduce", NULL, "skip equivalent orders, if threads share data only under locks",
+    .on = &rf_asked.workers.bounds.reduce};
 static const rf_option no_reduction_option = {"no-reduction", NULL, "skip none (the default)",
-                                              set_no_reduction};
+                                              .off = &rf_asked.workers.bounds.reduce};
 
 const rf_command rf_explore_command = {
     .name = "explore",

@@ -6,17 +6,6 @@
 
 static bool bugs, rules;
 
-static bool set_bugs(rf_options *options, const char *value) {
-  (void)options;
-  (void)value;
-  return bugs = true;
-}
-
-static bool set_rules(rf_options *options, const char *value) {
-  (void)options, (void)value;
-  return rules = true;
-}
-
 static void print_rules(bool json) {
   for (const rf_rule *rule = rf_rules; rule->name != NULL; rule++) {
     // The table's text needs no escaping.
@@ -70,9 +59,9 @@ static rf_exit run(rf_arguments *arguments) {
 }
 
 static const rf_option bugs_option = {"bugs", NULL, "the planted bugs, each with its rule",
-                                      set_bugs};
+                                      .on = &bugs};
 static const rf_option rules_option = {"rules", NULL, "the rules, each with its meaning",
-                                       set_rules};
+                                       .on = &rules};
 
 const rf_command rf_list_command = {
     .name = "list",

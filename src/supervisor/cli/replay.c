@@ -160,24 +160,15 @@ static rf_exit run(rf_arguments *arguments) {
   return html_path != NULL ? replay_onto_page(arguments) : replay_all(arguments);
 }
 
-static bool set_gdb(rf_options *options, const char *value) {
-  (void)options;
+static bool set_gdb(const char *value) {
   (void)value;
   if (gdb == NULL) gdb = rf_find_program("gdb");
   if (gdb == NULL) rf_complain("gdb is not in PATH: install it");
   return gdb != NULL;
 }
 
-static bool set_break_at(rf_options *options, const char *value) {
-  uint64_t step = 0;
-  if (!rf_parse_count("break-at", value, 1, UINT32_MAX, &step)) return false;
-  break_at = (uint32_t)step;
-  return set_gdb(options, NULL);
-}
-
 // With the file's name forgotten, `--html a.case b.case` would write over a case.
-static bool set_html(rf_options *options, const char *value) {
-  (void)options;
+static bool set_html(const char *value) {
   html_path = value;
   struct stat status;
   if (stat(value, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) return true;
@@ -189,16 +180,17 @@ static bool set_html(rf_options *options, const char *value) {
   return is_page;
 }
 
-static bool set_runs(rf_options *options, const char *value) {
-  return rf_runs_option.set(options, value);
-}
-
-static const rf_option gdb_option = {"gdb", NULL, "stop in gdb where the rule is broken", set_gdb};
+static const rf_option gdb_option = {"gdb", NULL, "stop in gdb where the rule is broken",
+                                     .set = set_gdb};
 static const rf_option break_at_option = {
-    "break-at", "STEP", "stop in gdb at this step of the timeline too", set_break_at};
-static const rf_option html_option = {"html", "FILE", "write the timelines as one page", set_html};
+    "break-at",         "STEP",   "stop in gdb at this step of the timeline too",
+    .count = &break_at, .min = 1, .max = UINT32_MAX,
+    .set = set_gdb};
+static const rf_option html_option = {"html", "FILE", "write the timelines as one page",
+                                      .set = set_html};
 static const rf_option runs_option = {
-    "runs", "N", "schedules to search if a case passes (default: 2000 or more)", set_runs};
+    "runs", "N", "schedules to search if a case passes (default: 2000 or more)",
+    .large_count = &rf_asked.budget.runs};
 
 const rf_command rf_replay_command = {
     .name = "replay",

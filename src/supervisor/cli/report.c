@@ -15,16 +15,10 @@
 static const char *out = "out/report";
 static bool partial;
 
-static bool set_out(rf_options *options, const char *value) {
-  bool valid = rf_out_option.set(options, value);
-  out = options->output.folder;
+static bool set_out(const char *value) {
+  bool valid = rf_set_option(&rf_out_option, value);
+  out = rf_asked.output.folder;
   return valid;
-}
-
-static bool set_partial(rf_options *options, const char *value) {
-  (void)options;
-  (void)value;
-  return partial = true;
 }
 
 typedef struct {
@@ -137,9 +131,9 @@ static rf_exit run(rf_arguments *arguments) {
 }
 
 static const rf_option out_option = {"out", "DIR", "where the report goes (default: out/report)",
-                                     set_out};
+                                     .set = set_out};
 static const rf_option partial_option = {
-    "partial", NULL, "judge these shards alone, and do not ask for the rest", set_partial};
+    "partial", NULL, "judge these shards alone, and do not ask for the rest", .on = &partial};
 
 const rf_command rf_report_command = {
     .name = "report",

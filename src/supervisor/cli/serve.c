@@ -1,33 +1,20 @@
 // riffle serve
-#include "supervisor/cli/client.h"
+#include "supervisor/cli/command.h"
 #include "supervisor/cli/load.h"
 #include "supervisor/client/client.h"
 
 static rf_serving serving = {.settings = RF_CLIENT_DEFAULTS};
 static bool stall_given;
 
-static bool set_seed(rf_options *options, const char *value) {
-  serving.seeded = true;
-  return rf_seed_option.set(options, value);
-}
 static const rf_option seed_option = {"seed", "N", "draw the result and its faults from this",
-                                      set_seed};
+                                      .on = &serving.seeded, .large_count = &rf_asked.budget.seed};
 
-static bool set_chunks(rf_options *options, const char *value) {
-  (void)options;
-  serving.chunks = value;
-  return true;
-}
 static const rf_option chunks_option = {"chunks", "DIR", "serve these files, one a chunk",
-                                        set_chunks};
+                                        .text = &serving.chunks};
 
-static bool set_stall(rf_options *options, const char *value) {
-  (void)options;
-  stall_given = true;
-  return rf_parse_wait("stall", value, 0, &serving.settings.stall_ms);
-}
-static const rf_option stall_option = {
-    "stall", "DURATION", "how long a stall lasts (default: the case's, or 2s)", set_stall};
+static const rf_option stall_option = {"stall", "DURATION",
+                                       "how long a stall lasts (default: the case's, or 2s)",
+                                       .on = &stall_given, .wait_ms = &serving.settings.stall_ms};
 
 static rf_exit serve_case(const char *path, const rf_case *read, const rf_options *options) {
   if (!rf_is_client_case(read)) return rf_complain("%s is no case of `riffle client`", path);

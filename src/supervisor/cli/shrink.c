@@ -44,11 +44,9 @@ static rf_exit run(rf_arguments *arguments) {
   return exit;
 }
 
-static bool set_time(rf_options *options, const char *value) {
-  return rf_time_option.set(options, value);
-}
 static const rf_option time_option = {
-    "time", "DURATION", "give up by then; over the default of 15s, it also tries harder", set_time};
+    "time", "DURATION", "give up by then; over the default of 15s, it also tries harder",
+    .duration_s = &rf_asked.budget.time_s};
 
 const rf_command rf_shrink_command = {
     .name = "shrink",

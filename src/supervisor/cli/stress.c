@@ -1,19 +1,16 @@
 // riffle stress
 #include "supervisor/cli/search.h"
 
-static bool set_threads(rf_options *options, const char *value) {
-  uint64_t threads = 0;
-  bool valid = rf_parse_count("threads", value, 1, RF_MAX_DRAWN_THREADS, &threads);
-  options->workers.threads = (uint32_t)threads;
-  return valid;
-}
-
 static rf_exit run(rf_arguments *arguments) {
   return rf_search_targets(arguments, RF_JOB_STRESS);
 }
 
-static const rf_option threads_option = {"threads", "N", "the size of each pool (default: random)",
-                                         set_threads};
+static const rf_option threads_option = {"threads",
+                                         "N",
+                                         "the size of each pool (default: random)",
+                                         .count = &rf_asked.workers.threads,
+                                         .min = 1,
+                                         .max = RF_MAX_DRAWN_THREADS};
 
 const rf_command rf_stress_command = {
     .name = "stress",
