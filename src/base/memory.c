@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -35,4 +34,23 @@ char *rf_format(const char *format, ...) {
   int length = vasprintf(&text, format, arguments);
   va_end(arguments);
   return or_exit(length < 0 ? NULL : text);
+}
+
+void rf_append(char **text, const char *format, ...) {
+  rf_capture longer;
+  fputs(*text != NULL ? *text : "", rf_capture_begin(&longer));
+  va_list arguments;
+  va_start(arguments, format);
+  vfprintf(longer.file, format, arguments);
+  va_end(arguments);
+  free(*text);
+  *text = rf_capture_end(&longer);
+}
+
+FILE *rf_capture_begin(rf_capture *capture) {
+  return capture->file = or_exit(open_memstream(&capture->text, &capture->size));
+}
+
+char *rf_capture_end(rf_capture *capture) {
+  return or_exit(fclose(capture->file) == 0 ? capture->text : NULL);
 }

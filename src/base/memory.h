@@ -2,6 +2,7 @@
 #ifndef RIFFLE_BASE_MEMORY_H
 #define RIFFLE_BASE_MEMORY_H
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define RF_NEVER_NULL __attribute__((returns_nonnull))
@@ -12,5 +13,22 @@ RF_NEVER_NULL void *rf_duplicate(const void *items, size_t count, size_t item_si
 // Makes room for one more item in an array of `count` that has only ever grown through this.
 RF_NEVER_NULL void *rf_grow(void *items, size_t count, size_t item_size);
 RF_NEVER_NULL __attribute__((format(printf, 1, 2))) char *rf_format(const char *format, ...);
+// Adds to the end of `*text`, which may be NULL.
+__attribute__((format(printf, 2, 3))) void rf_append(char **text, const char *format, ...);
+
+// What is written to the stream that the first gives, the second gives as text to be freed.
+typedef struct {
+  FILE *file;
+  char *text;
+  size_t size;
+} rf_capture;
+RF_NEVER_NULL FILE *rf_capture_begin(rf_capture *capture);
+RF_NEVER_NULL char *rf_capture_end(rf_capture *capture);
+
+static inline void rf_free_variable(void *variable) {
+  free(*(void **)variable);
+}
+// Before a local pointer: what it then points to is freed as it goes out of scope.
+#define RF_SCOPED __attribute__((cleanup(rf_free_variable)))
 
 #endif

@@ -38,12 +38,11 @@ static void add_bug(group *into, const double *medians) {
 
 static void report(rf_bench *bench, const group *bugs) {
   for (size_t i = 0; i < RF_COUNT(variants) && bugs->bugs > 0; i++) {
-    char *key = rf_format("aids-%s-%s", bugs->name, variants[i].key);
-    char *label = rf_format("%s %.0f bugs, %s", bugs->name, bugs->bugs, variants[i].label);
+    RF_SCOPED char *key = rf_format("aids-%s-%s", bugs->name, variants[i].key);
+    RF_SCOPED char *label =
+        rf_format("%s %.0f bugs, %s", bugs->name, bugs->bugs, variants[i].label);
     rf_bench_report(bench,
                     (rf_figure){key, label, exp(bugs->log_sums[i] / bugs->bugs), .unit = "runs"});
-    free(key);
-    free(label);
   }
 }
 

@@ -31,13 +31,12 @@ static json_t *number_or_null(double value) {
 
 static void print_cell(const rf_bench *bench, const rf_target *bug, unsigned column, rf_hunt hunt) {
   if (bench->json) {
-    json_t *line =
+    json_auto_t *line =
         json_pack("{s:s,s:s,s:s,s:o,s:o,s:i}", "section", bench->section, "bug", bug->name,
                   "search", column_name(column), "runs", number_or_null(hunt.runs), "seconds",
                   number_or_null(hunt.seconds), "misses", (int)hunt.misses);
     json_dumpf(line, stdout, JSON_COMPACT | JSON_REAL_PRECISION(6));
     putchar('\n');
-    json_decref(line);
   }
   if (isfinite(hunt.runs)) {
     rf_say(" %5.0f %4.2f", hunt.runs, hunt.seconds);

@@ -54,7 +54,8 @@ static rf_exit run(rf_arguments *arguments) {
   // A program under test would be given ours, read to its end.
   if (freopen("/dev/null", "r", stdin) == NULL) return rf_complain("cannot open /dev/null");
   const char *temporary = getenv("TMPDIR");
-  char *scratch = rf_format("%s/riffle-bench-XXXXXX", temporary != NULL ? temporary : "/tmp");
+  RF_SCOPED char *scratch =
+      rf_format("%s/riffle-bench-XXXXXX", temporary != NULL ? temporary : "/tmp");
   rf_bench bench = {.json = arguments->options.output.json,
                     .seeds = quick ? QUICK_SEEDS : SEEDS,
                     .first_seed = 1,
@@ -68,7 +69,6 @@ static rf_exit run(rf_arguments *arguments) {
     nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
   }
   bool complete = bench.scratch != NULL && !bench.incomplete && !rf_interrupted();
-  free(scratch);
   return complete ? RF_EXIT_CLEAN : RF_EXIT_UNJUDGED;
 }
 

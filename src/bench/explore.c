@@ -26,12 +26,10 @@ static void report_bug(rf_bench *bench, const char *name) {
   rf_options options = options_for(bench, bug);
   rf_rule_list_add(&options.filter.only, bug->rule);
   const rf_outcome *outcome = rf_bench_search(bug, RF_JOB_EXPLORE, &options);
-  char *key = rf_format("explore-%s", name);
-  char *label = rf_format("to find %s", name);
+  RF_SCOPED char *key = rf_format("explore-%s", name);
+  RF_SCOPED char *label = rf_format("to find %s", name);
   double seconds = outcome->finding_count > 0 ? outcome->findings[0].first_s : INFINITY;
   rf_bench_report(bench, (rf_figure){key, label, seconds, "s", .at_most = GOAL_S});
-  free(key);
-  free(label);
 }
 
 static void run(rf_bench *bench) {

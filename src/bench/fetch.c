@@ -58,24 +58,21 @@ static cost measure(char *const *words, char *variable) {
 }
 
 static cost measure_fetch(char *fetch, const site *s) {
-  char *token = rf_format("RIFFLE_TOKEN=%s", rf_server_token(s->server));
-  cost spent = measure((char *[]){fetch, "--quiet", (char *)rf_server_url(s->server), NULL}, token);
-  free(token);
-  return spent;
+  RF_SCOPED char *token = rf_format("RIFFLE_TOKEN=%s", rf_server_token(s->server));
+  return measure((char *[]){fetch, "--quiet", (char *)rf_server_url(s->server), NULL}, token);
 }
 
 // curl is handed the links, so only riffle-fetch pays for the API.
 static bool write_links(const site *s, const char *path) {
-  json_t *statement = rf_bench_ask((char *[]){"/usr/bin/env", "curl", "-q", "-sf", "--noproxy", "*",
-                                              "--oauth2-bearer", (char *)rf_server_token(s->server),
-                                              (char *)rf_server_url(s->server), NULL});
+  json_auto_t *statement = rf_bench_ask(
+      (char *[]){"/usr/bin/env", "curl", "-q", "-sf", "--noproxy", "*", "--oauth2-bearer",
+                 (char *)rf_server_token(s->server), (char *)rf_server_url(s->server), NULL});
   const json_t *links = json_object_get(json_object_get(statement, "result"), "external_links");
   FILE *file = json_array_size(links) == s->content.chunk_count ? fopen(path, "w") : NULL;
   for (size_t i = 0; file != NULL && i < json_array_size(links); i++) {
     const json_t *url = json_object_get(json_array_get(links, i), "external_link");
     fprintf(file, "url = \"%s\"\n", json_string_value(url));
   }
-  json_decref(statement);
   return file != NULL && fclose(file) == 0;
 }
 
@@ -118,7 +115,7 @@ static void compare(rf_bench *bench, char *fetch, char *links, const site *large
 
 static void serve_and_compare(rf_bench *bench, char *fetch) {
   rf_content_chunk chunk = {.bytes = malloc(CHUNK_BYTES), .size_bytes = CHUNK_BYTES};
-  char *links = rf_format("%s/links.curl", bench->scratch);
+  RF_SCOPED char *links = rf_format("%s/links.curl", bench->scratch);
   site large = {0}, small = {0};
   if (chunk.bytes != NULL) rf_plan_fill(0, chunk.bytes, CHUNK_BYTES);
   if (chunk.bytes == NULL ||
@@ -132,12 +129,11 @@ static void serve_and_compare(rf_bench *bench, char *fetch) {
   }
   close_site(&small);
   close_site(&large);
-  free(links);
   free(chunk.bytes);
 }
 
 static void run(rf_bench *bench) {
-  char *fetch = rf_beside_riffle("bin/riffle-fetch");
+  RF_SCOPED char *fetch = rf_beside_riffle("bin/riffle-fetch");
   if (access(fetch, X_OK) != 0) {
     rf_bench_skip(bench, "riffle-fetch is not built");
   } else if (isnan(measure((char *[]){"curl", "--version", NULL}, NULL).seconds)) {
@@ -145,7 +141,6 @@ static void run(rf_bench *bench) {
   } else {
     serve_and_compare(bench, fetch);
   }
-  free(fetch);
 }
 
 const rf_section rf_fetch_section = {

@@ -45,14 +45,12 @@ static double peak_kb(const rf_bench *bench, const rf_target *target, rf_sanitiz
 static void report_memory(rf_bench *bench, const rf_target *merge, rf_sanitizer sanitizer) {
   // TSan sets 4 MB aside, once, when its clocks first run out after some 30,000 runs.
   enum { RUNS = 60000 };
-  char *key = rf_format("memory-%s", rf_sanitizer_name(sanitizer));
-  char *label =
+  RF_SCOPED char *key = rf_format("memory-%s", rf_sanitizer_name(sanitizer));
+  RF_SCOPED char *label =
       rf_format("peak memory after ten times the runs (%s)", rf_sanitizer_name(sanitizer));
   double before_kb = peak_kb(bench, merge, sanitizer, RUNS);
   double after_kb = peak_kb(bench, merge, sanitizer, 10ULL * RUNS);
   rf_bench_report(bench, (rf_figure){key, label, after_kb / before_kb, "times", .at_most = 1.1});
-  free(key);
-  free(label);
 }
 
 static void run(rf_bench *bench) {

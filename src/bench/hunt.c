@@ -6,8 +6,8 @@
 
 rf_hunt rf_hunt_for(const rf_bench *bench, const rf_target *target, const char *rule,
                     rf_job_kind kind, rf_options options) {
-  double *runs = rf_allocate(bench->seeds, sizeof *runs);
-  double *seconds = rf_allocate(bench->seeds, sizeof *seconds);
+  RF_SCOPED double *runs = rf_allocate(bench->seeds, sizeof *runs);
+  RF_SCOPED double *seconds = rf_allocate(bench->seeds, sizeof *seconds);
   rf_hunt hunt = {0};
   rf_rule_list_add(&options.filter.only, rule);
   if (options.budget.runs == RF_NO_RUN_LIMIT && options.budget.time_s < 0)
@@ -23,7 +23,5 @@ rf_hunt rf_hunt_for(const rf_bench *bench, const rf_target *target, const char *
   }
   hunt.runs = rf_median(runs, bench->seeds);
   hunt.seconds = rf_median(seconds, bench->seeds);
-  free(runs);
-  free(seconds);
   return hunt;
 }

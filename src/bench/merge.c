@@ -15,13 +15,10 @@ typedef struct {
 } load;
 
 static double value_ns(load one) {
-  char *words[] = {rf_bench_path(one.program), rf_format("%s", one.mode),
-                   rf_format("%" PRIu64, one.values), NULL};
-  json_t *answer = rf_bench_ask(words);
-  double cost_ns = answer != NULL ? rf_json_number(answer, "value_ns") : NAN;
-  json_decref(answer);
-  for (char **word = words; *word != NULL; word++) free(*word);
-  return cost_ns;
+  RF_SCOPED char *path = rf_bench_path(one.program);
+  RF_SCOPED char *values = rf_format("%" PRIu64, one.values);
+  json_auto_t *answer = rf_bench_ask((char *[]){path, (char *)one.mode, values, NULL});
+  return rf_json_number(answer, "value_ns");
 }
 
 // Reports the first load's cost over the second's, and returns the second's. They take turns and
@@ -44,10 +41,8 @@ static double compare(rf_bench *bench, rf_figure figure, load first, load second
 }
 
 static void compare_with_arrow(rf_bench *bench, uint64_t values) {
-  char *arrow = rf_bench_path("arrow-merge");
-  bool is_built = access(arrow, X_OK) == 0;
-  free(arrow);
-  if (!is_built) {
+  RF_SCOPED char *arrow = rf_bench_path("arrow-merge");
+  if (access(arrow, X_OK) != 0) {
     rf_bench_skip(bench, "Arrow's merge is not built: see ci/setup --arrow");
     return;
   }

@@ -15,16 +15,13 @@ typedef struct {
 
 static bool take_turn(char *path, const rf_options *options, rates *taken, size_t turn) {
   const rf_outcome *outcome = rf_bench_search(options->target, RF_JOB_SEEDS, options);
-  char *words[] = {path, rf_format("%" PRIu64, options->budget.runs), NULL};
-  json_t *forks = rf_bench_ask(words);
-  bool ran = forks != NULL && rf_outcome_exit(outcome) == RF_EXIT_CLEAN;
+  RF_SCOPED char *runs = rf_format("%" PRIu64, options->budget.runs);
+  json_auto_t *forks = rf_bench_ask((char *[]){path, runs, NULL});
   taken->schedules[turn] = (double)outcome->runs / outcome->seconds;
   taken->forks[turn] = rf_json_number(forks, "free");
   taken->against_free[turn] = taken->schedules[turn] / taken->forks[turn];
   taken->against_pinned[turn] = taken->schedules[turn] / rf_json_number(forks, "pinned");
-  json_decref(forks);
-  free(words[1]);
-  return ran;
+  return forks != NULL && rf_outcome_exit(outcome) == RF_EXIT_CLEAN;
 }
 
 static void report(rf_bench *bench, rates *taken) {

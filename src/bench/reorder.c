@@ -23,12 +23,10 @@ static void run(rf_bench *bench) {
                                        "schedules", .at_most = 30});
   }
   for (uint8_t i = 0; i < RF_STRATEGY_COUNT && options.target != NULL; i++) {
-    char *key = rf_format("reorder-%s", rf_strategy_names[i]);
-    char *label = rf_format("under %s alone, within 1,000", rf_strategy_names[i]);
+    RF_SCOPED char *key = rf_format("reorder-%s", rf_strategy_names[i]);
+    RF_SCOPED char *label = rf_format("under %s alone, within 1,000", rf_strategy_names[i]);
     rf_bench_report(
         bench, (rf_figure){key, label, median_schedules(bench, options, i), .unit = "schedules"});
-    free(key);
-    free(label);
   }
   free(words[0]);
 }

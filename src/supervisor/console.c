@@ -109,12 +109,11 @@ char *rf_shell_quote(const char *word) {
 }
 
 char *rf_shell_words(const char *const *words) {
-  char *first = rf_shell_quote(words[0]);
-  if (words[1] == NULL) return first;
-  char *rest = rf_shell_words(words + 1);
-  char *line = rf_format("%s %s", first, rest);
-  free(first);
-  free(rest);
+  char *line = rf_shell_quote(words[0]);
+  while (*++words != NULL) {
+    RF_SCOPED char *quoted = rf_shell_quote(*words);
+    rf_append(&line, " %s", quoted);
+  }
   return line;
 }
 

@@ -14,7 +14,7 @@
 char *rf_read_file(const char *path, size_t max_size, size_t *size) {
   int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0) return NULL;
-  char *bytes = rf_allocate(max_size + 2, 1);  // pages that are not reached cost nothing
+  RF_SCOPED char *bytes = rf_allocate(max_size + 2, 1);  // pages that are not reached cost nothing
   ssize_t got = 0;
   for (*size = 0; *size <= max_size; *size += (size_t)got) {
     got = read(file, bytes + *size, max_size + 1 - *size);
@@ -22,10 +22,8 @@ char *rf_read_file(const char *path, size_t max_size, size_t *size) {
   }
   int error = got < 0 ? errno : *size > max_size ? EFBIG : 0;
   close(file);
-  char *exact = error == 0 ? rf_duplicate(bytes, *size + 1, 1) : NULL;
-  free(bytes);
   errno = error;
-  return exact;
+  return error == 0 ? rf_duplicate(bytes, *size + 1, 1) : NULL;
 }
 
 bool rf_is_folder(const char *path) {
@@ -39,10 +37,8 @@ bool rf_make_folders(const char *path) {
   if (rf_is_folder(path)) return true;
   errno = error == EEXIST ? ENOTDIR : error;
   if (errno != ENOENT || strchr(path, '/') == NULL) return false;
-  char *copy = rf_format("%s", path);
-  bool made = rf_make_folders(dirname(copy)) && (mkdir(path, 0777) == 0 || rf_is_folder(path));
-  free(copy);
-  return made;
+  RF_SCOPED char *copy = rf_format("%s", path);
+  return rf_make_folders(dirname(copy)) && (mkdir(path, 0777) == 0 || rf_is_folder(path));
 }
 
 // A draft that a killed process left would keep its old mode, so the file is always a new one.
@@ -57,10 +53,8 @@ static bool write_whole(const char *path, mode_t mode, const void *bytes, size_t
 
 static bool holds(const char *path, const void *bytes, size_t size) {
   size_t found_size = 0;
-  char *found = rf_read_file(path, size, &found_size);
-  bool same = found != NULL && found_size == size && memcmp(found, bytes, size) == 0;
-  free(found);
-  return same;
+  RF_SCOPED char *found = rf_read_file(path, size, &found_size);
+  return found != NULL && found_size == size && memcmp(found, bytes, size) == 0;
 }
 
 // Some file systems cannot rename without replacing, and others have no links.
@@ -86,13 +80,12 @@ static char *save(const char *stem, const char *extension, mode_t mode, const vo
                   size_t size) {
   const char *slash = strrchr(stem, '/');
   int folder_length = slash != NULL ? (int)(slash - stem) + 1 : 0;
-  char *draft = rf_format("%.*s.draft-%d", folder_length, stem, getpid());
+  RF_SCOPED char *draft = rf_format("%.*s.draft-%d", folder_length, stem, getpid());
   char *path = write_whole(draft, mode, bytes, size)
                    ? take_free_name(draft, stem, extension, bytes, size)
                    : NULL;
   int error = errno;
   unlink(draft);
-  free(draft);
   errno = error;
   return path;
 }
@@ -142,10 +135,8 @@ char *rf_find_program(const char *name) {
 }
 
 char *rf_beside_riffle(const char *relative) {
-  char *self = realpath("/proc/self/exe", NULL);
-  char *path = rf_format("%s/%s", self != NULL ? dirname(dirname(self)) : ".", relative);
-  free(self);
-  return path;
+  RF_SCOPED char *self = realpath("/proc/self/exe", NULL);
+  return rf_format("%s/%s", self != NULL ? dirname(dirname(self)) : ".", relative);
 }
 
 bool rf_ends_with(const char *text, const char *ending) {

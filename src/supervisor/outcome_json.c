@@ -14,13 +14,11 @@ json_t *rf_json_text(const char *text) {
   if (text == NULL) return json_null();
   json_t *string = json_string(text);
   if (string != NULL) return string;
-  char *ascii = rf_format("%s", text);
+  RF_SCOPED char *ascii = rf_format("%s", text);
   for (char *at = ascii; *at != '\0'; at++) {
     if ((unsigned char)*at >= 0x80) *at = '?';
   }
-  string = json_string(ascii);
-  free(ascii);
-  return string;
+  return json_string(ascii);
 }
 
 static void set_text(json_t *object, const char *key, const char *text) {
@@ -87,9 +85,8 @@ json_t *rf_outcome_json(const rf_outcome *outcome) {
 }
 
 void rf_outcome_print_json(const rf_outcome *outcome) {
-  json_t *object = rf_outcome_json(outcome);
+  json_auto_t *object = rf_outcome_json(outcome);
   rf_text();
   json_dumpf(object, stdout, JSON_COMPACT | JSON_REAL_PRECISION(10));
   putchar('\n');
-  json_decref(object);
 }

@@ -13,9 +13,9 @@ static void print_help(const rf_command *command) {
          command->operands[0] != '\0' ? " " : "", command->operands, command->details);
   for (const rf_option *const *each = command->options; *each != NULL; each++) {
     const rf_option *option = *each;
-    char *form = rf_format("--%s %s", option->name, option->argument ? option->argument : "");
+    RF_SCOPED char *form =
+        rf_format("--%s %s", option->name, option->argument ? option->argument : "");
     printf("  %-23s %s\n", form, option->help);
-    free(form);
   }
   printf("\nexit status: 0 nothing found, 1 a rule was broken, 2 bad usage, 3 could not judge\n");
 }

@@ -21,9 +21,8 @@ static bool set_draw(const char *value) {
 }
 
 static void add_default_ranges(rf_bounds *bounds, const rf_target *target) {
-  char *all = rf_format("*=%u", size);
+  RF_SCOPED char *all = rf_format("*=%u", size);
   rf_bounds_add_all(bounds, has_size || target->explore[0] == '\0' ? all : target->explore);
-  free(all);
 }
 
 static rf_exit explore(const rf_target *target, rf_options *options) {

@@ -68,14 +68,13 @@ static bool is_text(const contents *file) {
 
 // corpus/TARGET/FILE, or OUT/TARGET/corpus/FILE.
 static const rf_target *target_of_folder(const char *path) {
-  char *full = realpath(path, NULL);
+  RF_SCOPED char *full = realpath(path, NULL);
   const rf_target *target = NULL;
   char *folder = full;
   for (int level = 0; level < 2 && target == NULL && folder != NULL; level++) {
     folder = dirname(folder);
     target = rf_target_find(strrchr(folder, '/') + 1);
   }
-  free(full);
   return target;
 }
 

@@ -61,11 +61,10 @@ static rf_exit replay_file(replay_batch *replays, const char *path) {
   rf_exit exit = rf_subject_open_for(subject, &loaded);
   if (exit == RF_EXIT_CLEAN) {
     rf_progress("%s", path);
-    rf_outcome *outcome = rf_allocate(1, sizeof *outcome);
+    RF_SCOPED rf_outcome *outcome = rf_allocate(1, sizeof *outcome);
     rf_replay(&replays->replayer, &subject->builds, &loaded, outcome);
     exit = gdb != NULL ? debug(replays, &loaded, outcome) : rf_outcome_exit(outcome);
     rf_outcome_free(outcome);
-    free(outcome);
   }
   rf_case_free(&loaded.parsed);
   return exit;
@@ -94,26 +93,19 @@ static size_t replay_path(replay_batch *replays, const char *path, int depth) {
   }
   size_t met = 0;
   for (char **name = names; *name != NULL && !rf_interrupted(); name++) {
-    char *inner = rf_format("%s%s%s", path, rf_ends_with(path, "/") ? "" : "/", *name);
+    RF_SCOPED char *inner = rf_format("%s%s%s", path, rf_ends_with(path, "/") ? "" : "/", *name);
     if (!is_document(*name) && !rf_is_superseded(inner))
       met += replay_path(replays, inner, depth + 1);
-    free(inner);
   }
   rf_free_list(names);
   return met;
 }
 
 static rf_exit summarise(const size_t *counts, FILE *page) {
-  char text[160];
-  int used = snprintf(text, sizeof text, "%zu passed, %zu failed", counts[RF_EXIT_CLEAN],
-                      counts[RF_EXIT_FOUND]);
-  if (counts[RF_EXIT_USAGE] > 0) {
-    used += snprintf(text + used, sizeof text - (size_t)used, ", %zu unreadable",
-                     counts[RF_EXIT_USAGE]);
-  }
-  if (counts[RF_EXIT_UNJUDGED] > 0) {
-    snprintf(text + used, sizeof text - (size_t)used, ", %zu not judged", counts[RF_EXIT_UNJUDGED]);
-  }
+  RF_SCOPED char *text =
+      rf_format("%zu passed, %zu failed", counts[RF_EXIT_CLEAN], counts[RF_EXIT_FOUND]);
+  if (counts[RF_EXIT_USAGE] > 0) rf_append(&text, ", %zu unreadable", counts[RF_EXIT_USAGE]);
+  if (counts[RF_EXIT_UNJUDGED] > 0) rf_append(&text, ", %zu not judged", counts[RF_EXIT_UNJUDGED]);
   rf_say("%s%s\n", text, rf_interrupted() ? ", then interrupted" : "");
   if (page != NULL) rf_page_end(page, text);
   rf_exit exit = rf_interrupted() ? RF_EXIT_UNJUDGED : RF_EXIT_CLEAN;
@@ -173,9 +165,8 @@ static bool set_html(const char *value) {
   struct stat status;
   if (stat(value, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) return true;
   size_t size = 0;
-  char *old = rf_read_file(value, INT32_MAX, &size);
+  RF_SCOPED char *old = rf_read_file(value, INT32_MAX, &size);
   bool is_page = old != NULL && strncasecmp(old, RF_PAGE_OPENING, strlen(RF_PAGE_OPENING)) == 0;
-  free(old);
   if (!is_page) rf_complain("--html would write over %s, which is no HTML page", value);
   return is_page;
 }

@@ -32,26 +32,22 @@ static void append(folder_list *list, char *path) {
 }
 
 static bool holds_results(const char *folder) {
-  char *path = rf_format("%s/" RF_JOURNAL_NAME, folder);
-  bool holds = access(path, F_OK) == 0;
-  free(path);
-  return holds;
+  RF_SCOPED char *path = rf_format("%s/" RF_JOURNAL_NAME, folder);
+  return access(path, F_OK) == 0;
 }
 
 // A folder with no results of its own stands for those in it that have some.
 static void add_operand(folder_list *list, const char *operand) {
-  char *folder = rf_format("%s", operand);
+  RF_SCOPED char *folder = rf_format("%s", operand);
   while (rf_ends_with(folder, "/") && folder[1] != '\0') folder[strlen(folder) - 1] = '\0';
   size_t before = list->count;
   char **names = holds_results(folder) ? NULL : rf_list_folder(folder);
   for (char **name = names; name != NULL && *name != NULL; name++) {
-    char *inner = rf_format("%s/%s", folder, *name);
+    RF_SCOPED char *inner = rf_format("%s/%s", folder, *name);
     if (holds_results(inner)) append(list, rf_format("%s", inner));
-    free(inner);
   }
   rf_free_list(names);
   if (list->count == before) append(list, rf_format("%s", folder));
-  free(folder);
 }
 
 static void write_json(const json_t *report, FILE *file) {
@@ -61,7 +57,7 @@ static void write_json(const json_t *report, FILE *file) {
 
 // If it fails, it leaves no file: an earlier night's green must not stand in for this one.
 static bool save(const json_t *report, const char *name, void (*write)(const json_t *, FILE *)) {
-  char *path = rf_format("%s/%s", out, name);
+  RF_SCOPED char *path = rf_format("%s/%s", out, name);
   FILE *file = rf_make_folders(out) ? fopen(path, "we") : NULL;
   bool saved = file != NULL;
   if (saved) {
@@ -73,7 +69,6 @@ static bool save(const json_t *report, const char *name, void (*write)(const jso
     rf_complain("cannot write %s: %s", path, strerror(errno));
     unlink(path);
   }
-  free(path);
   return saved;
 }
 
@@ -86,11 +81,10 @@ static bool save_all(const json_t *report) {
 
 static void show_finding(const json_t *group) {
   bool known = rf_field_flag(group, "known");
-  char *title = rf_finding_title(group);
+  RF_SCOPED char *title = rf_finding_title(group);
   rf_say("%s%s%s %s\n  %s\n", rf_paint(known ? RF_YELLOW : RF_RED), known ? "KNOWN" : "FAIL",
          rf_paint(RF_PLAIN), title, rf_field_text(group, "message"));
   if (!rf_field_is(group, "replay", "")) rf_say("  replay: %s\n", rf_field_text(group, "replay"));
-  free(title);
 }
 
 static rf_exit show(const json_t *report) {
@@ -114,7 +108,7 @@ static rf_exit run(rf_arguments *arguments) {
     add_operand(&folders, arguments->operands[i]);
   }
   append(&folders, NULL);
-  json_t *report = rf_merge_results(folders.paths, partial);
+  json_auto_t *report = rf_merge_results(folders.paths, partial);
   rf_exit exit = show(report);
   if (save_all(report)) {
     rf_say("see %s/report.html, with summary.md, junit.xml and report.json beside it\n", out);
@@ -125,7 +119,6 @@ static rf_exit run(rf_arguments *arguments) {
     json_dumpf(report, stdout, JSON_COMPACT | JSON_REAL_PRECISION(10));
     putchar('\n');
   }
-  json_decref(report);
   rf_free_list(folders.paths);
   return exit;
 }

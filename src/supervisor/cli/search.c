@@ -61,7 +61,7 @@ static rf_exit search_each(const target_list *list, rf_job_kind kind, rf_options
     budget->time_s = (double)(DEFAULT_TARGET_S * list->count);
   }
   options->workers.kind = kind;
-  rf_builds *subjects = rf_allocate(list->count, sizeof *subjects);
+  RF_SCOPED rf_builds *subjects = rf_allocate(list->count, sizeof *subjects);
   for (size_t i = 0; i < list->count; i++) {
     const rf_target *target = list->items[i];
     subjects[i] = rf_open_builds(target, rf_sanitizers_for(options, target), options);
@@ -69,7 +69,6 @@ static rf_exit search_each(const target_list *list, rf_job_kind kind, rf_options
   const char *command = kind == RF_JOB_STRESS ? "stress" : kind == RF_JOB_FUZZ ? "fuzz" : "run";
   rf_exit exit = rf_search_all(command, subjects, list->count, *budget, options->output);
   for (size_t i = 0; i < list->count; i++) rf_builds_close(&subjects[i]);
-  free(subjects);
   return exit;
 }
 

@@ -10,24 +10,21 @@ static char *stem_for(const char *path) {
   char *stem = rf_without_extension(path);
   if (rf_ends_with(stem, ".min")) return stem;
   if (rf_ends_with(stem, ".original")) *strrchr(stem, '.') = '\0';
-  char *longer = rf_format("%s.min", stem);
-  free(stem);
-  return longer;
+  rf_append(&stem, ".min");
+  return stem;
 }
 
 static rf_exit shrink(const rf_builds *builds, const rf_loaded *loaded, const rf_options *options) {
-  char *stem = stem_for(loaded->path);
+  RF_SCOPED char *stem = stem_for(loaded->path);
   rf_replayer replayer = {
       .budget = &options->budget, .output = &options->output, .shrunk_stem = stem};
-  rf_outcome *outcome = rf_allocate(1, sizeof *outcome);
+  RF_SCOPED rf_outcome *outcome = rf_allocate(1, sizeof *outcome);
   rf_replay(&replayer, builds, loaded, outcome);
   rf_exit exit = rf_outcome_exit(outcome);
   if (exit == RF_EXIT_CLEAN)
     rf_say("%s breaks no rule, so there is nothing to shrink\n", loaded->path);
   rf_outcome_free(outcome);
-  free(outcome);
   rf_case_free(&replayer.failure);
-  free(stem);
   return exit;
 }
 

@@ -159,13 +159,10 @@ static rf_exit conclude(rf_executor *executor, rf_outcome *outcome) {
 }
 
 static char *replay_words(const rf_executor *executor, const char *case_path) {
-  char *path = rf_shell_quote(case_path);
-  char *command =
+  RF_SCOPED char *path = rf_shell_quote(case_path);
+  RF_SCOPED char *command =
       rf_shell_words((const char *const *)((const client_executor *)executor)->client.command);
-  char *words = rf_format("%s -- %s", path, command);
-  free(path);
-  free(command);
-  return words;
+  return rf_format("%s -- %s", path, command);
 }
 
 static void close_client(rf_executor *executor) {

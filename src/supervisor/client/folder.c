@@ -35,11 +35,9 @@ static const char *map_file(const char *path, rf_content_chunk *chunk) {
 }
 
 static bool count_json_rows(rf_content_chunk *chunk) {
-  json_t *rows = json_loadb((const char *)chunk->bytes, chunk->size_bytes, 0, NULL);
-  bool is_array = json_is_array(rows);
+  json_auto_t *rows = json_loadb((const char *)chunk->bytes, chunk->size_bytes, 0, NULL);
   chunk->row_count = json_array_size(rows);
-  json_decref(rows);
-  return is_array;
+  return json_is_array(rows);
 }
 
 // Sets the row count, and gives the format, or NULL if the bytes do not keep to it.
@@ -84,10 +82,9 @@ bool rf_content_map_folder(rf_content *content, const char *folder) {
   content->chunks = rf_allocate(count, sizeof *content->chunks);
   const char *refusal = NULL;
   for (size_t i = 0; i < count && refusal == NULL; i++) {
-    char *path = rf_format("%s/%s", folder, names[i]);
+    RF_SCOPED char *path = rf_format("%s/%s", folder, names[i]);
     refusal = add_file(content, path);
     if (refusal != NULL) rf_complain("%s: %s", path, refusal);
-    free(path);
   }
   rf_free_list(names);
   if (content->format == NULL) content->format = "CSV";

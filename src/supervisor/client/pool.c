@@ -35,10 +35,9 @@ static void *work(void *context) {
 // The caller is one of the pool, so the work gets done however few threads start.
 void rf_client_pool_run(const rf_client *client, const rf_client_pool_orders *orders) {
   pool c = {.client = client, .orders = orders, .lock = RF_MUTEX_INIT};
-  pthread_t *threads = rf_allocate(client->jobs, sizeof *threads);
+  RF_SCOPED pthread_t *threads = rf_allocate(client->jobs, sizeof *threads);
   uint32_t count = 0;
   while (count + 1 < client->jobs && pthread_create(&threads[count], NULL, work, &c) == 0) count++;
   work(&c);
   while (count > 0) pthread_join(threads[--count], NULL);
-  free(threads);
 }

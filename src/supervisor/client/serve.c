@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <signal.h>
 
+#include "base/memory.h"
 #include "supervisor/client/client.h"
 #include "supervisor/client/folder.h"
 #include "supervisor/client/scene.h"
@@ -14,9 +15,8 @@ enum { PLAIN_CHUNKS = 3, LINKS_A_PAGE_OF_FILES = 32, TICK_MS = 50 };
 static rf_scene scene_of_case(const rf_serving *serving) {
   rf_scene scene = rf_scene_of_case(serving->read, &serving->settings);
   const rf_case ran = {.draws = scene.draws.items, .draw_count = scene.draws.count};
-  char *lost = rf_first_lost_draw(&ran, serving->read);
+  RF_SCOPED char *lost = rf_first_lost_draw(&ran, serving->read);
   if (lost != NULL) rf_complain("note: %s", lost);
-  free(lost);
   return scene;
 }
 

@@ -10,20 +10,19 @@
 enum { MAX_REPEATS = 100, MAX_SHOWN_LINES = 60, SHOWN_ERROR_LINES = 12 };
 
 static void log_at(rf_case *log, const rf_client_run *run, double at_s, const char *text) {
-  char *line = rf_format("%.3f s  %s", at_s > run->started_s ? at_s - run->started_s : 0, text);
+  RF_SCOPED char *line =
+      rf_format("%.3f s  %s", at_s > run->started_s ? at_s - run->started_s : 0, text);
   rf_case_add_seen(log, line);
-  free(line);
 }
 
 static void log_ending(rf_case *log, const rf_client_run *run) {
   int status = run->wait_status;
-  char *how = run->end != RF_CLIENT_ENDED ? rf_format("riffle ends the command")
-              : WIFSIGNALED(status) ? rf_format("the command dies of signal %d", WTERMSIG(status))
-                                    : rf_format("the command exits %d", WEXITSTATUS(status));
-  char *text = rf_format("%s, with %zu bytes written", how, run->output_bytes);
-  log_at(log, run, run->ended_s, text);
-  free(text);
-  free(how);
+  RF_SCOPED char *how = run->end != RF_CLIENT_ENDED ? rf_format("riffle ends the command")
+                        : WIFSIGNALED(status)
+                            ? rf_format("the command dies of signal %d", WTERMSIG(status))
+                            : rf_format("the command exits %d", WEXITSTATUS(status));
+  rf_append(&how, ", with %zu bytes written", run->output_bytes);
+  log_at(log, run, run->ended_s, how);
 }
 
 static void log_requests(rf_case *log, const rf_client_run *run) {
@@ -64,10 +63,8 @@ static void show_errors(const char *errors, uint64_t max_lines, FILE *to) {
 
 // The caller frees it.
 static char *describe(const rf_client_run *run, const rf_case *log, uint64_t max_error_lines) {
-  char *text = NULL;
-  size_t size = 0;
-  FILE *memory = open_memstream(&text, &size);
-  if (memory == NULL) return NULL;
+  rf_capture capture;
+  FILE *memory = rf_capture_begin(&capture);
   if (run->exchange_count > 0) {
     char scene[96];
     rf_scene_describe(&run->scene, scene, sizeof scene);
@@ -75,8 +72,7 @@ static char *describe(const rf_client_run *run, const rf_case *log, uint64_t max
     show_log(log, memory);
   }
   show_errors(run->errors, max_error_lines, memory);
-  fclose(memory);
-  return text;
+  return rf_capture_end(&capture);
 }
 
 static void add_witness(const rf_client_run *run, const rf_client_finding *finding,

@@ -30,14 +30,12 @@ static void add_output(const char *output, char **report) {
   // Sanitizers rule a line above a report.
   if (has_own_report && length >= 2 && output[length - 2] == '=') length--;
   while (has_own_report && length > 0 && output[length - 1] == '=') length--;
-  char *before = rf_format("%.*s", (int)length, output);
+  RF_SCOPED char *before = rf_format("%.*s", (int)length, output);
   char *tail = rf_output_tail(before);
-  free(before);
   if (tail == NULL) return;
-  char *both = rf_format("%s%s", tail, has_own_report ? *report : "");
-  free(tail);
+  if (has_own_report) rf_append(&tail, "%s", *report);
   free(*report);
-  *report = both;
+  *report = tail;
 }
 
 static void add_delay(const rf_delay *delay, rf_account *account) {
@@ -57,10 +55,10 @@ static void keep_seen(rf_case *found, const rf_sched_log *log, const rf_finding 
     if (entry->kind != RF_TRACE_EVENT || ++events > finding->mark.event_count) continue;
     if (events + MOST_SEEN <= finding->mark.event_count) continue;
     bool is_named = entry->thread < RF_MAX_THREADS && log->thread_names[entry->thread][0] != '\0';
-    char *text = is_named ? rf_format("%s: %s", log->thread_names[entry->thread], entry->text)
-                          : rf_format("thread-%u: %s", entry->thread, entry->text);
+    RF_SCOPED char *text = is_named
+                               ? rf_format("%s: %s", log->thread_names[entry->thread], entry->text)
+                               : rf_format("thread-%u: %s", entry->thread, entry->text);
     rf_case_add_seen(found, text);
-    free(text);
   }
 }
 

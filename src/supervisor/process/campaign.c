@@ -211,12 +211,11 @@ static void start_child(rf_campaign *search, uint32_t index, const rf_budget *bu
 }
 
 static void make_corpus_folder(const char *out, rf_outcome *outcome) {
-  char *folder = rf_format("%s/%s/corpus", out, outcome->target);
+  RF_SCOPED char *folder = rf_format("%s/%s/corpus", out, outcome->target);
   if (!rf_make_folders(folder)) {
     snprintf(outcome->unjudged, sizeof outcome->unjudged, "cannot make %s: %s", folder,
              strerror(errno));
   }
-  free(folder);
 }
 
 rf_campaign *rf_campaign_begin(rf_executor *executor, const rf_launch *launch,

@@ -118,10 +118,8 @@ void rf_child_stop(rf_child *child) {
 
 // A sanitizer that reports a fatal signal calls no hook, and may then wait for its symbolizer.
 static bool has_begun_a_report(const rf_child *child) {
-  char *output = read_output(child->output_file);
-  bool has_begun = strstr(output, "DEADLYSIGNAL") != NULL;
-  free(output);
-  return has_begun;
+  RF_SCOPED char *output = read_output(child->output_file);
+  return strstr(output, "DEADLYSIGNAL") != NULL;
 }
 
 // Returns true if the watchdog ended the child.

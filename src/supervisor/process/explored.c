@@ -33,9 +33,8 @@ bool rf_bounds_add(rf_bounds *bounds, const char *text) {
 }
 
 void rf_bounds_add_all(rf_bounds *bounds, const char *text) {
-  char *words = rf_format("%s", text);
+  RF_SCOPED char *words = rf_format("%s", text);
   for (char *rest = words, *word; (word = strsep(&rest, " ")) != NULL;) rf_bounds_add(bounds, word);
-  free(words);
 }
 
 bool rf_is_exhausted(const rf_outcome *outcome, const rf_bounds *bounds) {
@@ -78,9 +77,9 @@ static json_t *describe_draws(const rf_explored *explored) {
     json_object_set_new(draws, tried->pattern,
                         json_pack("{s:I,s:I,s:I}", "low", (json_int_t)tried->low, "high",
                                   (json_int_t)tried->high, "max", (json_int_t)draw->max));
-    char *item = rf_format("%s %u..%u of %u", tried->pattern, tried->low, tried->high, draw->max);
+    RF_SCOPED char *item =
+        rf_format("%s %u..%u of %u", tried->pattern, tried->low, tried->high, draw->max);
     if (tried->high > 0) print_item(&varied, item);
-    free(item);
   }
   end_list(&varied);
   for (const rf_explored_draw *draw = explored->draws; draw < end; draw++) {
@@ -126,12 +125,11 @@ static char *describe_shortfall(const rf_outcome *outcome) {
 
 // To stop at a finding is a whole answer. Any other shortfall leaves the outcome unjudged.
 static void report_shortfall(rf_outcome *outcome) {
-  char *shortfall = describe_shortfall(outcome);
+  RF_SCOPED char *shortfall = describe_shortfall(outcome);
   rf_say("%s: NOT exhausted: %s.\n", outcome->target, shortfall);
   if (outcome->unjudged[0] == '\0' && !outcome->stopped_at_finding) {
     snprintf(outcome->unjudged, sizeof outcome->unjudged, "not exhausted: %s", shortfall);
   }
-  free(shortfall);
 }
 
 static void print_exhausted(const rf_outcome *outcome, const rf_bounds *bounds) {

@@ -48,10 +48,8 @@ static bool may_have_suppressions(const rf_launch *launch) {
   }
   const rf_whole_program *program = launch->target->program;
   if (program != NULL) return rf_file_has_symbol(program->path, gives_or_names_suppressions);
-  char *binary = rf_target_binary(launch->target, launch->sanitizer);
-  bool has_hook = rf_file_has_symbol(binary, gives_suppressions);
-  free(binary);
-  return has_hook;
+  RF_SCOPED char *binary = rf_target_binary(launch->target, launch->sanitizer);
+  return rf_file_has_symbol(binary, gives_suppressions);
 }
 
 // Whole stacks with names are slow, but a suppression is matched against them.
@@ -66,13 +64,11 @@ static char *stack_options(const rf_launch *launch) {
 
 // The last setting of an option holds, and a variable overrides what is compiled in.
 void rf_set_sanitizer_options(const rf_launch *launch) {
-  char *stacks = stack_options(launch);
+  RF_SCOPED char *stacks = stack_options(launch);
   for (size_t i = 0; i < RF_COUNT(sanitizers); i++) {
     const char *users = getenv(sanitizers[i].variable);
-    char *options = rf_format("%s:%s:%s:%s", users != NULL ? users : "", sanitizers[i].options,
-                              common_options, stacks);
+    RF_SCOPED char *options = rf_format("%s:%s:%s:%s", users != NULL ? users : "",
+                                        sanitizers[i].options, common_options, stacks);
     setenv(sanitizers[i].variable, options, 1);
-    free(options);
   }
-  free(stacks);
 }

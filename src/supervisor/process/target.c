@@ -65,14 +65,12 @@ static void read_fields(rf_target *target, char *text) {
 }
 
 static rf_target *load(const char *folder) {
-  char *path = rf_format("%s/target.txt", folder);
+  RF_SCOPED char *path = rf_format("%s/target.txt", folder);
   size_t size = 0;
-  char *text = rf_read_file(path, 1 << 14, &size);
-  free(path);
+  RF_SCOPED char *text = rf_read_file(path, 1 << 14, &size);
   if (text == NULL) return NULL;
   rf_target *target = rf_allocate(1, sizeof *target);
   read_fields(target, text);
-  free(text);
   target->folder = rf_format("%s", folder);
   return target;
 }
@@ -97,11 +95,10 @@ static const rf_target *find_named(const char *name) {
 static void add_folder(const char *folder, bool is_users) {
   char **names = rf_list_folder(folder);
   for (char **name = names; name != NULL && *name != NULL; name++) {
-    char *path = rf_format("%s/%s", folder, *name);
+    RF_SCOPED char *path = rf_format("%s/%s", folder, *name);
     rf_target *target = find_named(*name) == NULL ? load(path) : NULL;
     if (target != NULL && is_users) target->mention = target->folder;
     if (target != NULL) append(target);
-    free(path);
   }
   rf_free_list(names);
 }
@@ -113,14 +110,12 @@ static int by_name(const void *one, const void *other) {
 const rf_target *const *rf_all_targets(void) {
   if (named != NULL) return named;
   const char *variable = getenv("RIFFLE_TARGETS");
-  char *folders = rf_format("%s", variable != NULL ? variable : "");
+  RF_SCOPED char *folders = rf_format("%s", variable != NULL ? variable : "");
   for (char *rest = folders, *folder; (folder = strsep(&rest, ":")) != NULL;) {
     add_folder(folder, true);
   }
-  free(folders);
-  char *own = rf_beside_riffle("libexec/riffle");
+  RF_SCOPED char *own = rf_beside_riffle("libexec/riffle");
   add_folder(own, false);
-  free(own);
   append(NULL);
   qsort(named, named_count - 1, sizeof(rf_target *), by_name);
   return named;
@@ -135,10 +130,8 @@ const rf_target *rf_target_find(const char *name) {
 }
 
 static bool holds_target(const char *folder) {
-  char *path = rf_format("%s/target.txt", folder);
-  bool holds = access(path, F_OK) == 0;
-  free(path);
-  return holds;
+  RF_SCOPED char *path = rf_format("%s/target.txt", folder);
+  return access(path, F_OK) == 0;
 }
 
 const rf_target *rf_target_require(const char *name) {

@@ -77,14 +77,13 @@ static size_t unsafe_length(const unsigned char *text) {
 static void clean_string(json_t *string) {
   const unsigned char *from = (const unsigned char *)json_string_value(string);
   size_t size = json_string_length(string);
-  unsigned char *cleaned = rf_allocate(size + 1, 1);
+  RF_SCOPED unsigned char *cleaned = rf_allocate(size + 1, 1);
   for (size_t read = 0, written = 0; read < size; written++) {
     size_t unsafe = unsafe_length(from + read);
     cleaned[written] = unsafe > 0 ? '?' : from[read];
     read += unsafe > 0 ? unsafe : 1;
   }
   json_string_set(string, (const char *)cleaned);
-  free(cleaned);
 }
 
 void rf_fields_clean(json_t *value) {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "supervisor/report/fields.h"
 #include "supervisor/report/markup.h"
 #include "supervisor/report/report.h"
@@ -41,9 +42,9 @@ static void write_remarks(const json_t *report, const char *key, const char *hea
 }
 
 static void write_finding(const json_t *group, FILE *file) {
-  char *title = rf_finding_title(group);
-  char *origin = rf_finding_origin(group);
-  char *account = rf_finding_account(group);
+  RF_SCOPED char *title = rf_finding_title(group);
+  RF_SCOPED char *origin = rf_finding_origin(group);
+  RF_SCOPED char *account = rf_finding_account(group);
   bool known = rf_field_flag(group, "known");
   rf_write_markup(file, "<section class=\"@\">\n<h3><b>@</b> @</h3>\n<p>@</p>\n<pre>@</pre>\n",
                   known ? "known" : "red", known ? "Known" : "New", title, origin, account);
@@ -58,9 +59,6 @@ static void write_finding(const json_t *group, FILE *file) {
                     rf_field_text(group, "case_text"));
   }
   fputs("</section>\n", file);
-  free(account);
-  free(origin);
-  free(title);
 }
 
 static void write_findings(const json_t *report, bool known, FILE *file) {
@@ -72,10 +70,9 @@ static void write_findings(const json_t *report, bool known, FILE *file) {
 static void write_row(const json_t *row, const rf_column *columns, FILE *file) {
   fputs("<tr>", file);
   for (const rf_column *each = columns; each->key != NULL; each++) {
-    char *text = rf_cell_text(row, each);
+    RF_SCOPED char *text = rf_cell_text(row, each);
     bool is_verdict = strcmp(each->key, "verdict") == 0;
     rf_write_markup(file, is_verdict ? "<td><b class=\"@\">@</b></td>" : "<td>@</td>", text, text);
-    free(text);
   }
   fputs("</tr>\n", file);
 }

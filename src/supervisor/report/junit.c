@@ -9,9 +9,9 @@
 #include "supervisor/report/wording.h"
 
 static void write_finding(const json_t *group, FILE *file) {
-  char *title = rf_finding_title(group);
-  char *account = rf_finding_account(group);
-  char *origin = rf_finding_origin(group);
+  RF_SCOPED char *title = rf_finding_title(group);
+  RF_SCOPED char *account = rf_finding_account(group);
+  RF_SCOPED char *origin = rf_finding_origin(group);
   const char *message = rf_field_text(group, "message");
   bool known = rf_field_flag(group, "known");
   rf_write_markup(file, "    <testcase classname=\"riffle.@\" name=\"@\">\n",
@@ -24,9 +24,6 @@ static void write_finding(const json_t *group, FILE *file) {
   }
   rf_write_markup(file, "@\n\n@\n@</@>\n    </testcase>\n", account, origin,
                   rf_field_text(group, "replay"), known ? "skipped" : "failure");
-  free(origin);
-  free(account);
-  free(title);
 }
 
 // A red target fails through its findings, and must not also seem to pass.
@@ -77,10 +74,9 @@ static void open_suites(const json_t *report, FILE *file) {
   size_t known = 0;
   RF_EACH(target, report, "targets") tests += has_own_test(target);
   RF_EACH(group, report, "findings") known += rf_field_flag(group, "known");
-  char *counts = rf_format("name=\"riffle\" tests=\"%zu\" failures=\"%zu\" errors=\"%d\"", tests,
-                           findings - known, !rf_field_flag(report, "complete"));
+  RF_SCOPED char *counts = rf_format("name=\"riffle\" tests=\"%zu\" failures=\"%zu\" errors=\"%d\"",
+                                     tests, findings - known, !rf_field_flag(report, "complete"));
   fprintf(file, "<testsuites %s>\n  <testsuite %s skipped=\"%zu\">\n", counts, counts, known);
-  free(counts);
 }
 
 void rf_write_junit(const json_t *report, FILE *file) {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "supervisor/report/fields.h"
 #include "supervisor/report/report.h"
 #include "supervisor/report/wording.h"
@@ -52,9 +53,8 @@ static void write_findings(const json_t *report, bool known, FILE *file) {
     if (rf_field_flag(group, "known") != known) continue;
     write_between(known ? "## Known: " : "## New: ", rf_finding_title(group), "\n\n", file);
     write_between("", rf_finding_origin(group), "\n\n", file);
-    char *account = rf_finding_account(group);
+    RF_SCOPED char *account = rf_finding_account(group);
     write_block(account, file);
-    free(account);
     if (!rf_field_is(group, "replay", "")) write_block(rf_field_text(group, "replay"), file);
   }
 }

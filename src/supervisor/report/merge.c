@@ -59,53 +59,43 @@ static bool is_known(const json_t *shard, const json_t *search, const json_t *fi
 }
 
 static json_t *replay_command(const json_t *search, const char *case_path) {
-  char *program = rf_shell_quote(rf_program());
-  char *target = rf_shell_quote(rf_field_text(search, "target_path"));
-  char *path = rf_shell_quote(case_path);
+  RF_SCOPED char *program = rf_shell_quote(rf_program());
+  RF_SCOPED char *target = rf_shell_quote(rf_field_text(search, "target_path"));
+  RF_SCOPED char *path = rf_shell_quote(case_path);
   // A result folder, like a case, never says what program to run.
   bool is_program = strncmp(rf_field_text(search, "subject"), RF_PROGRAM_SUBJECT,
                             strlen(RF_PROGRAM_SUBJECT)) == 0;
   const char *rest = rf_field_is(search, "command", "client") ? " -- COMMAND"
                      : is_program                             ? " -- PROGRAM ARGS"
                                                               : "";
-  char *command = rf_field_is(search, "target_path", "")
-                      ? rf_format("%s replay %s%s", program, path, rest)
-                      : rf_format("%s replay --target %s %s", program, target, path);
-  json_t *text = rf_json_text(command);
-  free(command);
-  free(path);
-  free(target);
-  free(program);
-  return text;
+  RF_SCOPED char *command = rf_field_is(search, "target_path", "")
+                                ? rf_format("%s replay %s%s", program, path, rest)
+                                : rf_format("%s replay --target %s %s", program, target, path);
+  return rf_json_text(command);
 }
 
 // A result folder comes from elsewhere, and must not bring other files into a published report.
 static bool is_inside(const char *folder, const char *path) {
-  char *outer = realpath(folder, NULL);
-  char *inner = realpath(path, NULL);
-  bool inside = outer != NULL && inner != NULL && strncmp(inner, outer, strlen(outer)) == 0 &&
-                inner[strlen(outer)] == '/';
-  free(outer);
-  free(inner);
-  return inside;
+  RF_SCOPED char *outer = realpath(folder, NULL);
+  RF_SCOPED char *inner = realpath(path, NULL);
+  return outer != NULL && inner != NULL && strncmp(inner, outer, strlen(outer)) == 0 &&
+         inner[strlen(outer)] == '/';
 }
 
 static void attach_case(json_t *group, json_t *shard, const json_t *search, const json_t *finding) {
   const char *folder = rf_field_text(shard, "folder");
   const char *name = rf_field_text(finding, "case");
-  char *path = rf_format("%s%s/%s", folder[0] == '-' ? "./" : "", folder, name);
+  RF_SCOPED char *path = rf_format("%s%s/%s", folder[0] == '-' ? "./" : "", folder, name);
   if (name[0] != '\0' && is_inside(folder, path)) {
     size_t size = 0;
-    char *text = rf_read_file(path, MAX_SHOWN_CASE_BYTES, &size);
+    RF_SCOPED char *text = rf_read_file(path, MAX_SHOWN_CASE_BYTES, &size);
     json_object_set_new(group, "case", rf_json_text(path));
     json_object_set_new(group, "replay", replay_command(search, path));
     if (text != NULL) json_object_set_new(group, "case_text", rf_json_text(text));
-    free(text);
   } else {
     rf_field_remark(shard, "problems", "the case for %s in %s is not in the folder",
                     rf_field_text(finding, "rule"), rf_field_text(search, "target"));
   }
-  free(path);
 }
 
 static json_t *describe(json_t *shard, const json_t *search, const json_t *finding) {

@@ -41,9 +41,9 @@ static bool is_whole_search(const json_t *record) {
 
 static bool take_search(reading *state, json_t *record) {
   if (!is_whole_search(record)) return false;
-  char *key = rf_format("%s %s", rf_field_text(record, "id"), rf_field_text(record, "target"));
+  RF_SCOPED char *key =
+      rf_format("%s %s", rf_field_text(record, "id"), rf_field_text(record, "target"));
   json_object_set(state->searches, key, record);
-  free(key);
   return true;
 }
 
@@ -71,22 +71,20 @@ static bool take_record(reading *state, json_t *record) {
 
 static void read_records(reading *state, FILE *file) {
   enum { MAX_NAMED_LINES = 3 };
-  char *line = NULL;
+  RF_SCOPED char *line = NULL;
   size_t capacity = 0;
   size_t damaged = 0;
   ssize_t length = 0;
   for (size_t number = 1; !state->is_too_new && (length = getline(&line, &capacity, file)) > 0;
        number++) {
     if (strspn(line, " \r\n") == (size_t)length) continue;
-    json_t *record = json_loadb(line, (size_t)length, JSON_ALLOW_NUL, NULL);
+    json_auto_t *record = json_loadb(line, (size_t)length, JSON_ALLOW_NUL, NULL);
     rf_fields_clean(record);
     if (!take_record(state, record) && ++damaged <= MAX_NAMED_LINES) {
       PROBLEM(state->shard, "line %zu of " RF_JOURNAL_NAME " is damaged or cut off", number);
     }
-    json_decref(record);
   }
   if (ferror(file)) PROBLEM(state->shard, "cannot read " RF_JOURNAL_NAME ": %s", strerror(errno));
-  free(line);
 }
 
 // Whether the path is that of a finding's case, or of the original beside it.
@@ -103,17 +101,15 @@ static bool is_recorded(const json_t *shard, const char *path) {
 }
 
 static void list_unrecorded_in(json_t *shard, const char *folder, const char *target) {
-  char *inner = rf_format("%s/%s", folder, target);
+  RF_SCOPED char *inner = rf_format("%s/%s", folder, target);
   char **names = rf_list_folder(inner);
   for (char **name = names; name != NULL && *name != NULL; name++) {
-    char *path = rf_format("%s/%s", target, *name);
+    RF_SCOPED char *path = rf_format("%s/%s", target, *name);
     if (rf_ends_with(path, ".case") && !is_recorded(shard, path)) {
       rf_field_remark(shard, "unlisted", "%s/%s", folder, path);
     }
-    free(path);
   }
   rf_free_list(names);
-  free(inner);
 }
 
 // A case is saved before it is shrunk and recorded, and the job may have died in between.
@@ -145,7 +141,7 @@ static void conclude(reading *state) {
 json_t *rf_read_shard(const char *folder) {
   json_t *shard = json_pack("{s:o,s:[],s:[],s:[]}", "folder", rf_json_text(folder), "problems",
                             "results", "canaries");
-  char *path = rf_format("%s/" RF_JOURNAL_NAME, folder);
+  RF_SCOPED char *path = rf_format("%s/" RF_JOURNAL_NAME, folder);
   FILE *file = fopen(path, "re");
   if (file != NULL) {
     reading state = {.shard = shard, .running = json_object(), .searches = json_object()};
@@ -160,7 +156,6 @@ json_t *rf_read_shard(const char *folder) {
     PROBLEM(shard, rf_is_folder(folder) ? "it is empty of results: there is no " RF_JOURNAL_NAME
                                         : "it is missing: there is no such folder");
   }
-  free(path);
   if (rf_field_length(shard, "problems") > 0) list_unrecorded(shard, folder);
   return shard;
 }

@@ -33,10 +33,8 @@ const rf_column rf_search_columns[] = {
 
 static char *with_commas(long long count) {
   if (count < 1000) return rf_format("%lld", count);
-  char *thousands = with_commas(count / 1000);
-  char *text = rf_format("%s,%03lld", thousands, count % 1000);
-  free(thousands);
-  return text;
+  RF_SCOPED char *thousands = with_commas(count / 1000);
+  return rf_format("%s,%03lld", thousands, count % 1000);
 }
 
 char *rf_cell_text(const json_t *row, const rf_column *column) {
@@ -67,16 +65,14 @@ char *rf_finding_title(const json_t *group) {
 char *rf_finding_origin(const json_t *group) {
   long long hits = rf_field_count(group, "hits");
   const char *subject = rf_field_text(group, "subject");
-  char *search = rf_field_is(group, "command", "replay")
-                     ? rf_format("the corpus")
-                     : rf_format("%s with seed %lld", rf_field_text(group, "command"),
-                                 rf_field_count(group, "seed"));
-  char *text = rf_format(
+  RF_SCOPED char *search = rf_field_is(group, "command", "replay")
+                               ? rf_format("the corpus")
+                               : rf_format("%s with seed %lld", rf_field_text(group, "command"),
+                                           rf_field_count(group, "seed"));
+  return rf_format(
       "Seen %lld time%s. This case is from %s%s%s.%s", hits, rf_plural((uint64_t)hits), search,
       beside(subject, ", on "), subject,
       rf_field_flag(group, "exact") ? "" : " It holds no schedule, so a replay may pass.");
-  free(search);
-  return text;
 }
 
 char *rf_finding_account(const json_t *group) {

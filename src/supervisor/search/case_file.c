@@ -12,17 +12,12 @@
 static const char original_extension[] = "original.case";
 
 static char *save(const rf_case *saved, const char *stem, const char *extension) {
-  char *text = NULL;
-  size_t size = 0;
-  FILE *memory = open_memstream(&text, &size);
-  if (memory == NULL) return NULL;
-  rf_case_write(saved, memory);
-  char *folder = rf_format("%s", stem);
-  bool ready = fclose(memory) == 0 && rf_make_folders(dirname(folder));
-  char *path = ready ? rf_save_new_file(stem, extension, text, size) : NULL;
-  free(folder);
-  free(text);
-  return path;
+  rf_capture capture;
+  rf_case_write(saved, rf_capture_begin(&capture));
+  RF_SCOPED char *text = rf_capture_end(&capture);
+  RF_SCOPED char *folder = rf_format("%s", stem);
+  if (!rf_make_folders(dirname(folder))) return NULL;
+  return rf_save_new_file(stem, extension, text, capture.size);
 }
 
 char *rf_save_case_as(const rf_case *saved, const char *stem) {
@@ -39,10 +34,8 @@ char *rf_case_stem(const rf_case *named, const char *out) {
 }
 
 char *rf_save_case(const rf_case *saved, const char *out) {
-  char *stem = rf_case_stem(saved, out);
-  char *path = rf_save_case_as(saved, stem);
-  free(stem);
-  return path;
+  RF_SCOPED char *stem = rf_case_stem(saved, out);
+  return rf_save_case_as(saved, stem);
 }
 
 char *rf_without_extension(const char *path) {
@@ -56,17 +49,13 @@ char *rf_save_original(const rf_case *saved, const char *stem) {
 
 bool rf_is_superseded(const char *path) {
   if (!rf_ends_with(path, ".original.case")) return false;
-  char *shrunk = rf_format("%.*scase", (int)(strlen(path) - strlen(original_extension)), path);
-  bool exists = access(shrunk, F_OK) == 0;
-  free(shrunk);
-  return exists;
+  RF_SCOPED char *shrunk =
+      rf_format("%.*scase", (int)(strlen(path) - strlen(original_extension)), path);
+  return access(shrunk, F_OK) == 0;
 }
 
 char *rf_command_to_replay(const rf_executor *executor, const char *case_path) {
-  char *program = rf_shell_quote(rf_program());
-  char *rest = executor->calls->replay_words(executor, case_path);
-  char *command = rf_format("%s replay %s", program, rest);
-  free(program);
-  free(rest);
-  return command;
+  RF_SCOPED char *program = rf_shell_quote(rf_program());
+  RF_SCOPED char *rest = executor->calls->replay_words(executor, case_path);
+  return rf_format("%s replay %s", program, rest);
 }

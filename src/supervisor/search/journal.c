@@ -51,16 +51,13 @@ static void note_loss(rf_journal *journal) {
 
 // One write a record, so that commands can share a folder. It takes `keys`.
 static void append(rf_journal *journal, const char *kind, json_t *keys) {
-  json_t *record = json_pack("{s:s}", "record", kind);
+  json_auto_t *record = json_pack("{s:s}", "record", kind);
   json_object_update(record, journal->common);
   json_object_update(record, keys);
-  char *text = json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(10));
-  char *line = rf_format("%s%s\n", ends_in_cut_line(journal->file) ? "\n" : "", text);
+  RF_SCOPED char *text = json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(10));
+  RF_SCOPED char *line = rf_format("%s%s\n", ends_in_cut_line(journal->file) ? "\n" : "", text);
   errno = ENOSPC;  // what a short write means
   if (write(journal->file, line, strlen(line)) != (ssize_t)strlen(line)) note_loss(journal);
-  free(line);
-  free(text);
-  json_decref(record);
   json_decref(keys);
 }
 

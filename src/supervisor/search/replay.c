@@ -103,17 +103,13 @@ static void run_case(replaying *file) {
 }
 
 static void note_mismatches(replaying *file) {
-  json_t *phrases = rf_mismatches(&file->evidence.ran, &file->loaded->parsed);
+  json_auto_t *phrases = rf_mismatches(&file->evidence.ran, &file->loaded->parsed);
   size_t count = json_array_size(phrases);
   for (size_t i = 0; i < count; i++) {
-    char *longer =
-        rf_format("%s%s%s%s", i == 0 ? "Mismatch" : file->mismatches, i == 0 ? ": " : "; ",
-                  json_string_value(json_array_get(phrases, i)), i + 1 < count ? "" : ".");
-    free(file->mismatches);
-    file->mismatches = longer;
+    rf_append(&file->mismatches, "%s%s%s", i == 0 ? "Mismatch: " : "; ",
+              json_string_value(json_array_get(phrases, i)), i + 1 < count ? "" : ".");
   }
   if (count > 0) rf_json_set(&file->outcome->more, "mismatches", json_incref(phrases));
-  json_decref(phrases);
 }
 
 static const rf_witness *recover(replaying *file) {
@@ -145,17 +141,14 @@ static void report_failure(replaying *file, const rf_witness *witness) {
   rf_reported *reported = rf_outcome_add(file->outcome, &witness->found, file->outcome->runs, 0);
   reported->case_path = rf_format("%s", path);
   if (witness->failures > 0) reported->hits = witness->failures;
-  char *how = describe_outcome(file, witness);
-  char *origin = rf_format("diverged at step %u, %s", diverged_at, how);
-  char *note = rf_format("Case: %s%s%s%s", path, file->mismatches ? "\n" : "",
-                         file->mismatches ? file->mismatches : "",
-                         diverged_at != 0 || file->recovery.has_failed
-                             ? "\n`riffle shrink` saves a case that fits."
-                             : "");
+  RF_SCOPED char *how = describe_outcome(file, witness);
+  RF_SCOPED char *origin = rf_format("diverged at step %u, %s", diverged_at, how);
+  RF_SCOPED char *note = rf_format("Case: %s", path);
+  if (file->mismatches != NULL) rf_append(&note, "\n%s", file->mismatches);
+  if (diverged_at != 0 || file->recovery.has_failed) {
+    rf_append(&note, "\n`riffle shrink` saves a case that fits.");
+  }
   rf_show(witness, diverged_at != 0 ? origin : how, note, file->replayer->output, reported);
-  free(how);
-  free(origin);
-  free(note);
   file->executor->calls->restart(file->executor);
 }
 
@@ -175,7 +168,7 @@ static bool should_have_failed(const replaying *file) {
 static void doubt_pass(const replaying *file) {
   const rf_case *replayed = &file->loaded->parsed;
   rf_outcome *outcome = file->outcome;
-  char *lost = rf_first_lost_draw(&file->evidence.ran, replayed);
+  RF_SCOPED char *lost = rf_first_lost_draw(&file->evidence.ran, replayed);
   if (lost != NULL) {
     snprintf(outcome->unjudged, sizeof outcome->unjudged,
              "%s, so the case's scenario was not run: edit the case to suit the test, or fuzz for "
@@ -188,7 +181,6 @@ static void doubt_pass(const replaying *file) {
              replayed->rule);
   }
   rf_outcome_leave_unjudged(outcome, file->recovery.unjudged, NULL);
-  free(lost);
 }
 
 static void report_pass(const replaying *file) {

@@ -126,7 +126,7 @@ rf_exit rf_search_all(const char *command, const rf_builds *subjects, size_t cou
   if (output.journal == NULL) return RF_EXIT_USAGE;
   rf_catch_interrupts();
   if (!budget.is_unseeded) rf_say("%s, seed %" PRIu64 "\n", command, budget.seed);
-  rf_outcome *outcomes = rf_allocate(count, sizeof *outcomes);
+  RF_SCOPED rf_outcome *outcomes = rf_allocate(count, sizeof *outcomes);
   rf_exit exit = RF_EXIT_CLEAN;
   double end_s = rf_now_s() + budget.time_s;
   for (size_t i = 0; i < count; i++) {
@@ -137,6 +137,5 @@ rf_exit rf_search_all(const char *command, const rf_builds *subjects, size_t cou
   if (!rf_journal_close(output.journal)) exit = rf_worse_exit(exit, RF_EXIT_UNJUDGED);
   rf_outcomes_print_table(outcomes, count);
   for (size_t i = 0; i < count; i++) rf_outcome_free(&outcomes[i]);
-  free(outcomes);
   return exit;
 }

@@ -76,9 +76,9 @@ static void find_schedule(settling *work) {
 
 static void improve(settling *work) {
   const rf_case *original = &work->original.found;
-  char *stem = work->sighting->stem != NULL ? NULL : rf_case_stem(original, work->output->folder);
+  RF_SCOPED char *stem =
+      work->sighting->stem != NULL ? NULL : rf_case_stem(original, work->output->folder);
   if (stem != NULL) work->draft_path = rf_save_original(original, stem);
-  free(stem);
   if (!original->scheduled && work->executor->chooses_schedules) find_schedule(work);
   work->first_steps = work->best.steps;
   work->changed |= rf_shrink_witness(work->executor, work->sighting->shrink_s, &work->best);
@@ -106,14 +106,12 @@ static void save(settling *work, rf_reported *reported) {
   if (reported->case_path == NULL) return;
   reported->replay = rf_command_to_replay(work->executor, reported->case_path);
   if (work->draft_path == NULL) return;
-  char *stem = rf_without_extension(reported->case_path);
-  char *kept = work->changed ? rf_save_original(&work->original.found, stem) : NULL;
+  RF_SCOPED char *stem = rf_without_extension(reported->case_path);
+  RF_SCOPED char *kept = work->changed ? rf_save_original(&work->original.found, stem) : NULL;
   if (kept != NULL) rf_json_set(&reported->more, "original", rf_json_text(kept));
   if (!work->changed || (kept != NULL && strcmp(kept, work->draft_path) != 0)) {
     unlink(work->draft_path);
   }
-  free(kept);
-  free(stem);
 }
 
 static uint32_t count_own_draws(const rf_case *counted) {
@@ -146,11 +144,10 @@ static bool wants_a_schedule(const settling *work) {
 
 static char *describe_origin(const settling *work) {
   const rf_sighting *sighting = work->sighting;
-  char *how = wants_a_schedule(work) ? rf_format(", on free-running threads") : describe_gain(work);
-  char *origin = sighting->source != NULL ? rf_format("from %s%s", sighting->source, how)
-                                          : rf_format("run %" PRIu64 "%s", sighting->run, how);
-  free(how);
-  return origin;
+  RF_SCOPED char *how =
+      wants_a_schedule(work) ? rf_format(", on free-running threads") : describe_gain(work);
+  return sighting->source != NULL ? rf_format("from %s%s", sighting->source, how)
+                                  : rf_format("run %" PRIu64 "%s", sighting->run, how);
 }
 
 static char *describe_search(const settling *work) {
@@ -163,11 +160,10 @@ static char *describe_search(const settling *work) {
                   ? rf_format("No schedule was searched for")
                   : rf_format("The scheduler did not reproduce it in %" PRIu64 " schedules",
                               work->searched);
-  char *note = rf_format(
-      "%s. The case holds the scenario and the events seen, and replay reruns it on real threads.",
-      why);
-  free(why);
-  return note;
+  rf_append(
+      &why,
+      ". The case holds the scenario and the events seen, and replay reruns it on real threads.");
+  return why;
 }
 
 // Unless it is confirmed, it is shown as it was first seen.
@@ -186,20 +182,17 @@ static void report(settling *work, bool is_confirmed, rf_outcome *outcome) {
   }
   rf_witness shown = is_confirmed ? work->best : work->original;
   if (!is_confirmed && shown.account.report == NULL) shown.account = sighting->witness->account;
-  char *origin = describe_origin(work);
-  char *note = describe_search(work);
+  RF_SCOPED char *origin = describe_origin(work);
+  RF_SCOPED char *note = describe_search(work);
   rf_show(&shown, origin, note, work->output, reported);
-  free(origin);
-  free(note);
 }
 
 static void give_up_on(const settling *work, rf_outcome *outcome) {
-  char *path = rf_save_case(&work->original.found, work->output->folder);
+  RF_SCOPED char *path = rf_save_case(&work->original.found, work->output->folder);
   snprintf(outcome->unjudged, sizeof outcome->unjudged,
            "a run broke %s, but its choices do not break it again (%.200s): the subject is not "
            "deterministic, or depends on earlier runs or on freed memory",
            work->original.found.rule, path != NULL ? path : "not saved");
-  free(path);
 }
 
 // If not, the shortcut is not to blame, and the finding must not be dropped.

@@ -43,13 +43,10 @@ static void say_failure(const rf_page_failure *failure, const char *replay) {
 }
 
 static void add_to_json(const rf_timeline *timeline, rf_reported *reported) {
-  char *text = NULL;
-  size_t size = 0;
-  FILE *memory = open_memstream(&text, &size);
-  if (memory == NULL) return;
-  rf_timeline_print(timeline, false, memory);
-  if (fclose(memory) == 0 && size > 0) rf_json_set(&reported->more, "timeline", rf_json_text(text));
-  free(text);
+  rf_capture capture;
+  rf_timeline_print(timeline, false, rf_capture_begin(&capture));
+  RF_SCOPED char *text = rf_capture_end(&capture);
+  if (text[0] != '\0') rf_json_set(&reported->more, "timeline", rf_json_text(text));
   if (timeline->place[0] != '\0') {
     rf_json_set(&reported->more, "place", rf_json_text(timeline->place));
   }
@@ -62,12 +59,13 @@ void rf_show(const rf_witness *witness, const char *origin, const char *note,
   if (timeline != NULL) add_to_json(timeline, reported);
   if (reported->more == NULL) reported->more = json_object();
   json_object_update(reported->more, account->facts);
-  char *counted = rf_format("%s; failed %u of %u", origin, witness->failures, witness->repeats);
+  RF_SCOPED char *counted =
+      rf_format("%s; failed %u of %u", origin, witness->failures, witness->repeats);
   if (witness->repeats > 0) {
     rf_json_set(&reported->more, "failed", json_integer(witness->failures));
     rf_json_set(&reported->more, "repeats", json_integer(witness->repeats));
   }
-  char *both = account->note && note ? rf_format("%s\n%s", account->note, note) : NULL;
+  RF_SCOPED char *both = account->note && note ? rf_format("%s\n%s", account->note, note) : NULL;
   const char *either = note != NULL ? note : account->note;
   const rf_page_failure failure = {.target = witness->found.target,
                                    .rule = reported->rule,
@@ -78,6 +76,4 @@ void rf_show(const rf_witness *witness, const char *origin, const char *note,
                                    .timeline = timeline};
   say_failure(&failure, reported->replay);
   if (output->page != NULL) rf_page_add(output->page, &failure);
-  free(counted);
-  free(both);
 }

@@ -44,14 +44,13 @@ static rf_place lesser(rf_place one, rf_place other) {
 // Either access of a race may come second, and a stack may overflow anywhere in a recursion.
 static rf_place place_in_report(const rf_symbols *symbols, const char *report) {
   if (strstr(report, "Sanitizer: stack-overflow") != NULL) return (rf_place){0};
-  char *copy = rf_format("%s", report);
+  RF_SCOPED char *copy = rf_format("%s", report);
   char *lines = copy;
   rf_place place = place_of_next_stack(symbols, &lines);
   if (strstr(report, "ThreadSanitizer: data race") != NULL &&
       strstr(report, "failed to restore the stack") == NULL) {
     place = lesser(place, place_of_next_stack(symbols, &lines));
   }
-  free(copy);
   return place;
 }
 

@@ -106,13 +106,11 @@ static void add_frame(rf_symbol *symbol, const rf_module *module, const char *fu
 static void ask(const char *program, const rf_module *module, rf_symbol *symbol) {
   if (channel == NULL && program != NULL) channel = start(program);
   if (channel == NULL || strpbrk(module->path, "\"\n") != NULL) return;
-  char *question = rf_format("\"%s\" 0x%" PRIxPTR "\n", module->path, symbol->offset);
+  RF_SCOPED char *question = rf_format("\"%s\" 0x%" PRIxPTR "\n", module->path, symbol->offset);
   bool was_asked = send(fileno(channel), question, strlen(question), MSG_NOSIGNAL) > 0;
-  free(question);
   for (char *function; was_asked && (function = read_line()) != NULL; free(function)) {
-    char *location = read_line();
+    RF_SCOPED char *location = read_line();
     if (location != NULL) add_frame(symbol, module, function, location);
-    free(location);
   }
 }
 
