@@ -2,10 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
-#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -36,7 +34,7 @@ static void arrange_descriptors(const channels *ends) {
   int kept[] = {open("/dev/null", O_RDONLY), ends->output[1], ends->errors[1], ends->socket[1]};
   for (int i = 0; i <= SOCKET; i++) kept[i] = fcntl(kept[i], F_DUPFD, SOCKET + 1);
   for (int i = 0; i <= SOCKET; i++) dup2(kept[i], i);
-  rf_close_from(SOCKET + 1);
+  closefrom(SOCKET + 1);
   fcntl(SOCKET, F_SETFD, FD_CLOEXEC);
 }
 
@@ -62,37 +60,14 @@ static pid_t launch(char *const *command, char *const *environment) {
   return cause == 0 ? id : -cause;
 }
 
-// Until the command ends, riffle hangs up, or someone asks the guard to go.
-static void wait_for_end(pid_t command) {
-  sigset_t heard;
-  sigemptyset(&heard);
-  sigaddset(&heard, SIGCHLD);
-  sigaddset(&heard, SIGTERM);
-  struct pollfd sources[] = {{.fd = SOCKET, .events = POLLIN},
-                             {.fd = signalfd(-1, &heard, 0), .events = POLLIN}};
-  while (!rf_child_has_ended(command)) {
-    struct signalfd_siginfo signal;
-    if (poll(sources, 2, -1) < 0) continue;
-    if (sources[0].revents != 0) return;
-    if (read(sources[1].fd, &signal, sizeof signal) < 0 || signal.ssi_signo != SIGCHLD) return;
-  }
-}
-
-// In a group and under a name of its own, so that what is aimed at riffle does not hit it too.
 __attribute__((noreturn)) static void stand_guard(const channels *ends, char *const *command,
                                                   char *const *environment) {
-  sigset_t all;
-  sigfillset(&all);
-  sigprocmask(SIG_SETMASK, &all, NULL);
-  signal(SIGCHLD, SIG_DFL);
-  setpgid(0, 0);
-  prctl(PR_SET_NAME, "client-guard");
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  rf_become_guard("client-guard");
   arrange_descriptors(ends);
   pid_t id = launch(command, environment);
   tell_riffle(id);
   if (id > 0) {
-    wait_for_end(id);
+    rf_await_child(id, SOCKET);
     kill(-id, SIGKILL);
   }
   tell_riffle(rf_end_descendants(id));

@@ -3,11 +3,11 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -49,15 +49,15 @@ static bool next_task(DIR *folder, task *next) {
   return false;
 }
 
-static bool has_busy_thread(pid_t process) {
+bool rf_has_thread_in(pid_t process, const char *states) {
   char path[32];
   snprintf(path, sizeof path, "/proc/%d/task", process);
-  bool busy = false;
+  bool has = false;
   task thread;
   for (DIR *folder = opendir(path); next_task(folder, &thread);) {
-    busy |= thread.state == 'R' || thread.state == 'D';
+    has |= strchr(states, thread.state) != NULL;
   }
-  return busy;
+  return has;
 }
 
 rf_group_activity rf_read_group_activity(pid_t group) {
@@ -67,7 +67,7 @@ rf_group_activity rf_read_group_activity(pid_t group) {
   for (DIR *folder = opendir("/proc"); next_task(folder, &process);) {
     if (process.fields[FIELD_GROUP] != group) continue;
     for (int i = FIELD_FIRST_TIME; i <= FIELD_LAST_TIME; i++) ticks += process.fields[i];
-    activity.busy |= has_busy_thread(process.id);
+    activity.busy |= rf_has_thread_in(process.id, "RD");
   }
   activity.cpu_s = (double)ticks / (double)sysconf(_SC_CLK_TCK);
   return activity;
@@ -81,12 +81,39 @@ static void kill_own_children(void) {
   }
 }
 
-bool rf_child_has_ended(pid_t child) {
+sigset_t rf_become_guard(const char *name) {
+  sigset_t all;
+  sigset_t usual;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, &usual);
+  signal(SIGCHLD, SIG_DFL);
+  setpgid(0, 0);
+  prctl(PR_SET_NAME, name);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  return usual;
+}
+
+static bool has_ended(pid_t child) {
   for (;;) {
     siginfo_t ended = {0};
     waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT);
     if (ended.si_pid == 0 || ended.si_pid == child) return ended.si_pid != 0;
     waitpid(ended.si_pid, NULL, 0);
+  }
+}
+
+void rf_await_child(pid_t child, int socket) {
+  sigset_t heard;
+  sigemptyset(&heard);
+  sigaddset(&heard, SIGCHLD);
+  sigaddset(&heard, SIGTERM);
+  struct pollfd sources[] = {{.fd = socket, .events = POLLIN},
+                             {.fd = signalfd(-1, &heard, 0), .events = POLLIN}};
+  while (sources[1].fd >= 0 && !has_ended(child)) {
+    struct signalfd_siginfo signal;
+    if (poll(sources, 2, -1) < 0) continue;
+    if (sources[0].revents != 0) return;
+    if (read(sources[1].fd, &signal, sizeof signal) < 0 || signal.ssi_signo != SIGCHLD) return;
   }
 }
 
@@ -105,11 +132,4 @@ int rf_end_descendants(pid_t child) {
     sweeps++;
   }
   return child_status;
-}
-
-void rf_close_from(int first) {
-#ifdef SYS_close_range
-  if (syscall(SYS_close_range, first, ~0U, 0) == 0) return;
-#endif
-  for (int descriptor = getdtablesize(); descriptor >= first; descriptor--) close(descriptor);
 }

@@ -14,14 +14,6 @@ static void die_with(pid_t parent, int signal) {
   if (getppid() != parent) _exit(1);
 }
 
-static void wait_for_end(pid_t worker) {
-  sigset_t heard;
-  sigemptyset(&heard);
-  sigaddset(&heard, SIGCHLD);
-  sigaddset(&heard, SIGTERM);
-  while (!rf_child_has_ended(worker) && sigwaitinfo(&heard, NULL) != SIGTERM) continue;
-}
-
 __attribute__((noreturn)) static void end_with_status(int status) {
   if (WIFEXITED(status)) _exit(WEXITSTATUS(status));
   int fatal = WIFSIGNALED(status) ? WTERMSIG(status) : SIGKILL;
@@ -35,17 +27,9 @@ __attribute__((noreturn)) static void end_with_status(int status) {
   _exit(1);
 }
 
-// In a group and under a name of its own, so that what is aimed at riffle does not hit it too. It
-// returns only in the worker.
+// It returns only in the worker.
 static void stand_guard(pid_t supervisor, int channel) {
-  sigset_t all;
-  sigset_t usual;
-  sigfillset(&all);
-  sigprocmask(SIG_SETMASK, &all, &usual);
-  signal(SIGCHLD, SIG_DFL);
-  setpgid(0, 0);
-  prctl(PR_SET_NAME, "worker-guard");
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  sigset_t usual = rf_become_guard("worker-guard");
   die_with(supervisor, SIGTERM);
   pid_t guard = getpid();
   pid_t worker = fork();
@@ -57,8 +41,8 @@ static void stand_guard(pid_t supervisor, int channel) {
     return;
   }
   bool is_heard = write(channel, &worker, sizeof worker) == sizeof worker;
-  rf_close_from(0);  // a copy of a socket would hide that its other holder has gone
-  if (is_heard) wait_for_end(worker);
+  closefrom(0);  // a copy of a socket would hide that its other holder has gone
+  if (is_heard) rf_await_child(worker, -1);
   kill(-worker, SIGKILL);
   kill(worker, SIGKILL);
   waitid(P_PID, (id_t)worker, &(siginfo_t){0}, WEXITED | WNOWAIT);
