@@ -47,6 +47,12 @@ void rf_append(char **text, const char *format, ...) {
   *text = rf_capture_end(&longer);
 }
 
+void rf_words_add(rf_words *words, char *word) {
+  words->items = rf_grow(words->items, words->count + 1, sizeof word);
+  words->items[words->count++] = word;
+  words->items[words->count] = NULL;
+}
+
 FILE *rf_capture_begin(rf_capture *capture) {
   return capture->file = or_exit(open_memstream(&capture->text, &capture->size));
 }

@@ -16,6 +16,13 @@ RF_NEVER_NULL __attribute__((format(printf, 1, 2))) char *rf_format(const char *
 // Adds to the end of `*text`, which may be NULL.
 __attribute__((format(printf, 2, 3))) void rf_append(char **text, const char *format, ...);
 
+// Strings ended by NULL, as execv takes them, once one has been added.
+typedef struct {
+  char **items;
+  size_t count;
+} rf_words;
+void rf_words_add(rf_words *words, char *word);
+
 // What is written to the stream that the first gives, the second gives as text to be freed.
 typedef struct {
   FILE *file;

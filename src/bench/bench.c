@@ -27,17 +27,16 @@ static bool meets_goal(const rf_figure *figure) {
 }
 
 static void print_json(const rf_bench *bench, const rf_figure *figure) {
-  json_auto_t *line = json_pack("{s:s,s:s,s:s,s:o,s:s}", "section", bench->section, "figure",
-                                figure->key, "label", figure->label, "value",
-                                isfinite(figure->value) ? json_real(figure->value) : json_null(),
-                                "unit", figure->unit);
+  json_t *line = json_pack("{s:s,s:s,s:s,s:o,s:s}", "section", bench->section, "figure",
+                           figure->key, "label", figure->label, "value",
+                           isfinite(figure->value) ? json_real(figure->value) : json_null(), "unit",
+                           figure->unit);
   if (figure->at_least != 0) rf_json_set(&line, "at_least", json_real(figure->at_least));
   if (figure->at_most != 0) rf_json_set(&line, "at_most", json_real(figure->at_most));
   if (figure->at_least != 0 || figure->at_most != 0) {
     rf_json_set(&line, "met", json_boolean(meets_goal(figure)));
   }
-  json_dumpf(line, stdout, JSON_COMPACT | JSON_REAL_PRECISION(6));
-  putchar('\n');
+  rf_json_print(line, RF_BENCH_DIGITS);
 }
 
 void rf_bench_report(rf_bench *bench, rf_figure figure) {
@@ -60,9 +59,8 @@ static void report_absence(rf_bench *bench, const char *key, const char *format,
   vsnprintf(reason, sizeof reason, format, arguments);
   rf_say("  %s: %s\n", key, reason);
   if (!bench->json) return;
-  json_auto_t *line = json_pack("{s:s,s:o}", "section", bench->section, key, rf_json_text(reason));
-  json_dumpf(line, stdout, JSON_COMPACT);
-  putchar('\n');
+  json_t *line = json_pack("{s:s,s:o}", "section", bench->section, key, rf_json_text(reason));
+  rf_json_print(line, RF_BENCH_DIGITS);
 }
 
 void rf_bench_skip(rf_bench *bench, const char *format, ...) {

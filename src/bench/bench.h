@@ -5,6 +5,8 @@
 #include "supervisor/options.h"
 #include "supervisor/outcome.h"
 
+enum { RF_BENCH_DIGITS = 6 };
+
 typedef struct {
   bool json;
   uint32_t seeds;  // for each median

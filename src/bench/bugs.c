@@ -2,7 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "bench/hunt.h"
 #include "protocol/strategies.h"
 
@@ -31,12 +30,11 @@ static json_t *number_or_null(double value) {
 
 static void print_cell(const rf_bench *bench, const rf_target *bug, unsigned column, rf_hunt hunt) {
   if (bench->json) {
-    json_auto_t *line =
+    json_t *line =
         json_pack("{s:s,s:s,s:s,s:o,s:o,s:i}", "section", bench->section, "bug", bug->name,
                   "search", column_name(column), "runs", number_or_null(hunt.runs), "seconds",
                   number_or_null(hunt.seconds), "misses", (int)hunt.misses);
-    json_dumpf(line, stdout, JSON_COMPACT | JSON_REAL_PRECISION(6));
-    putchar('\n');
+    rf_json_print(line, RF_BENCH_DIGITS);
   }
   if (isfinite(hunt.runs)) {
     rf_say(" %5.0f %4.2f", hunt.runs, hunt.seconds);

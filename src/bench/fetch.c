@@ -27,8 +27,7 @@ typedef struct {
 } cost;
 
 static bool open_site(site *s, rf_content_chunk chunk, uint32_t count) {
-  s->content = (rf_content){"CSV", calloc(count, sizeof chunk), count};
-  if (s->content.chunks == NULL) return false;
+  s->content = (rf_content){"CSV", rf_allocate(count, sizeof chunk), count};
   for (uint32_t i = 0; i < count; i++) s->content.chunks[i] = chunk;
   s->server = rf_server_start(
       &(rf_server_options){.plan = &(rf_plan){.links_per_page = count}, .content = &s->content});
@@ -114,12 +113,12 @@ static void compare(rf_bench *bench, char *fetch, char *links, const site *large
 }
 
 static void serve_and_compare(rf_bench *bench, char *fetch) {
-  rf_content_chunk chunk = {.bytes = malloc(CHUNK_BYTES), .size_bytes = CHUNK_BYTES};
+  RF_SCOPED uint8_t *block = rf_allocate(CHUNK_BYTES, 1);
+  rf_content_chunk chunk = {.bytes = block, .size_bytes = CHUNK_BYTES};
   RF_SCOPED char *links = rf_format("%s/links.curl", bench->scratch);
   site large = {0}, small = {0};
-  if (chunk.bytes != NULL) rf_plan_fill(0, chunk.bytes, CHUNK_BYTES);
-  if (chunk.bytes == NULL ||
-      !open_site(&large, chunk, (uint32_t)rf_bench_scaled(bench, LARGE_CHUNKS)) ||
+  rf_plan_fill(0, chunk.bytes, CHUNK_BYTES);
+  if (!open_site(&large, chunk, (uint32_t)rf_bench_scaled(bench, LARGE_CHUNKS)) ||
       !open_site(&small, chunk, (uint32_t)rf_bench_scaled(bench, SMALL_CHUNKS))) {
     rf_bench_fail(bench, "cannot start a server: %s", strerror(errno));
   } else if (!write_links(&large, links)) {
@@ -129,7 +128,6 @@ static void serve_and_compare(rf_bench *bench, char *fetch) {
   }
   close_site(&small);
   close_site(&large);
-  free(chunk.bytes);
 }
 
 static void run(rf_bench *bench) {

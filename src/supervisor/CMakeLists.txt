@@ -6,12 +6,12 @@ set(search case_file.c confirm.c finder.c journal.c mismatch.c nearby.c reanchor
            search.c settle.c show.c shrink.c shrink_draws.c shrink_schedule.c)
 set(timeline fold.c locate.c page.c route.c sections.c symbolizer.c symbols.c text.c timeline.c)
 set(program binary.c compile.c input.c program.c whole_program.c)
-set(report fields.c html.c junit.c markdown.c markup.c merge.c shard.c wording.c)
+set(report fields.c html.c junit.c markdown.c merge.c shard.c wording.c)
 foreach(folder process search timeline program report)
   list(TRANSFORM ${folder} PREPEND ${folder}/)
 endforeach()
 
-set(shared console.c evidence.c files.c outcome.c outcome_json.c outcome_table.c)
+set(shared console.c evidence.c files.c markup.c outcome.c outcome_json.c outcome_table.c)
 rf_add_library(riffle_supervisor LINK riffle_protocol rf::jansson m SOURCES
   ${shared} options.c ${process} ${search} ${timeline} ${program} ${report})
 set_source_files_properties(program/compile.c PROPERTIES COMPILE_DEFINITIONS

@@ -51,10 +51,6 @@ rf_witness *rf_gravest_witness(const rf_evidence *evidence, const rf_witness *wi
   return &evidence->witnesses[witness - evidence->witnesses];
 }
 
-rf_witness *rf_first_witness(const rf_evidence *evidence) {
-  return evidence->witness_count > 0 ? rf_gravest_witness(evidence, evidence->witnesses) : NULL;
-}
-
 rf_witness *rf_same_witness(const rf_evidence *evidence, const rf_case *recorded) {
   rf_witness *elsewhere = NULL;
   for (uint32_t i = 0; i < evidence->witness_count; i++) {

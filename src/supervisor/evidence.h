@@ -54,8 +54,6 @@ rf_witness *rf_evidence_add(rf_evidence *evidence, rf_case found);
 
 // The graver form of the witness's rule, if the run showed that too; or else the witness.
 rf_witness *rf_gravest_witness(const rf_evidence *evidence, const rf_witness *witness);
-// The first finding, in its gravest form; or NULL.
-rf_witness *rf_first_witness(const rf_evidence *evidence);
 // The finding of the case's rule, at its place if there is one there; or NULL.
 rf_witness *rf_same_witness(const rf_evidence *evidence, const rf_case *recorded);
 // What a replay of the case comes to: its own finding, or else the first; or NULL. A doubtful one

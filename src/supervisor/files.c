@@ -31,6 +31,11 @@ bool rf_is_folder(const char *path) {
   return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool rf_folder_has(const char *folder, const char *name) {
+  RF_SCOPED char *path = rf_format("%s/%s", folder, name);
+  return access(path, F_OK) == 0;
+}
+
 bool rf_make_folders(const char *path) {
   if (mkdir(path, 0777) == 0) return true;
   int error = errno;

@@ -9,6 +9,7 @@
 char *rf_read_file(const char *path, size_t max_size, size_t *size);
 
 bool rf_is_folder(const char *path);
+bool rf_folder_has(const char *folder, const char *name);
 bool rf_make_folders(const char *path);
 
 // Saves the bytes whole, or not at all, as STEM.EXTENSION; or if a different file has that name, as

@@ -8,7 +8,7 @@
 #include "protocol/job.h"
 #include "supervisor/console.h"
 
-enum { RF_MAX_REPORTED = 64 };
+enum { RF_MAX_REPORTED = 64, RF_JSON_DIGITS = 10 };
 
 typedef struct {
   char rule[RF_RULE_SIZE];
@@ -74,8 +74,8 @@ void rf_json_set(json_t **more, const char *key, json_t *value);
 // A JSON string of any bytes: those that are not UTF-8 become '?'.
 json_t *rf_json_text(const char *text);
 json_t *rf_outcome_json(const rf_outcome *outcome);
-// One line on standard output.
-void rf_outcome_print_json(const rf_outcome *outcome);
+// One line on standard output, with so many digits of each real. It takes `value`.
+void rf_json_print(json_t *value, unsigned digits);
 void rf_outcomes_print_table(const rf_outcome *outcomes, size_t count);
 
 #endif

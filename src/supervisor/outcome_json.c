@@ -84,9 +84,9 @@ json_t *rf_outcome_json(const rf_outcome *outcome) {
   return object;
 }
 
-void rf_outcome_print_json(const rf_outcome *outcome) {
-  json_auto_t *object = rf_outcome_json(outcome);
+void rf_json_print(json_t *value, unsigned digits) {
   rf_text();
-  json_dumpf(object, stdout, JSON_COMPACT | JSON_REAL_PRECISION(10));
+  json_dumpf(value, stdout, JSON_COMPACT | JSON_REAL_PRECISION(digits));
   putchar('\n');
+  json_decref(value);
 }

@@ -19,6 +19,7 @@ typedef struct {
   uint32_t min, max;
   uint64_t *large_count;
   double *duration_s;
+  rf_rule_list *rules;
   uint32_t *wait_ms;               // from `min` to a day
   bool (*set)(const char *value);  // complains and returns false if the value is bad
 } rf_option;

@@ -15,16 +15,15 @@ static void print_rules(bool json) {
 }
 
 static void print_json(const rf_target *target) {
-  json_auto_t *object = json_pack("{s:o,s:o,s:b,s:b,s:b,s:o}", "target", rf_json_text(target->name),
-                                  "summary", rf_json_text(target->summary), "fuzz",
-                                  target->can_fuzz, "stress", target->can_stress, "named_only",
-                                  target->named_only, "folder", rf_json_text(target->folder));
+  json_t *object = json_pack("{s:o,s:o,s:b,s:b,s:b,s:o}", "target", rf_json_text(target->name),
+                             "summary", rf_json_text(target->summary), "fuzz", target->can_fuzz,
+                             "stress", target->can_stress, "named_only", target->named_only,
+                             "folder", rf_json_text(target->folder));
   if (bugs) {
     rf_json_set(&object, "planted_in", rf_json_text(target->planted_in));
     rf_json_set(&object, "rule", rf_json_text(target->rule));
   }
-  json_dumpf(object, stdout, JSON_COMPACT);
-  putchar('\n');
+  rf_json_print(object, RF_JSON_DIGITS);
 }
 
 static bool is_listed(const rf_target *target) {

@@ -145,15 +145,6 @@ bool rf_load(const char *path, const rf_target *chosen, rf_loaded *loaded) {
   return false;
 }
 
-// Only a name: a case never says what path to run.
-static const rf_target *target_named(const char *name) {
-  const rf_target *target = strchr(name, '/') == NULL ? rf_target_find(name) : NULL;
-  for (const rf_target *const *each = rf_all_targets(); *each != NULL && target == NULL; each++) {
-    if (strcasecmp((*each)->name, name) == 0) target = *each;
-  }
-  return target;
-}
-
 const rf_target *rf_target_of(const rf_loaded *loaded, const rf_target *chosen) {
   if (chosen != NULL) return chosen;
   const char *path = loaded->path;
@@ -168,10 +159,11 @@ const rf_target *rf_target_of(const rf_loaded *loaded, const rf_target *chosen) 
                 loaded->parsed.target);
     return NULL;
   }
-  const rf_target *target = target_named(loaded->parsed.target);
+  // Only a name: a case never says what path to run.
+  const char *name = loaded->parsed.target;
+  const rf_target *target = strchr(name, '/') == NULL ? rf_target_find(name) : NULL;
   if (target == NULL) {
-    rf_complain("%s: unknown target \"%s\": build it, or give --target", path,
-                loaded->parsed.target);
+    rf_complain("%s: unknown target \"%s\": build it, or give --target", path, name);
   }
   // In the correct target's folder, a planted bug's case is a regression for the correct code.
   return target != NULL && home != NULL && strcmp(target->planted_in, home->name) == 0 ? home

@@ -54,6 +54,16 @@ static bool parse_wait(const char *option, const char *text, uint32_t min_ms, ui
   return true;
 }
 
+static bool add_rule(rf_rule_list *list, const char *option, const char *rule) {
+  if (!rf_rule_is_well_formed(rule)) {
+    rf_complain("--%s takes a rule such as error-lost, not \"%s\"", option, rule);
+    return false;
+  }
+  if (rf_rule_list_add(list, rule)) return true;
+  rf_complain("--%s can be given %d times at most", option, RF_MAX_FILTER_RULES);
+  return false;
+}
+
 bool rf_set_option(const rf_option *option, const char *value) {
   const char *name = option->name;
   if (option->on != NULL) *option->on = true;
@@ -68,6 +78,7 @@ bool rf_set_option(const rf_option *option, const char *value) {
           parse_count(name, value, 0, INT64_MAX, option->large_count)) &&
          (option->duration_s == NULL || parse_duration(name, value, option->duration_s)) &&
          (option->wait_ms == NULL || parse_wait(name, value, option->min, option->wait_ms)) &&
+         (option->rules == NULL || add_rule(option->rules, name, value)) &&
          (option->set == NULL || option->set(value));
 }
 
@@ -142,27 +153,11 @@ const rf_option rf_corpus_option = {
 const rf_option rf_fresh_option = {"fresh", NULL, "read no corpus, and keep none",
                                    .on = &rf_asked.workers.fresh};
 
-static bool add_rule(rf_rule_list *list, const char *option, const char *rule) {
-  if (!rf_rule_is_well_formed(rule)) {
-    rf_complain("--%s takes a rule such as error-lost, not \"%s\"", option, rule);
-    return false;
-  }
-  if (rf_rule_list_add(list, rule)) return true;
-  rf_complain("--%s can be given %d times at most", option, RF_MAX_FILTER_RULES);
-  return false;
-}
-
-static bool set_only(const char *value) {
-  return add_rule(&rf_asked.filter.only, "only", value);
-}
 const rf_option rf_only_option = {"only", "RULE", "pass over every other rule; may be repeated",
-                                  .set = set_only};
+                                  .rules = &rf_asked.filter.only};
 
-static bool set_ignore(const char *value) {
-  return add_rule(&rf_asked.filter.ignore, "ignore", value);
-}
 const rf_option rf_ignore_option = {"ignore", "RULE", "pass over this rule; may be repeated",
-                                    .set = set_ignore};
+                                    .rules = &rf_asked.filter.ignore};
 
 const rf_option rf_keep_going_option = {"keep-going", NULL,
                                         "use the whole budget, and report each finding once",

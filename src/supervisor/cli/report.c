@@ -21,33 +21,18 @@ static bool set_out(const char *value) {
   return valid;
 }
 
-typedef struct {
-  char **paths;
-  size_t count;
-} folder_list;
-
-static void append(folder_list *list, char *path) {
-  list->paths = rf_grow(list->paths, list->count, sizeof *list->paths);
-  list->paths[list->count++] = path;
-}
-
-static bool holds_results(const char *folder) {
-  RF_SCOPED char *path = rf_format("%s/" RF_JOURNAL_NAME, folder);
-  return access(path, F_OK) == 0;
-}
-
 // A folder with no results of its own stands for those in it that have some.
-static void add_operand(folder_list *list, const char *operand) {
+static void add_operand(rf_words *list, const char *operand) {
   RF_SCOPED char *folder = rf_format("%s", operand);
   while (rf_ends_with(folder, "/") && folder[1] != '\0') folder[strlen(folder) - 1] = '\0';
   size_t before = list->count;
-  char **names = holds_results(folder) ? NULL : rf_list_folder(folder);
+  char **names = rf_folder_has(folder, RF_JOURNAL_NAME) ? NULL : rf_list_folder(folder);
   for (char **name = names; name != NULL && *name != NULL; name++) {
     RF_SCOPED char *inner = rf_format("%s/%s", folder, *name);
-    if (holds_results(inner)) append(list, rf_format("%s", inner));
+    if (rf_folder_has(inner, RF_JOURNAL_NAME)) rf_words_add(list, rf_format("%s", inner));
   }
   rf_free_list(names);
-  if (list->count == before) append(list, rf_format("%s", folder));
+  if (list->count == before) rf_words_add(list, rf_format("%s", folder));
 }
 
 static void write_json(const json_t *report, FILE *file) {
@@ -103,23 +88,19 @@ static rf_exit show(const json_t *report) {
 
 static rf_exit run(rf_arguments *arguments) {
   if (arguments->operand_count == 0) return rf_complain("report needs a folder of results");
-  folder_list folders = {0};
+  rf_words folders = {0};
   for (size_t i = 0; i < arguments->operand_count; i++) {
     add_operand(&folders, arguments->operands[i]);
   }
-  append(&folders, NULL);
-  json_auto_t *report = rf_merge_results(folders.paths, partial);
+  json_auto_t *report = rf_merge_results(folders.items, partial);
   rf_exit exit = show(report);
   if (save_all(report)) {
     rf_say("see %s/report.html, with summary.md, junit.xml and report.json beside it\n", out);
   } else {
     exit = rf_worse_exit(exit, RF_EXIT_UNJUDGED);
   }
-  if (arguments->options.output.json) {
-    json_dumpf(report, stdout, JSON_COMPACT | JSON_REAL_PRECISION(10));
-    putchar('\n');
-  }
-  rf_free_list(folders.paths);
+  if (arguments->options.output.json) rf_json_print(json_incref(report), RF_JSON_DIGITS);
+  rf_free_list(folders.items);
   return exit;
 }
 

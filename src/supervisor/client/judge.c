@@ -32,13 +32,6 @@ __attribute__((format(printf, 4, 5))) static void find(const trial *t, const cha
   va_end(arguments);
 }
 
-const rf_client_finding *rf_client_find(const rf_client_run *run, const char *rule) {
-  for (uint32_t i = 0; i < run->finding_count; i++) {
-    if (rf_rules_share_name(run->findings[i].rule, rule)) return &run->findings[i];
-  }
-  return NULL;
-}
-
 static const rf_exchange *first_that(const trial *t,
                                      bool (*holds)(const trial *, const rf_exchange *)) {
   for (size_t i = 0; i < t->run->exchange_count; i++) {

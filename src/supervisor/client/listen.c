@@ -34,10 +34,15 @@ static void keep_line(char *kept, const char *line) {
   snprintf(kept + strlen(kept), MAX_KEPT_LINE + 2, "%.*s\n", MAX_KEPT_LINE, line);
 }
 
+static void add_byte(rf_client_ear *ear, char byte) {
+  ear->line = rf_grow(ear->line, ear->line_length, 1);
+  ear->line[ear->line_length++] = byte;
+}
+
 static void take_line(rf_client_ear *ear) {
   rf_client_run *run = ear->run;
+  add_byte(ear, '\0');
   char *line = ear->line;
-  line[ear->line_length] = '\0';
   ear->line_length = 0;
   if (run->closed_s == 0 && strstr(line, "riffle: closed") != NULL) run->closed_s = rf_now_s();
   bool matches = !run->matched && ear->client->settings.fail_on[0] != '\0' &&
@@ -48,25 +53,15 @@ static void take_line(rf_client_ear *ear) {
   keep_line(run->errors, line);
 }
 
-static void make_room(rf_client_ear *ear) {
-  if (ear->line_length == MAX_LINE) take_line(ear);
-  if (ear->line_length + 1 < ear->line_capacity) return;
-  ear->line_capacity = 2 * ear->line_capacity + MAX_KEPT_LINE;
-  char *longer = rf_allocate(ear->line_capacity, 1);
-  if (ear->line != NULL) memcpy(longer, ear->line, ear->line_length);
-  free(ear->line);
-  ear->line = longer;
-}
-
 void rf_hear_errors(rf_client_ear *ear, const char *bytes, size_t size) {
   for (const char *at = bytes; at < bytes + size; at++) {
-    make_room(ear);
+    if (ear->line_length == MAX_LINE) take_line(ear);
     if (*at == '\n') {
       take_line(ear);
     } else if (*at != '\r') {
       // These lines reach a terminal and a case file, where control characters have a meaning.
       bool is_control = (unsigned char)*at < ' ' || *at == 0x7f;
-      ear->line[ear->line_length++] = (char)(is_control ? ' ' : *at);
+      add_byte(ear, (char)(is_control ? ' ' : *at));
     }
   }
 }

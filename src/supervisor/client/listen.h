@@ -11,7 +11,6 @@ typedef struct {
   uint32_t chunk;  // where in the truth the next byte of output belongs
   size_t offset_bytes;
   char *line;  // of standard error, so far
-  size_t line_capacity;
   size_t line_length;
 } rf_client_ear;
 

@@ -7,13 +7,14 @@
 
 #include "base/lock.h"
 #include "base/memory.h"
+#include "base/util.h"
 #include "supervisor/client/guard.h"
 #include "supervisor/client/listen.h"
 #include "supervisor/client/silence.h"
 #include "supervisor/console.h"
 #include "supervisor/files.h"
 
-enum { TICK_MS = 50, MAX_WRONG_BYTES = 16 << 20, ADDED_VARIABLES = 5 };
+enum { TICK_MS = 50, MAX_WRONG_BYTES = 16 << 20 };
 static const double starved_after_s = 0.5;
 static const double retry_after_s = 1;
 
@@ -63,29 +64,26 @@ static char *bypass_proxy(const char *name, const char *other_name) {
 }
 
 static bool is_ours(const char *variable) {
-  static const char *const names[ADDED_VARIABLES] = {
+  static const char *const names[] = {
       "RIFFLE_URL=", "RIFFLE_TOKEN=", "RIFFLE_CLOSE_AFTER=", "no_proxy=", "NO_PROXY="};
-  for (size_t i = 0; i < ADDED_VARIABLES; i++) {
+  for (size_t i = 0; i < RF_COUNT(names); i++) {
     if (strncmp(variable, names[i], strlen(names[i])) == 0) return true;
   }
   return false;
 }
 
 static char **make_environment(const watch *w) {
-  size_t count = 0;
-  while (environ[count] != NULL) count++;
-  char **made = rf_allocate(count + ADDED_VARIABLES + 1, sizeof *made);
-  char **next = made;
-  for (size_t i = 0; i < count; i++) {
-    if (!is_ours(environ[i])) *next++ = rf_format("%s", environ[i]);
+  rf_words made = {0};
+  for (size_t i = 0; environ[i] != NULL; i++) {
+    if (!is_ours(environ[i])) rf_words_add(&made, rf_format("%s", environ[i]));
   }
-  *next++ = rf_format("RIFFLE_URL=%s", rf_server_url(w->server));
-  *next++ = rf_format("RIFFLE_TOKEN=%s", rf_server_token(w->server));
-  *next++ = bypass_proxy("no_proxy", "NO_PROXY");
-  *next++ = bypass_proxy("NO_PROXY", "no_proxy");
+  rf_words_add(&made, rf_format("RIFFLE_URL=%s", rf_server_url(w->server)));
+  rf_words_add(&made, rf_format("RIFFLE_TOKEN=%s", rf_server_token(w->server)));
+  rf_words_add(&made, bypass_proxy("no_proxy", "NO_PROXY"));
+  rf_words_add(&made, bypass_proxy("NO_PROXY", "no_proxy"));
   uint32_t close_after = w->run->scene.close_after;
-  if (close_after > 0) *next = rf_format("RIFFLE_CLOSE_AFTER=%u", close_after);
-  return made;
+  if (close_after > 0) rf_words_add(&made, rf_format("RIFFLE_CLOSE_AFTER=%u", close_after));
+  return made.items;
 }
 
 static void drain(struct pollfd *source, rf_client_ear *ear,

@@ -60,6 +60,5 @@ rf_client_run *rf_run_client(const rf_client *client, const rf_scene *scene,
 void rf_client_run_free(rf_client_run *run);
 
 void rf_judge_client(rf_client_run *run, const rf_client *client);
-const rf_client_finding *rf_client_find(const rf_client_run *run, const char *rule);
 
 #endif

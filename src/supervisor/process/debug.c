@@ -13,24 +13,14 @@
 #include "supervisor/files.h"
 #include "supervisor/process/runner.h"
 
-typedef struct {
-  char **words;
-  size_t count;
-} command_line;
-
-static void add_word(command_line *line, const char *word) {
-  line->words = rf_grow(line->words, line->count, sizeof *line->words);
-  line->words[line->count++] = (char *)word;
-}
-
-static void add_order(command_line *line, const char *order) {
-  add_word(line, "-ex");
-  add_word(line, order);
+static void add_order(rf_words *line, char *order) {
+  rf_words_add(line, "-ex");
+  rf_words_add(line, order);
 }
 
 // The runtime must reach the program alone, and not gdb or its shell. If standard input was the
 // program's, gdb reads from the terminal.
-static void prepare_program(command_line *line, const rf_whole_program *program) {
+static void prepare_program(rf_words *line, const rf_whole_program *program) {
   char *input = program->input >= 0 ? rf_format("/proc/%d/fd/%d", getppid(), program->input)
                                     : rf_format("/dev/null");
   add_order(line, rf_format("handle SIG%d nostop noprint", SIGRTMAX - 3));  // the runtime's timer
@@ -44,24 +34,24 @@ static void prepare_program(command_line *line, const rf_whole_program *program)
 
 void rf_become_debugger(const rf_launch *launch) {
   const rf_whole_program *program = launch->target->program;
-  command_line line = {0};
-  add_word(&line, launch->gdb);
-  add_word(&line, "-quiet");
-  add_word(&line, "-directory");  // riffle's own binaries name their sources from its checkout
-  add_word(&line, rf_beside_riffle(".."));
+  rf_words line = {0};
+  rf_words_add(&line, (char *)launch->gdb);
+  rf_words_add(&line, "-quiet");
+  rf_words_add(&line, "-directory");  // riffle's own binaries name their sources from its checkout
+  rf_words_add(&line, rf_beside_riffle(".."));
   if (program != NULL) prepare_program(&line, program);
   add_order(&line, "set print thread-events off");
   add_order(&line, "set breakpoint pending on");
   add_order(&line, "break rf_breakpoint");
   add_order(&line, "run");
   add_order(&line, "info threads");
-  add_word(&line, "--args");
-  add_word(&line, program ? program->path : rf_target_binary(launch->target, launch->sanitizer));
+  rf_words_add(&line, "--args");
+  rf_words_add(&line,
+               program ? program->path : rf_target_binary(launch->target, launch->sanitizer));
   for (size_t i = 1; program != NULL && program->words[i] != NULL; i++) {
-    add_word(&line, program->words[i]);
+    rf_words_add(&line, program->words[i]);
   }
-  add_word(&line, NULL);
-  execv(launch->gdb, line.words);
+  execv(launch->gdb, line.items);
 }
 
 static void set_job(rf_child *child, const rf_case *debugged, uint32_t break_at) {

@@ -30,20 +30,15 @@ char **rf_libfuzzer_arguments(const rf_target *target, const rf_worker_settings 
                                       "-exact_artifact_path=/dev/null",
                                       "-purge_allocator_interval=-1",
                                       "-report_slow_units=1000000"};
-  char **words = rf_allocate(RF_COUNT(fixed) + 5, sizeof *words);
-  size_t count = 0;
-  for (size_t i = 0; i < RF_COUNT(fixed); i++) words[count++] = rf_format("%s", fixed[i]);
-  words[count++] = rf_format("-seed=%u", (unsigned)(seed % 0x7ffffffe) + 1);  // 0 means any
-  words[count++] = rf_format("-max_len=%d", target->is_parser ? 8192 : 16384);
+  rf_words words = {0};
+  for (size_t i = 0; i < RF_COUNT(fixed); i++) rf_words_add(&words, rf_format("%s", fixed[i]));
+  rf_words_add(&words, rf_format("-seed=%u", (unsigned)(seed % 0x7ffffffe) + 1));  // 0 means any
+  rf_words_add(&words, rf_format("-max_len=%d", target->is_parser ? 8192 : 16384));
   // libFuzzer writes to the first folder that it is given, and reads them all.
-  if (settings->fresh) return words;
-  words[count++] =
-      rf_format("%s%s/%s/corpus", settings->out[0] == '-' ? "./" : "", settings->out, target->name);
-  char *seeds = seed_corpus(target, settings);
-  if (rf_is_folder(seeds)) {
-    words[count] = seeds;
-  } else {
-    free(seeds);
-  }
-  return words;
+  if (settings->fresh) return words.items;
+  rf_words_add(&words, rf_format("%s%s/%s/corpus", settings->out[0] == '-' ? "./" : "",
+                                 settings->out, target->name));
+  RF_SCOPED char *seeds = seed_corpus(target, settings);
+  if (rf_is_folder(seeds)) rf_words_add(&words, rf_format("%s", seeds));
+  return words.items;
 }

@@ -1,7 +1,6 @@
 #include "supervisor/process/target.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/util.h"
@@ -129,17 +128,12 @@ const rf_target *rf_target_find(const char *name) {
   return target;
 }
 
-static bool holds_target(const char *folder) {
-  RF_SCOPED char *path = rf_format("%s/target.txt", folder);
-  return access(path, F_OK) == 0;
-}
-
 const rf_target *rf_target_require(const char *name) {
   const rf_target *target = rf_target_find(name);
   if (target != NULL) return target;
   if (strchr(name, '/') != NULL) {
     rf_complain("unknown target \"%s\": that is no folder with a target.txt", name);
-  } else if (holds_target(name)) {
+  } else if (rf_folder_has(name, "target.txt")) {
     rf_complain("unknown target \"%s\": for the folder of that name, write ./%s", name, name);
   } else {
     rf_complain("unknown target \"%s\": see `%s list` and `%s list --bugs`", name, rf_program(),

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "supervisor/markup.h"
 #include "supervisor/report/fields.h"
-#include "supervisor/report/markup.h"
 #include "supervisor/report/report.h"
 #include "supervisor/report/wording.h"
 

@@ -77,7 +77,7 @@ static void replay_input(replaying *file) {
   do {
     execute(file, (rf_order){.kind = file->loaded->is_raw ? RF_DECODE : RF_FOLLOW});
     rf_outcome_leave_unjudged(file->outcome, evidence->unjudged, evidence->details);
-    witness = rf_first_witness(evidence);
+    witness = rf_witness_for(evidence, &file->loaded->parsed);
     bool has_passed = witness == NULL && evidence->unjudged[0] == '\0' && !evidence->has_died;
     if (has_passed && file->loaded->is_artifact && file->executor->chooses_schedules) {
       witness = search_artifact(file);
@@ -267,5 +267,5 @@ void rf_replay(rf_replayer *replayer, const rf_builds *builds, const rf_loaded *
     set_verdict(outcome, "unjudged");
     rf_outcome_complain(outcome, loaded->path);
   }
-  if (replayer->output->json) rf_outcome_print_json(outcome);
+  if (replayer->output->json) rf_json_print(rf_outcome_json(outcome), RF_JSON_DIGITS);
 }

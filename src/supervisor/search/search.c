@@ -116,7 +116,7 @@ static rf_exit search_and_record(const rf_builds *builds, const rf_budget *budge
     rf_json_set(&outcome->more, "seed", json_integer((json_int_t)budget->seed));
   }
   rf_journal_add(output->journal, first, outcome);
-  if (output->json) rf_outcome_print_json(outcome);
+  if (output->json) rf_json_print(rf_outcome_json(outcome), RF_JSON_DIGITS);
   return rf_worse_exit(exit, rf_outcome_exit(outcome));
 }
 

@@ -151,14 +151,10 @@ static bool try_without_input(rf_shrinker *shrinker, uint32_t from, uint32_t len
   return rf_shrinker_try(shrinker, candidate);
 }
 
-void rf_shrink_input(rf_shrinker *shrinker) {
-  rf_shrinker_cut(shrinker, count_input, try_without_input);
-}
-
 static bool run_round(rf_shrinker *shrinker) {
   uint32_t gains = shrinker->gains;
   shrinker->spend_until = shrinker->best->steps > 0 ? scenario_share : 1;
-  rf_shrink_input(shrinker);
+  rf_shrinker_cut(shrinker, count_input, try_without_input);
   rf_shrink_draws(shrinker);
   shrinker->spend_until = 1;
   if (shrinker->best->found.scheduled) rf_shrink_schedule(shrinker);

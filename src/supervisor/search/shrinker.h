@@ -33,7 +33,6 @@ void rf_remove_items(void *items, uint32_t *count, size_t item_size, uint32_t fr
                      uint32_t length);
 
 // The passes.
-void rf_shrink_input(rf_shrinker *shrinker);
 void rf_shrink_draws(rf_shrinker *shrinker);
 void rf_shrink_schedule(rf_shrinker *shrinker);
 

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "supervisor/markup.h"
+
 // Of a longer run, the page has the short form's rows and the last of the others.
 enum { MOST_FOLDED_ROWS = 3000, MOST_LIVES = 24 };
 
@@ -46,22 +48,6 @@ static const char style[] =
     "tr.bad td.t:not(:empty){background:var(--bad-back);color:var(--bad);font-weight:600}\n"
     "tr.folded{display:none}section:has(:checked) tr.folded{display:table-row}\n";
 
-void rf_write_escaped(FILE *file, const char *text) {
-  for (; *text != '\0'; text++) {
-    if (strchr("<>&\"'", *text) != NULL) {
-      fprintf(file, "&#%d;", *text);
-    } else {
-      fputc(*text, file);
-    }
-  }
-}
-
-static void write_between(FILE *file, const char *opening, const char *text, const char *closing) {
-  fputs(opening, file);
-  rf_write_escaped(file, text);
-  fputs(closing, file);
-}
-
 static life *find_life(table *out, const char *name) {
   for (size_t i = 0; i < out->life_count; i++) {
     if (strcmp(out->lives[i].name, name) == 0) return &out->lives[i];
@@ -90,10 +76,10 @@ static void find_lives(table *out) {
 static void write_head(const table *out) {
   fputs("<table><thead><tr><th>step<th>time", out->file);
   for (size_t i = 0; i < out->thread_count; i++) {
-    write_between(out->file, "<th>", out->timeline->names[out->threads[i]], "");
+    rf_write_markup(out->file, "<th>@", out->timeline->names[out->threads[i]]);
   }
   for (size_t i = 0; i < out->life_count; i++) {
-    write_between(out->file, "<th class=l><span>", out->lives[i].name, "</span>");
+    rf_write_markup(out->file, "<th class=l><span>@</span>", out->lives[i].name);
   }
   fputs("<tbody>\n", out->file);
 }
@@ -108,10 +94,9 @@ static const char *class_of(const rf_row *row) {
 static void write_cell(const table *out, const rf_row *row) {
   char label[RF_LABEL_SIZE];
   rf_row_label(out->timeline, row, label);
-  rf_write_escaped(out->file, label);
+  rf_write_markup(out->file, "@", label);
   if (row->site.line[0] == '\0') return;
-  write_between(out->file, " <small>", row->site.line, " ");
-  write_between(out->file, "", row->site.function, "</small>");
+  rf_write_markup(out->file, " <small>@ @</small>", row->site.line, row->site.function);
 }
 
 static void write_lives(const table *out, size_t at) {
@@ -170,16 +155,14 @@ void rf_page_begin(FILE *file) {
 }
 
 void rf_page_add(FILE *file, const rf_page_failure *failure) {
-  write_between(file, "<section><h2><b>FAIL</b> ", failure->target, ": ");
-  write_between(file, "", failure->rule, " ");
-  write_between(file, "<small>(", failure->origin, ")</small></h2>\n");
-  write_between(file, "<p>", failure->message, "</p>\n");
-  if (failure->note != NULL) write_between(file, "<p class=dim>", failure->note, "</p>\n");
+  rf_write_markup(file, "<section><h2><b>FAIL</b> @: @ <small>(@)</small></h2>\n<p>@</p>\n",
+                  failure->target, failure->rule, failure->origin, failure->message);
+  if (failure->note != NULL) rf_write_markup(file, "<p class=dim>@</p>\n", failure->note);
   if (failure->timeline != NULL) write_timeline(file, failure->timeline);
-  if (failure->report != NULL) write_between(file, "<pre>", failure->report, "</pre>\n");
+  if (failure->report != NULL) rf_write_markup(file, "<pre>@</pre>\n", failure->report);
   fputs("</section>\n", file);
 }
 
 void rf_page_end(FILE *file, const char *summary) {
-  write_between(file, "<footer>", summary, "</footer>\n</body></html>\n");
+  rf_write_markup(file, "<footer>@</footer>\n</body></html>\n", summary);
 }

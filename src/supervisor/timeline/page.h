@@ -20,7 +20,4 @@ void rf_page_begin(FILE *file);
 void rf_page_add(FILE *file, const rf_page_failure *failure);
 void rf_page_end(FILE *file, const char *summary);
 
-// Writes text so that it stays text in HTML or XML, in an attribute too.
-void rf_write_escaped(FILE *file, const char *text);
-
 #endif

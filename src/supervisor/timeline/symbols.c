@@ -39,11 +39,6 @@ static bool is_reporter(const rf_place *place) {
   return false;
 }
 
-static bool is_nothing(const rf_place *place) {
-  (void)place;
-  return false;
-}
-
 // A return address is just past its call. Of modules that had the address in turn, the last counts.
 static const rf_symbol *symbol_at(const rf_symbols *symbols, uintptr_t address) {
   static const rf_symbol unknown = {.owner = RF_RUNTIME_CODE};
@@ -60,7 +55,7 @@ static const rf_frame *first_frame(const rf_symbol *symbol, bool (*is_dull)(cons
   const rf_frame *best = NULL;
   for (size_t i = 0; i < symbol->frame_count; i++) {
     const rf_frame *frame = &symbol->frames[i];
-    if (frame->is_library || is_dull(&frame->place)) continue;
+    if (frame->is_library || (is_dull != NULL && is_dull(&frame->place))) continue;
     if (frame->has_line) return frame;
     if (best == NULL) best = frame;
   }
@@ -87,7 +82,7 @@ rf_place rf_place_of_failure(const rf_symbols *symbols, const uintptr_t *frames)
 }
 
 rf_place rf_place_of_access(const rf_symbols *symbols, const uintptr_t *frames) {
-  return choose(symbols, frames, RF_FINDING_FRAMES, is_nothing);
+  return choose(symbols, frames, RF_FINDING_FRAMES, NULL);
 }
 
 rf_place rf_place_of_caller(const rf_symbols *symbols, const rf_trace_entry *entry) {
