@@ -35,7 +35,8 @@ RF_NEVER_NULL char *rf_capture_end(rf_capture *capture);
 static inline void rf_free_variable(void *variable) {
   free(*(void **)variable);
 }
-// Before a local pointer: what it then points to is freed as it goes out of scope.
-#define RF_SCOPED __attribute__((cleanup(rf_free_variable)))
+// Before a local variable: `release` is given its address as it goes out of scope.
+#define RF_SCOPED_BY(release) __attribute__((cleanup(release)))
+#define RF_SCOPED RF_SCOPED_BY(rf_free_variable)
 
 #endif

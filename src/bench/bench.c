@@ -4,6 +4,7 @@
 #include <spawn.h>
 #include <stdarg.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -98,17 +99,23 @@ char *rf_bench_path(const char *name) {
   return rf_beside_riffle(relative);
 }
 
-json_t *rf_bench_ask(char *const *words) {
-  int output = memfd_create("answer", MFD_CLOEXEC);
+double rf_bench_spawn(char *const *words, char *const *environment, int output) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
   pid_t pid = 0;
   int status = -1;
-  if (posix_spawn(&pid, words[0], &actions, NULL, words, environ) == 0) waitpid(pid, &status, 0);
+  struct rusage usage = {0};
+  int error = posix_spawnp(&pid, words[0], &actions, NULL, words, environment);
+  if (error == 0) wait4(pid, &status, 0, &usage);
   posix_spawn_file_actions_destroy(&actions);
-  json_t *answer =
-      status == 0 && lseek(output, 0, SEEK_SET) == 0 ? json_loadfd(output, 0, NULL) : NULL;
+  return status == 0 ? (double)usage.ru_maxrss : NAN;
+}
+
+json_t *rf_bench_ask(char *const *words) {
+  int output = memfd_create("answer", MFD_CLOEXEC);
+  bool ran = !isnan(rf_bench_spawn(words, environ, output)) && lseek(output, 0, SEEK_SET) == 0;
+  json_t *answer = ran ? json_loadfd(output, 0, NULL) : NULL;
   close(output);
   return answer;
 }

@@ -48,7 +48,9 @@ double rf_median(double *values, size_t count);
 // A program or a target's folder in libexec/riffle-bench. The caller frees it.
 char *rf_bench_path(const char *name);
 
-// Runs a program to its end. If it exits 0 and prints a JSON object, gives that, or else NULL.
+// Runs a program to its end, and gives its peak memory in kB, or NAN unless it exits 0.
+double rf_bench_spawn(char *const *words, char *const *environment, int output);
+// The same. If it exits 0 and prints a JSON object, gives that, or else NULL.
 json_t *rf_bench_ask(char *const *words);
 double rf_json_number(const json_t *object, const char *key);
 

@@ -2,10 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -41,19 +38,11 @@ static void close_site(site *s) {
 
 // Its output goes to /dev/null, and `variable`, which may be NULL, is its whole environment.
 static cost measure(char *const *words, char *variable) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  pid_t pid = 0;
-  int status = -1;
-  struct rusage usage = {0};
+  int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
   double began_s = rf_now_s();
-  if (posix_spawnp(&pid, words[0], &actions, NULL, words, (char *[]){variable, NULL}) == 0) {
-    wait4(pid, &status, 0, &usage);
-  }
-  posix_spawn_file_actions_destroy(&actions);
-  if (status != 0) return (cost){NAN, NAN};
-  return (cost){rf_now_s() - began_s, (double)usage.ru_maxrss * 1024 / 1e6};
+  double peak_kb = rf_bench_spawn(words, (char *[]){variable, NULL}, nowhere);
+  close(nowhere);
+  return (cost){isnan(peak_kb) ? NAN : rf_now_s() - began_s, peak_kb * 1024 / 1e6};
 }
 
 static cost measure_fetch(char *fetch, const site *s) {
@@ -64,7 +53,7 @@ static cost measure_fetch(char *fetch, const site *s) {
 // curl is handed the links, so only riffle-fetch pays for the API.
 static bool write_links(const site *s, const char *path) {
   json_auto_t *statement = rf_bench_ask(
-      (char *[]){"/usr/bin/env", "curl", "-q", "-sf", "--noproxy", "*", "--oauth2-bearer",
+      (char *[]){"curl", "-q", "-sf", "--noproxy", "*", "--oauth2-bearer",
                  (char *)rf_server_token(s->server), (char *)rf_server_url(s->server), NULL});
   const json_t *links = json_object_get(json_object_get(statement, "result"), "external_links");
   FILE *file = json_array_size(links) == s->content.chunk_count ? fopen(path, "w") : NULL;

@@ -49,14 +49,14 @@ static void measure(rf_bench *bench, char *path, rf_options options) {
 }
 
 static void run(rf_bench *bench) {
-  char *words[] = {rf_bench_path("counter"), NULL};
+  RF_SCOPED char *path = rf_bench_path("counter");
+  char *words[] = {path, NULL};
   rf_options options = rf_bench_options(bench, RF_NO_SANITIZER);
   if (rf_choose_program_without_input(words, &options.target) == RF_EXIT_CLEAN) {
-    measure(bench, words[0], options);
+    measure(bench, path, options);
   } else {
-    rf_bench_fail(bench, "%s cannot be run", words[0]);
+    rf_bench_fail(bench, "%s cannot be run", path);
   }
-  free(words[0]);
 }
 
 const rf_section rf_program_section = {"program", "`riffle run` on a three-thread counter", run};

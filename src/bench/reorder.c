@@ -13,10 +13,11 @@ static double median_schedules(const rf_bench *bench, rf_options options, uint8_
 }
 
 static void run(rf_bench *bench) {
-  char *words[] = {rf_bench_path("reorder"), NULL};
+  RF_SCOPED char *path = rf_bench_path("reorder");
+  char *words[] = {path, NULL};
   rf_options options = rf_bench_options(bench, RF_NO_SANITIZER);
   if (rf_choose_program(words, &options.target) != RF_EXIT_CLEAN) {
-    rf_bench_fail(bench, "%s did not run", words[0]);
+    rf_bench_fail(bench, "%s did not run", path);
   } else {
     rf_bench_report(bench, (rf_figure){"reorder", "median to the finding",
                                        median_schedules(bench, options, RF_ANY_STRATEGY),
@@ -28,7 +29,6 @@ static void run(rf_bench *bench) {
     rf_bench_report(
         bench, (rf_figure){key, label, median_schedules(bench, options, i), .unit = "schedules"});
   }
-  free(words[0]);
 }
 
 const rf_section rf_reorder_section = {

@@ -123,9 +123,9 @@ char **rf_list_folder(const char *path) {
   return names;
 }
 
-void rf_free_list(char **list) {
-  for (char **item = list; item != NULL && *item != NULL; item++) free(*item);
-  free(list);
+void rf_free_list(char ***list) {
+  for (char **item = *list; item != NULL && *item != NULL; item++) free(*item);
+  free(*list);
 }
 
 char *rf_find_program(const char *name) {

@@ -20,7 +20,8 @@ char *rf_save_private_file(const char *stem, const char *extension, const void *
 
 // The names in a folder, sorted, less those that start with a dot; or NULL. Both are ended by NULL.
 char **rf_list_folder(const char *path);
-void rf_free_list(char **list);
+// Takes the variable's address, to suit RF_SCOPED_BY.
+void rf_free_list(char ***list);
 
 // The full path of a program in PATH, for the caller to free, or NULL.
 char *rf_find_program(const char *name);

@@ -40,10 +40,9 @@ static rf_exit run(rf_arguments *arguments) {
   settings.may_wait_a_day = !caps_retry_after;
   if (!rf_check_filter(&options->filter, NULL)) return RF_EXIT_USAGE;
   rf_exit exit = rf_check_client_filter(&options->filter, &settings);
+  if (exit != RF_EXIT_CLEAN) return exit;
   rf_builds builds = {.count = 1};
-  if (exit == RF_EXIT_CLEAN) {
-    exit = rf_open_client(arguments->program, &settings, &options->filter, jobs, builds.items);
-  }
+  exit = rf_open_client(arguments->program, &settings, &options->filter, jobs, builds.items);
   if (exit != RF_EXIT_CLEAN) return exit;
   exit = rf_search_all("client", &builds, 1, *budget, options->output);
   rf_builds_close(&builds);

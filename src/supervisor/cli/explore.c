@@ -36,10 +36,9 @@ static rf_exit explore(const rf_target *target, rf_options *options) {
   if (options->sanitizers == 0) options->sanitizers = suitable;
   if (budget->time_s < 0 && budget->runs == RF_NO_RUN_LIMIT) budget->time_s = DEFAULT_TIME_S;
   budget->is_unseeded = true;
-  rf_builds builds = rf_open_builds(target, rf_sanitizers_for(options, target), options);
-  rf_exit exit = rf_search_all("explore", &builds, 1, *budget, options->output);
-  rf_builds_close(&builds);
-  return exit;
+  RF_SCOPED_BY(rf_builds_close) rf_builds builds =
+      rf_open_builds(target, rf_sanitizers_for(options, target), options);
+  return rf_search_all("explore", &builds, 1, *budget, options->output);
 }
 
 static rf_exit run(rf_arguments *arguments) {

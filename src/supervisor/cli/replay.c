@@ -85,7 +85,7 @@ static size_t replay_path(replay_batch *replays, const char *path, int depth) {
     replays->counts[replay_file(replays, path)]++;
     return 1;
   }
-  char **names = depth < MAX_FOLDER_DEPTH ? rf_list_folder(path) : NULL;
+  RF_SCOPED_BY(rf_free_list) char **names = depth < MAX_FOLDER_DEPTH ? rf_list_folder(path) : NULL;
   if (names == NULL) {
     replays
         ->counts[rf_complain("%s: %s", path, strerror(depth < MAX_FOLDER_DEPTH ? errno : ELOOP))]++;
@@ -97,7 +97,6 @@ static size_t replay_path(replay_batch *replays, const char *path, int depth) {
     if (!is_document(*name) && !rf_is_superseded(inner))
       met += replay_path(replays, inner, depth + 1);
   }
-  rf_free_list(names);
   return met;
 }
 

@@ -26,12 +26,12 @@ static void add_operand(rf_words *list, const char *operand) {
   RF_SCOPED char *folder = rf_format("%s", operand);
   while (rf_ends_with(folder, "/") && folder[1] != '\0') folder[strlen(folder) - 1] = '\0';
   size_t before = list->count;
-  char **names = rf_folder_has(folder, RF_JOURNAL_NAME) ? NULL : rf_list_folder(folder);
+  RF_SCOPED_BY(rf_free_list) char **names =
+      rf_folder_has(folder, RF_JOURNAL_NAME) ? NULL : rf_list_folder(folder);
   for (char **name = names; name != NULL && *name != NULL; name++) {
     RF_SCOPED char *inner = rf_format("%s/%s", folder, *name);
     if (rf_folder_has(inner, RF_JOURNAL_NAME)) rf_words_add(list, rf_format("%s", inner));
   }
-  rf_free_list(names);
   if (list->count == before) rf_words_add(list, rf_format("%s", folder));
 }
 
@@ -100,7 +100,7 @@ static rf_exit run(rf_arguments *arguments) {
     exit = rf_worse_exit(exit, RF_EXIT_UNJUDGED);
   }
   if (arguments->options.output.json) rf_json_print(json_incref(report), RF_JSON_DIGITS);
-  rf_free_list(folders.items);
+  rf_free_list(&folders.items);
   return exit;
 }
 

@@ -11,6 +11,10 @@ typedef struct {
   size_t count;
 } target_list;
 
+static void free_targets(target_list *list) {
+  free(list->items);
+}
+
 static bool supports(const rf_target *target, rf_job_kind kind) {
   return kind == RF_JOB_STRESS ? target->can_stress : target->can_fuzz;
 }
@@ -73,16 +77,9 @@ static rf_exit search_each(const target_list *list, rf_job_kind kind, rf_options
 }
 
 rf_exit rf_search_targets(rf_arguments *arguments, rf_job_kind kind) {
-  target_list list = {0};
-  rf_exit exit = RF_EXIT_USAGE;
-  if (!choose(arguments, kind, &list)) {
-    // It has said why.
-  } else if (list.count == 0) {
-    rf_complain("could not judge: no target is built");
-    exit = RF_EXIT_UNJUDGED;
-  } else {
-    exit = search_each(&list, kind, &arguments->options);
-  }
-  free(list.items);
-  return exit;
+  RF_SCOPED_BY(free_targets) target_list list = {0};
+  if (!choose(arguments, kind, &list)) return RF_EXIT_USAGE;
+  if (list.count > 0) return search_each(&list, kind, &arguments->options);
+  rf_complain("could not judge: no target is built");
+  return RF_EXIT_UNJUDGED;
 }

@@ -18,12 +18,11 @@ static rf_exit shrink(const rf_builds *builds, const rf_loaded *loaded, const rf
   RF_SCOPED char *stem = stem_for(loaded->path);
   rf_replayer replayer = {
       .budget = &options->budget, .output = &options->output, .shrunk_stem = stem};
-  RF_SCOPED rf_outcome *outcome = rf_allocate(1, sizeof *outcome);
-  rf_replay(&replayer, builds, loaded, outcome);
-  rf_exit exit = rf_outcome_exit(outcome);
+  RF_SCOPED_BY(rf_outcome_free) rf_outcome outcome;
+  rf_replay(&replayer, builds, loaded, &outcome);
+  rf_exit exit = rf_outcome_exit(&outcome);
   if (exit == RF_EXIT_CLEAN)
     rf_say("%s breaks no rule, so there is nothing to shrink\n", loaded->path);
-  rf_outcome_free(outcome);
   rf_case_free(&replayer.failure);
   return exit;
 }
@@ -33,10 +32,9 @@ static rf_exit run(rf_arguments *arguments) {
   rf_loaded loaded;
   if (!rf_load(arguments->operands[0], arguments->options.target, &loaded)) return RF_EXIT_USAGE;
   rf_catch_interrupts();
-  rf_subject subject = {.arguments = arguments};
+  RF_SCOPED_BY(rf_subject_close) rf_subject subject = {.arguments = arguments};
   rf_exit exit = rf_subject_open_for(&subject, &loaded);
   if (exit == RF_EXIT_CLEAN) exit = shrink(&subject.builds, &loaded, &arguments->options);
-  rf_subject_close(&subject);
   rf_case_free(&loaded.parsed);
   return exit;
 }

@@ -200,9 +200,13 @@ rf_exit rf_open_client(char *const *command, const rf_client_settings *settings,
         settings->max_attempts, settings->retries);
   }
   rf_client client = {.command = command, .settings = *settings, .filter = filter};
-  if (settings->fail_on[0] != '\0' &&
-      !rf_client_compile_pattern(&client.fail_on, settings->fail_on)) {
-    return RF_EXIT_USAGE;
+  const char *pattern = settings->fail_on;
+  int error = pattern[0] != '\0' ? regcomp(&client.fail_on, pattern, REG_EXTENDED | REG_NOSUB) : 0;
+  if (error != 0) {
+    char cause[128];
+    regerror(error, &client.fail_on, cause, sizeof cause);
+    return rf_complain("--fail-on takes an extended regular expression, not \"%s\": %s", pattern,
+                       cause);
   }
   client.jobs = affordable_jobs(jobs != 0 ? jobs : default_jobs());
   client_executor *self = rf_allocate(1, sizeof *self);

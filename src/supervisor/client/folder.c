@@ -70,7 +70,7 @@ static int by_number(const void *one, const void *other) {
 
 bool rf_content_map_folder(rf_content *content, const char *folder) {
   *content = (rf_content){0};
-  char **names = rf_list_folder(folder);
+  RF_SCOPED_BY(rf_free_list) char **names = rf_list_folder(folder);
   if (names == NULL) {
     rf_complain("%s: %s", folder, strerror(errno));
     return false;
@@ -86,7 +86,6 @@ bool rf_content_map_folder(rf_content *content, const char *folder) {
     refusal = add_file(content, path);
     if (refusal != NULL) rf_complain("%s: %s", path, refusal);
   }
-  rf_free_list(names);
   if (content->format == NULL) content->format = "CSV";
   return count > 0 && refusal == NULL;
 }

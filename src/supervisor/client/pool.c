@@ -23,11 +23,11 @@ static void *work(void *context) {
   pool *c = context;
   rf_scene scene;
   for (uint64_t ticket = 0; take_order(c, &scene, &ticket);) {
-    rf_client_run *run = rf_run_client(c->client, &scene, &c->cancelled);
+    rf_client_run run = rf_run_client(c->client, &scene, &c->cancelled);
     rf_lock(&c->lock);
-    if (!c->orders->take(c->orders->context, run, ticket)) atomic_store(&c->cancelled, true);
+    if (!c->orders->take(c->orders->context, &run, ticket)) atomic_store(&c->cancelled, true);
     rf_unlock(&c->lock);
-    rf_client_run_free(run);
+    free(run.exchanges);
   }
   return NULL;
 }

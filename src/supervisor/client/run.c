@@ -130,7 +130,7 @@ static void give_up(rf_client_run *run, const char *what, const char *whom, cons
 static void run_command(watch *w, const atomic_bool *cancelled) {
   rf_client_run *run = w->run;
   char *const *command = w->client->command;
-  char **environment = make_environment(w);
+  RF_SCOPED_BY(rf_free_list) char **environment = make_environment(w);
   run->started_s = rf_now_s();
   if (rf_guard_start(&w->guard, command, environment)) {
     w->ear = (rf_client_ear){.client = w->client, .server = w->server, .run = run};
@@ -142,31 +142,24 @@ static void run_command(watch *w, const atomic_bool *cancelled) {
   } else {
     give_up(run, "run", command[0], strerror(errno));
   }
-  rf_free_list(environment);
 }
 
-rf_client_run *rf_run_client(const rf_client *client, const rf_scene *scene,
-                             const atomic_bool *cancelled) {
-  rf_client_run *run = rf_allocate(1, sizeof *run);
-  run->scene = *scene;
-  watch w = {.client = client, .run = run, .lock = RF_MUTEX_INIT};
+rf_client_run rf_run_client(const rf_client *client, const rf_scene *scene,
+                            const atomic_bool *cancelled) {
+  rf_client_run run = {.scene = *scene};
+  watch w = {.client = client, .run = &run, .lock = RF_MUTEX_INIT};
   rf_server_options options = rf_scene_server_options(scene, &client->settings);
   options.observe = note_exchange;
   options.context = &w;
   w.server = rf_server_start(&options);
   if (w.server == NULL) {
-    give_up(run, "start", "the server", strerror(errno));
+    give_up(&run, "start", "the server", strerror(errno));
     return run;
   }
   run_command(&w, cancelled);
   rf_server_stop(w.server);
-  if (run->end != RF_CLIENT_CANCELLED && run->end != RF_CLIENT_NOT_STARTED) {
-    rf_judge_client(run, client);
+  if (run.end != RF_CLIENT_CANCELLED && run.end != RF_CLIENT_NOT_STARTED) {
+    rf_judge_client(&run, client);
   }
   return run;
-}
-
-void rf_client_run_free(rf_client_run *run) {
-  if (run != NULL) free(run->exchanges);
-  free(run);
 }

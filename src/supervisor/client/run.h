@@ -2,6 +2,7 @@
 #ifndef RIFFLE_SUPERVISOR_CLIENT_RUN_H
 #define RIFFLE_SUPERVISOR_CLIENT_RUN_H
 
+#include <regex.h>
 #include <stdatomic.h>
 
 #include "supervisor/client/scene.h"
@@ -54,10 +55,10 @@ typedef struct {
   uint32_t passed_over;  // findings that the filter did not want
 } rf_client_run;
 
-// Runs and judges it. Any thread may set `cancelled`; an interrupt cancels it too.
-rf_client_run *rf_run_client(const rf_client *client, const rf_scene *scene,
-                             const atomic_bool *cancelled);
-void rf_client_run_free(rf_client_run *run);
+// Runs and judges it. Any thread may set `cancelled`; an interrupt cancels it too. The caller frees
+// its exchanges.
+rf_client_run rf_run_client(const rf_client *client, const rf_scene *scene,
+                            const atomic_bool *cancelled);
 
 void rf_judge_client(rf_client_run *run, const rf_client *client);
 

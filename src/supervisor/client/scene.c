@@ -1,10 +1,10 @@
 #include "supervisor/client/scene.h"
 
 #include <stdarg.h>
-#include <string.h>
 
 #include "base/random.h"
 #include "supervisor/console.h"
+#include "supervisor/search/mismatch.h"
 
 // Whole rows, in chunks of up to 10 kB or 1 MB.
 enum { SMALL_SCALE = 10, LARGE_SCALE = 1000 };
@@ -21,20 +21,13 @@ typedef struct {
 // A plan's draw functions take no context.
 static _Thread_local drawing *current;
 
-static const rf_named_draw *find(const rf_scene_draws *draws, const char *name) {
-  for (uint32_t i = 0; i < draws->count; i++) {
-    if (strcmp(draws->items[i].name, name) == 0) return &draws->items[i];
-  }
-  return NULL;
-}
-
 void rf_scene_draws_set(rf_scene_draws *draws, uint32_t value, const char *name, ...) {
   rf_named_draw draw = {.value = value};
   va_list arguments;
   va_start(arguments, name);
   vsnprintf(draw.name, sizeof draw.name, name, arguments);
   va_end(arguments);
-  const rf_named_draw *known = find(draws, draw.name);
+  const rf_named_draw *known = rf_find_draw(draws->items, draws->count, draw.name);
   if (known != NULL) {
     draws->items[known - draws->items] = draw;
   } else if (draws->count < RF_SCENE_MAX_DRAWS) {
@@ -52,7 +45,7 @@ void rf_scene_draws_set_chunks(rf_scene_draws *draws, uint32_t chunk_count) {
 static uint32_t settle_draw(uint32_t chance, uint32_t max, const char *format, va_list arguments) {
   char name[RF_DRAW_NAME_SIZE];
   vsnprintf(name, sizeof name, format, arguments);
-  const rf_named_draw *given = find(current->given, name);
+  const rf_named_draw *given = rf_find_draw(current->given->items, current->given->count, name);
   uint32_t value = given != NULL ? given->value : current->seeded ? chance : 0;
   if (value > max) value = max;
   if (value != 0) rf_scene_draws_set(current->made, value, "%s", name);
@@ -149,13 +142,10 @@ const char *rf_scene_encoding(const rf_scene *scene) {
   return scene->plan.lz4 ? phrases[scene->sizes] : "";
 }
 
-void rf_scene_describe(const rf_scene *scene, char *text, size_t size) {
+void rf_scene_describe(const rf_scene *scene, FILE *to) {
   uint32_t chunks = scene->plan.chunk_count;
   uint32_t faults = rf_scene_fault_count(scene);
-  char closing[32] = "";
-  if (scene->close_after > 0) {
-    snprintf(closing, sizeof closing, ", closed after %u", scene->close_after);
-  }
-  snprintf(text, size, "%u chunk%s%s, %u fault%s%s", chunks, rf_plural(chunks),
-           rf_scene_encoding(scene), faults, rf_plural(faults), closing);
+  fprintf(to, "%u chunk%s%s, %u fault%s", chunks, rf_plural(chunks), rf_scene_encoding(scene),
+          faults, rf_plural(faults));
+  if (scene->close_after > 0) fprintf(to, ", closed after %u", scene->close_after);
 }

@@ -41,6 +41,6 @@ uint32_t rf_scene_fault_count(const rf_scene *scene);
 // "", or such as " in LZ4".
 const char *rf_scene_encoding(const rf_scene *scene);
 // Such as "3 chunks in LZ4, 2 faults, closed after 1".
-void rf_scene_describe(const rf_scene *scene, char *text, size_t size);
+void rf_scene_describe(const rf_scene *scene, FILE *to);
 
 #endif

@@ -61,12 +61,3 @@ bool rf_client_settings_read(rf_client_settings *settings, const rf_case *read, 
   }
   return read_numbers(settings, read, path);
 }
-
-bool rf_client_compile_pattern(regex_t *compiled, const char *pattern) {
-  int error = regcomp(compiled, pattern, REG_EXTENDED | REG_NOSUB);
-  if (error == 0) return true;
-  char cause[128];
-  regerror(error, compiled, cause, sizeof cause);
-  rf_complain("--fail-on takes an extended regular expression, not \"%s\": %s", pattern, cause);
-  return false;
-}

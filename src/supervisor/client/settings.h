@@ -2,8 +2,6 @@
 #ifndef RIFFLE_SUPERVISOR_CLIENT_SETTINGS_H
 #define RIFFLE_SUPERVISOR_CLIENT_SETTINGS_H
 
-#include <regex.h>
-
 #include "protocol/case.h"
 
 #define RF_CLIENT_TARGET "client"
@@ -26,8 +24,7 @@ typedef struct {
   {.retries = 2, .max_attempts = 20, .stall_ms = 2000, .timeout_ms = 30000, .repeats = 5}
 
 void rf_client_settings_write(const rf_client_settings *settings, rf_case *written);
-// Both complain and return false if a value is bad.
+// It complains and returns false if a value is bad.
 bool rf_client_settings_read(rf_client_settings *settings, const rf_case *read, const char *path);
-bool rf_client_compile_pattern(regex_t *compiled, const char *pattern);
 
 #endif

@@ -66,9 +66,8 @@ static char *describe(const rf_client_run *run, const rf_case *log, uint64_t max
   rf_capture capture;
   FILE *memory = rf_capture_begin(&capture);
   if (run->exchange_count > 0) {
-    char scene[96];
-    rf_scene_describe(&run->scene, scene, sizeof scene);
-    fprintf(memory, "%s:\n", scene);
+    rf_scene_describe(&run->scene, memory);
+    fputs(":\n", memory);
     show_log(log, memory);
   }
   show_errors(run->errors, max_error_lines, memory);

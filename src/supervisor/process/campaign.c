@@ -34,12 +34,12 @@ static uint64_t own_runs(const rf_campaign *search) {
 static void submit(rf_campaign *search, rf_child *child) {
   const rf_job *job = &child->shared->job;
   rf_launch launch = search->launch;
-  char **arguments = job->kind == RF_JOB_FUZZ && child->pid == 0
-                         ? rf_libfuzzer_arguments(launch.target, search->settings, job->seed)
-                         : NULL;
+  RF_SCOPED_BY(rf_free_list) char **arguments =
+      job->kind == RF_JOB_FUZZ && child->pid == 0
+          ? rf_libfuzzer_arguments(launch.target, search->settings, job->seed)
+          : NULL;
   launch.arguments = arguments;
   rf_child_submit(child, &launch);
-  rf_free_list(arguments);
 }
 
 static void move_to_threads(rf_campaign *search, rf_child *child, rf_outcome *outcome,

@@ -85,7 +85,7 @@ static bool await_debugger(pid_t pid) {
 
 bool rf_debug(const char *gdb, const rf_target *target, rf_sanitizer sanitizer,
               const rf_case *debugged, uint32_t break_at) {
-  rf_runner runner;
+  RF_SCOPED_BY(rf_runner_close) rf_runner runner;
   rf_runner_open(&runner, &(rf_launch){.target = target, .sanitizer = sanitizer, .gdb = gdb}, true);
   set_job(&runner.child, debugged, break_at);
   fflush(NULL);
@@ -93,6 +93,5 @@ bool rf_debug(const char *gdb, const rf_target *target, rf_sanitizer sanitizer,
   allow_reruns(&runner.child);
   bool ran = await_debugger(runner.child.pid);
   if (!ran) rf_complain("%s did not run to its end", gdb);
-  rf_runner_close(&runner);
   return ran;
 }

@@ -116,14 +116,11 @@ static void note_constant_failure(rf_executor *executor, const char *rule) {
   rf_case sought = {0};
   RF_SET_TEXT(sought.rule, rule);
   const rf_order order = {.kind = RF_VARY, .runs = 1, .deadline_s = rf_now_s() + budget_s};
-  rf_evidence evidence = {0};
-  int failures = 0;
-  for (; failures < SCHEDULES; failures++) {
+  RF_SCOPED_BY(rf_evidence_clear) rf_evidence evidence = {0};
+  for (int i = 0; i < SCHEDULES; i++) {
     run(executor, &sought, &order, &evidence);
-    if (rf_same_witness(&evidence, &sought) == NULL) break;
+    if (rf_same_witness(&evidence, &sought) == NULL) return;
   }
-  rf_evidence_clear(&evidence);
-  if (failures < SCHEDULES) return;
   rf_say(
       "%s: %d other schedules all failed too, so this may not depend on the schedule. "
       "Does it pass without riffle?\n",

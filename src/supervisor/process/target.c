@@ -92,14 +92,13 @@ static const rf_target *find_named(const char *name) {
 // A printed command names the folder of a user's target, since it may be pasted where
 // RIFFLE_TARGETS is not set.
 static void add_folder(const char *folder, bool is_users) {
-  char **names = rf_list_folder(folder);
+  RF_SCOPED_BY(rf_free_list) char **names = rf_list_folder(folder);
   for (char **name = names; name != NULL && *name != NULL; name++) {
     RF_SCOPED char *path = rf_format("%s/%s", folder, *name);
     rf_target *target = find_named(*name) == NULL ? load(path) : NULL;
     if (target != NULL && is_users) target->mention = target->folder;
     if (target != NULL) append(target);
   }
-  rf_free_list(names);
 }
 
 static int by_name(const void *one, const void *other) {

@@ -16,7 +16,7 @@ rf_symbols rf_symbols_of(const rf_child *child) {
 // Only a trace holds the stacks of the threads that wait, so the run is made again with one.
 static rf_place locate_by_rerun(const rf_child *child, const rf_launch *launch,
                                 const rf_case *stuck) {
-  rf_runner runner;
+  RF_SCOPED_BY(rf_runner_close) rf_runner runner;
   rf_runner_open(&runner, launch, false);
   runner.job->backend = child->shared->job.backend;
   runner.job->skip_warm_up = child->shared->job.skip_warm_up;
@@ -26,9 +26,7 @@ static rf_place locate_by_rerun(const rf_child *child, const rf_launch *launch,
   const rf_record *record = rf_run_job(&runner);
   const rf_finding *again = rf_record_find(record, stuck->rule);
   const rf_symbols symbols = rf_symbols_of(&runner.child);
-  rf_place place = again != NULL ? rf_locate(&symbols, &record->log, again, NULL) : (rf_place){0};
-  rf_runner_close(&runner);
-  return place;
+  return again != NULL ? rf_locate(&symbols, &record->log, again, NULL) : (rf_place){0};
 }
 
 static void locate(const rf_child *child, const rf_launch *launch, const rf_finding *finding,

@@ -42,7 +42,7 @@ const char *rf_blocking_call(pid_t process) {
                CALL(io_getevents)};
   const char *name = "futex";
   RF_SCOPED char *folder = rf_format("/proc/%d/task", process);
-  char **threads = rf_list_folder(folder);
+  RF_SCOPED_BY(rf_free_list) char **threads = rf_list_folder(folder);
   for (char **thread = threads; thread != NULL && *thread != NULL; thread++) {
     RF_SCOPED char *path = rf_format("%s/%s/syscall", folder, *thread);
     RF_SCOPED char *line = rf_read_file(path, 256, &(size_t){0});
@@ -52,6 +52,5 @@ const char *rf_blocking_call(pid_t process) {
       if (calls[i].number == number) name = calls[i].name;
     }
   }
-  rf_free_list(threads);
   return name;
 }

@@ -1,5 +1,4 @@
 // The report as one page, which runs no script and loads nothing.
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"

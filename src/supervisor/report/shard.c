@@ -102,23 +102,21 @@ static bool is_recorded(const json_t *shard, const char *path) {
 
 static void list_unrecorded_in(json_t *shard, const char *folder, const char *target) {
   RF_SCOPED char *inner = rf_format("%s/%s", folder, target);
-  char **names = rf_list_folder(inner);
+  RF_SCOPED_BY(rf_free_list) char **names = rf_list_folder(inner);
   for (char **name = names; name != NULL && *name != NULL; name++) {
     RF_SCOPED char *path = rf_format("%s/%s", target, *name);
     if (rf_ends_with(path, ".case") && !is_recorded(shard, path)) {
       rf_field_remark(shard, "unlisted", "%s/%s", folder, path);
     }
   }
-  rf_free_list(names);
 }
 
 // A case is saved before it is shrunk and recorded, and the job may have died in between.
 static void list_unrecorded(json_t *shard, const char *folder) {
-  char **names = rf_list_folder(folder);
+  RF_SCOPED_BY(rf_free_list) char **names = rf_list_folder(folder);
   for (char **name = names; name != NULL && *name != NULL; name++) {
     list_unrecorded_in(shard, folder, *name);
   }
-  rf_free_list(names);
 }
 
 static void conclude(reading *state) {

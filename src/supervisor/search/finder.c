@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/util.h"
+#include "supervisor/search/mismatch.h"
 
 static const double usual_work_limit = 6e6;
 
@@ -65,10 +66,8 @@ static bool run(rf_oracle *oracle, const rf_case *candidate, rf_witness *witness
 
 static const char *draw_before(const rf_oracle *oracle, const char *name) {
   const rf_case *ran = &((const rf_finder *)oracle)->last.ran;
-  for (uint32_t i = 1; i < ran->draw_count; i++) {
-    if (strcmp(ran->draws[i].name, name) == 0) return ran->draws[i - 1].name;
-  }
-  return NULL;
+  const rf_named_draw *draw = rf_find_draw(ran->draws, ran->draw_count, name);
+  return draw != NULL && draw > ran->draws ? draw[-1].name : NULL;
 }
 
 static bool search(rf_oracle *oracle, const rf_case *candidate, const rf_preemption_budget *few,
@@ -147,9 +146,8 @@ bool rf_finder_scenario(rf_finder *finder, const rf_case *scenario, rf_witness *
   rf_random dice = {1};
   bool found = rf_finder_schedules(finder, scenario, FIRST_RUNS, witness);
   for (uint32_t turn = 1; !found && !is_stopped(finder); turn++) {
-    rf_case simpler = thinned(scenario, turn % 4, &dice);
+    RF_SCOPED_BY(rf_case_free) rf_case simpler = thinned(scenario, turn % 4, &dice);
     found = rf_finder_schedules(finder, &simpler, TURN_RUNS, witness);
-    rf_case_free(&simpler);
   }
   return found;
 }
@@ -169,13 +167,11 @@ bool rf_shrink_witness(rf_executor *executor, double time_s, rf_witness *witness
   if (!is_repeatable) return false;
   if (time_s < 0) time_s = executor->shrink_s;
   rf_progress("%s: shrinking %s", found->target, found->rule);
-  rf_finder finder;
+  RF_SCOPED_BY(rf_finder_close) rf_finder finder;
   rf_finder_open(&finder, executor, time_s > executor->shrink_s ? time_s / executor->shrink_s : 1,
                  time_s);
   rf_finder_seek(&finder, found);
   finder.most_deaths = 1;
   finder.tries = tries_for(witness);
-  bool gained = rf_shrink(&finder.oracle, witness);
-  rf_finder_close(&finder);
-  return gained;
+  return rf_shrink(&finder.oracle, witness);
 }

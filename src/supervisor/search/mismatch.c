@@ -21,16 +21,16 @@ static void compare(json_t *phrases, const char *what, const char *recorded, con
   add(phrases, rf_format("%s was %s and is now %s", what, recorded, now[0] ? now : "unknown"));
 }
 
-static const rf_named_draw *find_draw(const rf_case *ran, const char *name) {
-  for (uint32_t i = 0; i < ran->draw_count; i++) {
-    if (strcmp(ran->draws[i].name, name) == 0) return &ran->draws[i];
+const rf_named_draw *rf_find_draw(const rf_named_draw *draws, uint32_t count, const char *name) {
+  for (uint32_t i = 0; i < count; i++) {
+    if (strcmp(draws[i].name, name) == 0) return &draws[i];
   }
   return NULL;
 }
 
 // A misspelt name would otherwise read as zero and go unnoticed. NULL if the draw was as given.
 static char *describe_lost_draw(const rf_case *ran, const rf_named_draw *given) {
-  const rf_named_draw *drawn = find_draw(ran, given->name);
+  const rf_named_draw *drawn = rf_find_draw(ran->draws, ran->draw_count, given->name);
   if (drawn == NULL && given->value != 0) return rf_format("%s was not drawn", given->name);
   if (drawn == NULL || drawn->value >= given->value) return NULL;
   return rf_format("%s is at most %u, not %u", given->name, drawn->value, given->value);

@@ -14,4 +14,6 @@ bool rf_is_own_draw(const rf_named_draw *draw);
 // Says which of the case's own draws the run could not make, for the caller to free; or NULL.
 char *rf_first_lost_draw(const rf_case *ran, const rf_case *replayed);
 
+const rf_named_draw *rf_find_draw(const rf_named_draw *draws, uint32_t count, const char *name);
+
 #endif

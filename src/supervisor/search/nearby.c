@@ -1,5 +1,6 @@
 #include "supervisor/search/nearby.h"
 
+#include "base/memory.h"
 #include "base/random.h"
 #include "supervisor/search/shrinker.h"
 
@@ -59,14 +60,12 @@ static void edit(rf_random *dice, rf_case *edited) {
 bool rf_search_nearby(rf_oracle *oracle, const rf_case *centre, uint64_t runs,
                       rf_witness *witness) {
   rf_random dice = {1};
-  bool found = false;
-  for (uint64_t run = 0; run < runs && centre->decision_count > 0 && !found; run++) {
+  for (uint64_t run = 0; run < runs && centre->decision_count > 0; run++) {
     if (oracle->spent(oracle) >= 1) break;
-    rf_case edited = rf_case_copy(centre);
+    RF_SCOPED_BY(rf_case_free) rf_case edited = rf_case_copy(centre);
     uint32_t edits = run == 0 ? 0 : 1 + rf_random_below(&dice, 1 + rf_random_below(&dice, 4));
     for (; edits > 0 && edited.decision_count > 0; edits--) edit(&dice, &edited);
-    found = oracle->run(oracle, &edited, witness);
-    rf_case_free(&edited);
+    if (oracle->run(oracle, &edited, witness)) return true;
   }
-  return found;
+  return false;
 }

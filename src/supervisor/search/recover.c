@@ -1,5 +1,6 @@
 #include "supervisor/search/recover.h"
 
+#include "base/memory.h"
 #include "base/util.h"
 #include "supervisor/search/confirm.h"
 #include "supervisor/search/finder.h"
@@ -32,14 +33,13 @@ static bool search(const recovering *work, rf_finder *finder, rf_witness *witnes
 }
 
 static bool find_witness(recovering *work, rf_witness *witness) {
-  rf_finder finder;
+  RF_SCOPED_BY(rf_finder_close) rf_finder finder;
   rf_finder_open(&finder, work->executor, ANY_EFFORT, search_s);
   bool found = search(work, &finder, witness);
   if (!found && rf_now_s() < finder.deadline_s) {
     RF_SET_TEXT(work->outcome.unjudged, finder.last.unjudged);
   }
   work->outcome.searched += finder.runs;
-  rf_finder_close(&finder);
   return found;
 }
 
@@ -80,7 +80,7 @@ static bool fires_a_timer(const rf_case *recorded) {
 rf_recovery rf_recover(rf_executor *executor, const rf_case *recorded, uint64_t runs,
                        bool shrinks) {
   recovering work = {.executor = executor, .runs = runs, .shrinks = shrinks};
-  rf_evidence last = {0};
+  RF_SCOPED_BY(rf_evidence_clear) rf_evidence last = {0};
   work.centre = rf_reanchor(executor, recorded, rf_now_s() + search_s, &last);
   work.outcome.anchor_runs = last.runs;
   // A case that needed no delay is no reason to hold the subject to its deadlines for ever.
@@ -94,7 +94,6 @@ rf_recovery rf_recover(rf_executor *executor, const rf_case *recorded, uint64_t 
   } else {
     search_widely(&work);
   }
-  rf_evidence_clear(&last);
   rf_case_free(&work.centre);
   return work.outcome;
 }

@@ -60,14 +60,13 @@ static rf_settlement settle(replaying *file, const rf_witness *witness) {
 // A raw input's schedule names places in the code, which move from build to build. Its scenario
 // does not, so other schedules of that are tried before an artifact is said to pass.
 static const rf_witness *search_artifact(replaying *file) {
-  rf_finder finder;
+  RF_SCOPED_BY(rf_finder_close) rf_finder finder;
   rf_finder_open(&finder, file->executor, ARTIFACT_EFFORT, ARTIFACT_S);
   rf_witness *witness = &file->recovery.witness;
   rf_witness_free(witness);
   bool found = rf_finder_schedules(&finder, &file->evidence.ran, ARTIFACT_SCHEDULES, witness);
   if (!found) rf_outcome_leave_unjudged(file->outcome, finder.last.unjudged, NULL);
   file->outcome->runs += finder.runs;
-  rf_finder_close(&finder);
   return found ? witness : NULL;
 }
 

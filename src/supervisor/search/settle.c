@@ -60,7 +60,7 @@ static rf_settlement dismiss(const settling *work, rf_outcome *outcome) {
 static void find_schedule(settling *work) {
   const rf_case *original = &work->original.found;
   rf_progress("%s: searching for a schedule that breaks %s", original->target, original->rule);
-  rf_finder finder;
+  RF_SCOPED_BY(rf_finder_close) rf_finder finder;
   rf_finder_open(&finder, work->executor, SCHEDULE_EFFORT, SCHEDULE_S);
   rf_finder_seek(&finder, original);
   // What a watchdog calls a hang, the scheduler can tell apart.
@@ -71,7 +71,6 @@ static void find_schedule(settling *work) {
   rf_witness found;
   if (rf_finder_scenario(&finder, original, &found)) replace_best(work, found, true);
   work->searched = finder.runs;
-  rf_finder_close(&finder);
 }
 
 static void improve(settling *work) {
@@ -198,13 +197,12 @@ static void give_up_on(const settling *work, rf_outcome *outcome) {
 // If not, the shortcut is not to blame, and the finding must not be dropped.
 static bool recurs_by_shortcut(const settling *work) {
   const rf_case *original = &work->original.found;
-  rf_evidence evidence = {0};
+  RF_SCOPED_BY(rf_evidence_clear) rf_evidence evidence = {0};
   bool recurs = !work->executor->takes_shortcuts;  // they are distrusted already
   for (int tries = rf_tries_to_show(original); tries > 0 && !recurs; tries--) {
     rf_execute(work->executor, original, (rf_order){.kind = RF_FOLLOW}, &evidence);
     recurs = rf_same_witness(&evidence, original) != NULL;
   }
-  rf_evidence_clear(&evidence);
   return recurs;
 }
 
