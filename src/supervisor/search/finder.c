@@ -91,13 +91,15 @@ void rf_finder_open(rf_finder *finder, rf_executor *executor, double effort, dou
       .oracle = {.run = run, .search = search, .draw_before = draw_before, .spent = spent},
       .executor = executor,
       .deadline_s = rf_now_s() + time_s,
-      .most_deaths = UINT32_MAX};
+      .most_deaths = UINT32_MAX,
+      .had_shortcuts = executor->takes_shortcuts};
   rf_finder_allow(finder, effort);
   executor->calls->restart(executor);
 }
 
 void rf_finder_close(rf_finder *finder) {
   finder->executor->calls->restart(finder->executor);
+  finder->executor->takes_shortcuts = finder->had_shortcuts;
   rf_evidence_clear(&finder->last);
   free(finder->tried);
 }

@@ -20,6 +20,7 @@ typedef struct {
   uint64_t *tried;       // hashes of those, since each try is slow
   size_t tried_count;
   rf_evidence last;
+  bool had_shortcuts;  // the executor gets them back: a candidate's needs are not the subject's
 } rf_finder;
 
 // `effort` scales the budget: at 1 it is a second or two of one core.

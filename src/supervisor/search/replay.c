@@ -255,7 +255,9 @@ void rf_replay(rf_replayer *replayer, const rf_builds *builds, const rf_loaded *
   for (size_t i = 0; i < builds->count; i++) {
     replaying file = {
         .replayer = replayer, .executor = builds->items[i], .loaded = loaded, .outcome = outcome};
+    bool had_shortcuts = file.executor->takes_shortcuts;
     (loaded->is_raw || loaded->is_mutant ? replay_input : replay_case)(&file);
+    file.executor->takes_shortcuts = had_shortcuts;  // a verdict owes nothing to earlier files
     rf_evidence_clear(&file.evidence);
     rf_witness_free(&file.recovery.witness);
     free(file.mismatches);

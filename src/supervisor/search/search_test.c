@@ -193,6 +193,18 @@ Test(search, gives_up_a_shortcut_whose_finding_is_not_real) {
   cr_assert_eq(outcome.runs, 100);
 }
 
+static const char *needs_threads_when_small(uint32_t size, const rf_order *order) {
+  if (size == 0) fake.takes_shortcuts = false;
+  return fails_when_large(size, order);
+}
+
+Test(search, keeps_its_shortcut_though_a_shrunk_scenario_could_not_take_it) {
+  subject = needs_threads_when_small;
+  fake.takes_shortcuts = true;
+  cr_assert_eq(search((rf_budget){.runs = 100}), RF_EXIT_FOUND);
+  cr_assert(fake.takes_shortcuts);
+}
+
 static const char *verdict_of(uint32_t size, const char *rule, const char *build) {
   rf_named_draw draw = {.name = "size", .value = size};
   rf_loaded loaded = {.path = "a.case",
@@ -213,4 +225,11 @@ Test(search, tells_a_replays_verdicts_apart) {
   cr_assert_str_eq(verdict_of(20, "crash", ""), "failed");
   cr_assert_str_eq(verdict_of(1, "crash", ""), "passed");
   cr_assert_str_eq(verdict_of(1, "crash", "1234"), "unjudged");
+}
+
+Test(search, replays_each_file_with_the_shortcut_that_the_last_one_gave_up) {
+  subject = needs_threads_when_small;
+  fake.takes_shortcuts = true;
+  cr_assert_str_eq(verdict_of(0, "", ""), "passed");
+  cr_assert(fake.takes_shortcuts);
 }
