@@ -67,6 +67,7 @@ static bool is_sure(const rf_witness *witness) {
 }
 
 rf_witness *rf_witness_for(const rf_evidence *evidence, const rf_case *replayed) {
+  if (evidence->witnesses == NULL) return NULL;
   rf_witness *own = replayed->rule[0] != '\0' ? rf_same_witness(evidence, replayed) : NULL;
   if (own != NULL && is_sure(own)) return own;
   for (uint32_t i = 0; i < evidence->witness_count; i++) {

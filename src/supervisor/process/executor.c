@@ -46,7 +46,8 @@ static rf_runner *prepare_runner(workers *self, const rf_order *order) {
                                       [RF_REPEAT] = RF_JOB_STRESS,
                                       [RF_DECODE] = RF_JOB_RAW};
   rf_runner *runner = order->manner == RF_QUICK ? &self->quick : &self->traced;
-  if (runner->job == NULL) rf_runner_open(runner, &self->launch, order->manner != RF_QUICK);
+  const rf_launch launch = self->launch;
+  if (runner->job == NULL) rf_runner_open(runner, &launch, order->manner != RF_QUICK);
   runner->deadline_s = order->deadline_s > 0 ? order->deadline_s : INFINITY;
   rf_job *job = runner->job;
   job->kind = kinds[order->kind];

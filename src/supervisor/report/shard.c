@@ -71,7 +71,7 @@ static bool take_record(reading *state, json_t *record) {
 
 static void read_records(reading *state, FILE *file) {
   enum { MAX_NAMED_LINES = 3 };
-  RF_SCOPED char *line = NULL;
+  char *line = NULL;
   size_t capacity = 0;
   size_t damaged = 0;
   ssize_t length = 0;
@@ -85,6 +85,7 @@ static void read_records(reading *state, FILE *file) {
     }
   }
   if (ferror(file)) PROBLEM(state->shard, "cannot read " RF_JOURNAL_NAME ": %s", strerror(errno));
+  free(line);
 }
 
 // Whether the path is that of a finding's case, or of the original beside it.
