@@ -70,6 +70,10 @@ enum {
   // What it promises beyond the rules.
   RF_TRAIT_FAILS_IN_ORDER = 1 << 16,  // The values before an error all arrive. Not with FLATTENS.
   RF_TRAIT_FAILS_AT_CLOSE = 1 << 17,  // Pulls that close cuts short get an error before any end.
+
+  // More that it can take.
+  RF_TRAIT_CLOSES_FROM_CALLBACKS = 1 << 18,  // Close from a future's callback. `closed` runs only
+                                             // once that callback has returned.
 };
 
 #define RF_UNBOUNDED UINT32_MAX

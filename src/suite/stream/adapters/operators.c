@@ -86,7 +86,7 @@ static rf_subject describe(const char *name, void *(*open)(rf_setup *), uint32_t
                       .traits = traits | RF_TRAIT_CLOSES_SOURCES | RF_TRAIT_DROPS_VALUES |
                                 RF_TRAIT_PULLS_IN_FLIGHT | RF_TRAIT_PULLS_FROM_CALLBACKS |
                                 RF_TRAIT_CONCURRENT_PULLS | RF_TRAIT_SURVIVES_NO_MEMORY |
-                                RF_TRAIT_FAILS_AT_CLOSE,
+                                RF_TRAIT_FAILS_AT_CLOSE | RF_TRAIT_CLOSES_FROM_CALLBACKS,
                       .max_limit = max_limit,
                       .open = open,
                       .pull = pull,

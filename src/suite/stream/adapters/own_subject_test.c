@@ -123,3 +123,8 @@ Test(own_subject, in_a_chain_only_the_operator_at_fault_is_named) {
   cr_expect_str_eq(record->findings[0].rule, "error-lost");
   cr_expect_not_null(strstr(record->findings[0].message, "In readahead (stage 2): "));
 }
+
+Test(own_subject, closing_from_callbacks_needs_a_close, .exit_code = 3) {
+  subject.traits = RF_TRAIT_CLOSES_FROM_CALLBACKS;
+  rf_testing_once(check_prefetcher);
+}

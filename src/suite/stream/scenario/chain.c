@@ -23,12 +23,15 @@ static const char *find_flaw(const rf_subject *subject) {
   if (subject->request ? has_some : !has_futures) {
     return "needs either `request`, or all of `pull`, `listen`, `peek` and `release`";
   }
-  if (subject->traits >= 2 * RF_TRAIT_FAILS_AT_CLOSE) return "has an unknown trait";
+  if (subject->traits >= 2 * RF_TRAIT_CLOSES_FROM_CALLBACKS) return "has an unknown trait";
   if ((subject->traits & RF_TRAIT_FAILS_IN_ORDER) && (subject->traits & RF_TRAIT_FLATTENS)) {
     return "cannot have both RF_TRAIT_FAILS_IN_ORDER and RF_TRAIT_FLATTENS";
   }
   if ((subject->traits & RF_TRAIT_CLOSES_SOURCES) && !subject->close) {
     return "has RF_TRAIT_CLOSES_SOURCES but no `close`";
+  }
+  if ((subject->traits & RF_TRAIT_CLOSES_FROM_CALLBACKS) && !subject->close) {
+    return "has RF_TRAIT_CLOSES_FROM_CALLBACKS but no `close`";
   }
   return NULL;
 }
@@ -79,10 +82,6 @@ static bool open_operator(rf_chain *chain, uint32_t index) {
   return self->stream != NULL;
 }
 
-static void on_closed(void *latch) {
-  rf_item_latch_open(latch, (rf_item){0});
-}
-
 // An operator that closes its source has closed the ones before it.
 static void close_operator(rf_operator *self) {
   rf_observe_begin();
@@ -90,7 +89,7 @@ static void close_operator(rf_operator *self) {
   rf_observe_end();
   if (is_closing || !self->subject->close) return;
   rf_item_latch latch = RF_ITEM_LATCH_INIT;
-  rf_operator_close(self, on_closed, &latch);
+  rf_operator_close(self, rf_item_latch_open_empty, &latch);
   rf_item_latch_await(&latch);
 }
 

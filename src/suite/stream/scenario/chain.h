@@ -44,7 +44,8 @@ void rf_operator_pull(rf_operator *self, rf_answer *answer, void *argument);
 void rf_operator_cancel(rf_operator *self);
 void rf_operator_close(rf_operator *self, void (*closed)(void *argument), void *argument);
 
-// consumer.c: reads the last operator as planned, until it is time to close.
+// consumer.c: reads the last operator as planned, until it is time to close, or until a close
+// from a callback has completed.
 void rf_consume(rf_chain *chain);
 
 #endif

@@ -11,6 +11,7 @@ typedef struct consumer {
   rf_operator *last;
   const rf_consumer_plan *plan;
   uint32_t max_pulling;
+  rf_item_latch closed;  // For a close from a callback.
 
   rf_mutex lock;
   pthread_cond_t changed;
@@ -25,6 +26,8 @@ typedef struct consumer {
     bool is_blocking;
     bool has_blocked;
     bool has_cancelled;
+    bool is_cancelling;
+    bool has_closed;
   } locked;
 } consumer;
 
@@ -45,9 +48,16 @@ static bool may_pull_locked(const consumer *self) RF_REQUIRES(self->lock) {
          self->locked.issued - self->locked.completed < self->plan->in_flight;
 }
 
-static bool is_done_locked(const consumer *self) RF_REQUIRES(self->lock) {
+static bool may_close_locked(const consumer *self) RF_REQUIRES(self->lock) {
   if (wants_more_locked(self) || self->locked.pulling > 0) return false;
   return is_closing_locked(self) || self->locked.completed == self->locked.issued;
+}
+
+// While a callback is still to come, a close that is planned for one is left to it.
+static bool is_done_locked(const consumer *self) RF_REQUIRES(self->lock) {
+  bool awaits_callback =
+      self->plan->closes_in_callback && self->locked.completed < self->locked.issued;
+  return self->locked.has_closed || (may_close_locked(self) && !awaits_callback);
 }
 
 static void wake_locked(consumer *self) RF_REQUIRES(self->lock) {
@@ -103,6 +113,20 @@ static void pull_and_block_locked(consumer *self) RF_REQUIRES(self->lock) {
   self->locked.is_blocking = false;
 }
 
+// Only a pull may race with cancel.
+static bool is_close_due_locked(const consumer *self) RF_REQUIRES(self->lock) {
+  return self->plan->closes_in_callback && !self->locked.has_closed &&
+         !self->locked.is_cancelling && may_close_locked(self);
+}
+
+static void close_locked(consumer *self) RF_REQUIRES(self->lock) {
+  self->locked.has_closed = true;
+  rf_unlock(&self->lock);
+  rf_note_reached(self->chain, RF_CLOSE_IN_CALLBACK);
+  rf_operator_close(self->last, rf_item_latch_open_empty, &self->closed);
+  rf_lock(&self->lock);
+}
+
 static void on_answer(void *argument, rf_item item) {
   consumer *self = argument;
   bool is_terminal = rf_is_terminal(item);
@@ -114,24 +138,27 @@ static void on_answer(void *argument, rf_item item) {
     rf_note_reached(self->chain, RF_PULL_IN_CALLBACK);
     pull_locked(self);
   }
+  if (is_close_due_locked(self)) close_locked(self);
   wake_locked(self);
   rf_unlock(&self->lock);
 }
 
 static bool is_cancel_due_locked(const consumer *self) RF_REQUIRES(self->lock) {
   uint32_t at = self->plan->cancel_pull;
-  return at > 0 && !self->locked.has_cancelled && self->locked.issued + 1 >= at;
+  return at > 0 && !self->locked.has_cancelled && !self->locked.has_closed &&
+         self->locked.issued + 1 >= at;
 }
 
 static void cancel_locked(consumer *self) RF_REQUIRES(self->lock) {
   rf_chain *chain = self->chain;
-  self->locked.has_cancelled = true;
+  self->locked.has_cancelled = self->locked.is_cancelling = true;
   rf_unlock(&self->lock);
   rf_note_reached(chain, RF_CANCEL);
   for (uint32_t i = 0; i < chain->count; i++) {
     if (chain->subjects[i].cancel) rf_operator_cancel(&chain->operators[i]);
   }
   rf_lock(&self->lock);
+  self->locked.is_cancelling = false;
 }
 
 static bool is_pause_due_locked(const consumer *self) RF_REQUIRES(self->lock) {
@@ -189,6 +216,13 @@ static void *run_consumer(void *argument) {
   return NULL;
 }
 
+static bool has_closed(consumer *self) {
+  rf_lock(&self->lock);
+  bool closed = self->locked.has_closed;
+  rf_unlock(&self->lock);
+  return closed;
+}
+
 // The consumer lies in the arena, since its callbacks may run until the very end.
 void rf_consume(rf_chain *chain) {
   consumer *self = rf_run_arena_take(&chain->arena, sizeof *self);
@@ -199,11 +233,13 @@ void rf_consume(rf_chain *chain) {
   rf_mark_scaffolding(self, sizeof *self);
   rf_mutex_init(&self->lock);
   pthread_cond_init(&self->changed, NULL);
-  if (!self->plan->has_second_thread) {
+  self->closed = (rf_item_latch)RF_ITEM_LATCH_INIT;
+  if (self->plan->has_second_thread) {
+    pthread_t second = rf_spawn(run_consumer, self, "consumer-2");
     run_consumer(self);
-    return;
+    pthread_join(second, NULL);
+  } else {
+    run_consumer(self);
   }
-  pthread_t second = rf_spawn(run_consumer, self, "consumer-2");
-  run_consumer(self);
-  pthread_join(second, NULL);
+  if (self->plan->closes_in_callback && has_closed(self)) rf_item_latch_await(&self->closed);
 }

@@ -26,6 +26,11 @@ static inline void rf_item_latch_open(void *argument, rf_item item) {
   rf_unlock(&latch->lock);
 }
 
+// For a callback that brings no item, such as `closed`.
+static inline void rf_item_latch_open_empty(void *latch) {
+  rf_item_latch_open(latch, (rf_item){0});
+}
+
 // Waits, then destroys the latch.
 static inline rf_item rf_item_latch_await(rf_item_latch *latch) {
   rf_lock(&latch->lock);

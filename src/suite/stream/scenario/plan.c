@@ -165,4 +165,7 @@ void rf_draw_stream_plan(rf_stream_plan *plan, const rf_subject *subjects, uint3
   plan->threads = rf_draw_threads(3);
   plan->newest_first = rf_draw_rare(4, 1, "workers.newest-first");
   draw_busy_close(&plan->consumer, &subjects[count - 1]);
+  if (subjects[count - 1].traits & RF_TRAIT_CLOSES_FROM_CALLBACKS) {
+    plan->consumer.closes_in_callback = rf_draw_rare(4, 1, "consumer.closes-in-callback");
+  }
 }

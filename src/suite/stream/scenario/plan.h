@@ -44,6 +44,7 @@ typedef struct rf_consumer_plan {
   uint32_t pulls_after_terminal;
   bool pulls_in_callback;
   bool blocks_in_callback;
+  bool closes_in_callback;
   bool has_second_thread;
   rf_pace pace;
   uint32_t cancel_pull;  // Cancels in place of waiting to make this pull, counting from 1.

@@ -52,6 +52,9 @@ static void count_consumer(const rf_chain *chain) {
   }
   if (traits & RF_TRAIT_CONCURRENT_PULLS) count(chain, "concurrent-pulls", RF_CONCURRENT_PULLS);
   if (last->subject->close) count(chain, "close-early", RF_CLOSE_EARLY);
+  if (traits & RF_TRAIT_CLOSES_FROM_CALLBACKS) {
+    count(chain, "close-in-callback", RF_CLOSE_IN_CALLBACK);
+  }
 }
 
 static void count_faults(const rf_chain *chain) {

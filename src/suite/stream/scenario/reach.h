@@ -23,6 +23,7 @@ typedef enum rf_variation {
   RF_PULL_AFTER_TERMINAL,
   RF_CANCEL,
   RF_CLOSE_EARLY,
+  RF_CLOSE_IN_CALLBACK,
 } rf_variation;
 
 struct rf_chain;
