@@ -34,7 +34,7 @@ endfunction()
 
 # rf_runtime_link_flags(RESULT SANITIZER): what the scheduler cannot replace by interposition.
 function(rf_runtime_link_flags result sanitizer)
-  set(flags -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc)
+  set(flags -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
   if(sanitizer STREQUAL "thread")
     foreach(step acquire release abort)
       list(APPEND flags -Wl,--defsym=__cxa_guard_${step}=rf_guard_${step})

@@ -21,6 +21,8 @@ enum {
   RF_DOWNLOAD_FILLS_WINDOW = 1 << 8,         // it fetches ahead, in order, up to every bound
   RF_DOWNLOAD_UNPACKS = 1 << 9,              // it sets `takes_packed`, and calls `verify`
   RF_DOWNLOAD_AWAITS_STATEMENT = 1 << 10,    // it asks again after RF_CAUSE_PENDING
+  RF_DOWNLOAD_QUOTES_CAUSE = 1 << 11,        // its error quotes the message of the last reply
+  RF_DOWNLOAD_BOUNDS_HEAP = 1 << 12,         // with BOUNDS_BYTES: what it mallocs keeps to that too
 };
 
 // The four calls have the contracts of their rf_download_ namesakes. Start the table as zeros: new

@@ -1,5 +1,5 @@
 add_library(riffle_harness OBJECT
-  draws.c events.c execute.c explore.c failed_calls.c findings.c focus.c format.c identity.c
+  draws.c events.c execute.c explore.c failed_calls.c findings.c focus.c format.c heap.c identity.c
   input.c last_words.c leaks.c reach.c sanitizers.c threads.c trial.c worker.c
   ${PROJECT_SOURCE_DIR}/stress/engine.c ${PROJECT_SOURCE_DIR}/stress/runner.c)
 rf_configure_runtime(riffle_harness)
@@ -13,4 +13,4 @@ rf_add_library(riffle_testing SOURCES ${runtime} testing.c LINK m ${CMAKE_DL_LIB
 set_target_properties(riffle_testing PROPERTIES EXCLUDE_FROM_ALL ON)
 
 rf_add_unit_test(sched SOURCES ../sched/sched_test.c draws_test.c explore_test.c
-                 focus_test.c SCHEDULER)
+                 focus_test.c heap_test.c SCHEDULER)

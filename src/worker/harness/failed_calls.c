@@ -3,12 +3,14 @@
 #include <errno.h>
 
 #include "worker/harness/harness.h"
+#include "worker/harness/heap.h"
 #include "worker/harness/run.h"
 
 static rf_countdown allocation_countdown;
 
 void rf_failed_calls_begin(void) {
   allocation_countdown = rf_thread_creation_countdown = (rf_countdown){0};
+  rf_heap_count(false);
 }
 
 void rf_fail_allocation(uint32_t nth) {
@@ -30,6 +32,8 @@ bool rf_thread_creation_failed(void) {
 void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
 void *__real_realloc(void *memory, size_t size);
+void __real_free(void *memory);
+void __wrap_free(void *memory);
 void *__wrap_malloc(size_t size);
 void *__wrap_calloc(size_t count, size_t size);
 void *__wrap_realloc(void *memory, size_t size);
@@ -43,13 +47,22 @@ static inline bool refused(void) {
 }
 
 void *__wrap_malloc(size_t size) {
-  return refused() ? NULL : __real_malloc(size);
+  return refused() ? NULL : rf_heap_add(__real_malloc(size), size);
 }
 
 void *__wrap_calloc(size_t count, size_t size) {
-  return refused() ? NULL : __real_calloc(count, size);
+  return refused() ? NULL : rf_heap_add(__real_calloc(count, size), count * size);
 }
 
 void *__wrap_realloc(void *memory, size_t size) {
-  return refused() ? NULL : __real_realloc(memory, size);
+  if (refused()) return NULL;
+  size_t old_size = rf_heap_remove(memory);
+  void *moved = rf_heap_add(__real_realloc(memory, size), size);
+  if (moved == NULL && size > 0) rf_heap_add(memory, old_size);
+  return moved;
+}
+
+void __wrap_free(void *memory) {
+  rf_heap_remove(memory);
+  __real_free(memory);
 }

@@ -25,6 +25,6 @@ target_compile_options(riffle-run PRIVATE "$<$<BOOL:${RIFFLE_HAVE_LARGE_DATA}>:$
 target_compile_definitions(riffle-run PRIVATE RF_PRELOADED)
 target_link_libraries(riffle-run PRIVATE riffle_protocol ${CMAKE_DL_LIBS} Threads::Threads)
 target_link_options(riffle-run PRIVATE LINKER:-z,now,-z,defs,--exclude-libs,ALL,--build-id
-                    LINKER:--as-needed,--wrap=malloc,--wrap=calloc,--wrap=realloc)
+                    LINKER:--as-needed,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
 set_target_properties(riffle-run PROPERTIES C_VISIBILITY_PRESET hidden
                                             LIBRARY_OUTPUT_DIRECTORY ${folder})

@@ -1,7 +1,9 @@
 #include "suite/chunk/rules/attempts.h"
 
 #include <stdio.h>
+#include <string.h>
 
+#include "base/util.h"
 #include "worker/harness/harness.h"
 
 rf_request_name rf_request_name_of(rf_request_kind kind, uint32_t chunk) {
@@ -108,6 +110,7 @@ void rf_attempts_end(rf_attempts *a, rf_request_kind kind, uint32_t chunk, const
   } else if (cause == RF_CAUSE_PENDING) {
     r->failures_in_a_row = 0;
   }
+  RF_SET_TEXT(r->words, failed && !corrupt ? reply->error.message : "");
   r->ended_us = now_us;
   r->retry_after_ms = reply->retry_after_ms;
 }
@@ -135,6 +138,20 @@ bool rf_attempts_used_up(const rf_attempts *a, uint32_t last_chunk,
     }
   }
   return false;
+}
+
+const char *rf_attempts_unquoted(const rf_attempts *a, const rf_download_error *error) {
+  const char *lacking = NULL;
+  size_t length = strnlen(error->message, sizeof error->message);
+  for (uint32_t kind = 0; kind <= RF_REQUEST_CHUNK; kind++) {
+    for (uint32_t chunk = 0; chunk < RF_TRUTH_MAX_CHUNKS; chunk++) {
+      const rf_attempt_record *r = &a->records[kind][chunk];
+      if (!is_used_up(a, r) || !met(r, error->cause, error->status)) continue;
+      if (memmem(error->message, length, r->words, strlen(r->words))) return NULL;
+      if (!lacking) lacking = r->words;
+    }
+  }
+  return lacking;
 }
 
 static bool never_came(const rf_attempts *a, rf_request_kind kind, uint32_t chunk,

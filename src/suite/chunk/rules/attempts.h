@@ -25,6 +25,7 @@ typedef struct rf_attempt_record {
   uint32_t retry_after_ms;  // as the last reply gave it
   uint64_t link_taken_us;   // for a chunk's latest link
   uint32_t link_lifetime_ms;
+  char words[64];  // the start of the last reply's message, unless the subject may have its own
   struct {
     rf_cause cause;
     int status;
@@ -62,6 +63,10 @@ bool rf_attempts_any_failed(const rf_attempts *attempts);
 // that very cause.
 bool rf_attempts_used_up(const rf_attempts *attempts, uint32_t last_chunk,
                          const rf_download_error *error);
+
+// NULL if `error` quotes the last reply to some request that used up its attempts on that cause.
+// Otherwise, the words that it lacks.
+const char *rf_attempts_unquoted(const rf_attempts *attempts, const rf_download_error *error);
 
 // Whether the manifest or a chunk used up its attempts and never came; if so, which.
 bool rf_attempts_never_came(const rf_attempts *attempts, rf_request_name *name);

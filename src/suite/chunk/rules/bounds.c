@@ -1,6 +1,7 @@
 #include "suite/chunk/rules/bounds.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "worker/harness/harness.h"
 
@@ -38,6 +39,32 @@ void rf_chunk_bounds_unpack(rf_chunk_bounds *b, uint32_t chunk, uint32_t first_u
           "With chunk %u unpacked the download held %" PRIu64
           " bytes beyond the next chunk, but the bound is %" PRIu64 ".",
           chunk, bytes, b->max_bytes);
+}
+
+// Of the first chunk from `*chunk` on that is not empty, which it then steps past.
+static uint64_t take_size_bytes(const rf_truth *truth, uint32_t *chunk) {
+  uint64_t size_bytes = 0;
+  while (size_bytes == 0 && *chunk < truth->chunk_count)
+    size_bytes = truth->sizes_bytes[(*chunk)++];
+  return size_bytes;
+}
+
+// A read under way may have taken a chunk out of the window, which makes the one after it first. A
+// packed first chunk may grow though the window is full, and is held in both forms meanwhile.
+void rf_chunk_bounds_weigh(const rf_chunk_bounds *b, uint64_t heap_bytes, uint32_t next,
+                           bool is_reading) {
+  uint64_t packed_bytes = 0;
+  for (uint32_t i = next; i < b->truth->chunk_count; i++) packed_bytes += b->truth->packed_bytes[i];
+  uint64_t taken_bytes = is_reading ? take_size_bytes(b->truth, &next) : 0;
+  uint64_t first_bytes = take_size_bytes(b->truth, &next);
+  uint64_t window_bytes =
+      packed_bytes > 0 ? b->max_bytes + first_bytes + packed_bytes : MAX(b->max_bytes, first_bytes);
+  uint64_t allowed_bytes = taken_bytes + window_bytes + RF_BOOKKEEPING_BYTES;
+  if (heap_bytes <= allowed_bytes) return;
+  rf_fail("bound-exceeded",
+          "The download held %" PRIu64 " bytes of heap, but its bound of %" PRIu64
+          " allows for %" PRIu64 " with the chunks that are due.",
+          heap_bytes, b->max_bytes, allowed_bytes);
 }
 
 // A packed chunk may have taken room for either of its sizes.

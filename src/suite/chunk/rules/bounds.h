@@ -24,6 +24,13 @@ void rf_chunk_bounds_hold(rf_chunk_bounds *bounds, uint32_t chunk, uint32_t firs
 void rf_chunk_bounds_expect_full(const rf_chunk_bounds *bounds, uint32_t first_unread,
                                  uint32_t next);
 
+// What a downloader may hold besides chunks.
+enum { RF_BOOKKEEPING_BYTES = 16 << 10 };
+
+// Judges the bytes that the downloader really holds. `next` is the first chunk not yet read.
+void rf_chunk_bounds_weigh(const rf_chunk_bounds *bounds, uint64_t heap_bytes, uint32_t next,
+                           bool is_reading);
+
 // A packed chunk takes its decoded size. Only the first unread one may pass the bound by that.
 void rf_chunk_bounds_unpack(rf_chunk_bounds *bounds, uint32_t chunk, uint32_t first_unread);
 

@@ -63,14 +63,22 @@ static void note_end(rf_delivery *d) {
   d->ended = true;
 }
 
+static void expect_quotation(const rf_delivery *d, const rf_download_error *error) {
+  const char *words = d->quotes_cause ? rf_attempts_unquoted(d->attempts, error) : NULL;
+  if (!words) return;
+  rf_fail("error-lost", "The error \"%.*s\" leaves out its cause's own words, \"%s\".",
+          MESSAGE_OF(error), words);
+}
+
 static void note_error(rf_delivery *d, const rf_download_error *error) {
   d->failed = true;
   if (d->starved && error->cause == RF_CAUSE_RESOURCES) return;
   if (d->closing && error->cause == RF_CAUSE_INTERRUPTED) return;
   uint32_t last_chunk = d->fails_in_order ? rf_delivery_next_chunk(d) : UINT32_MAX;
-  if (rf_attempts_used_up(d->attempts, last_chunk, error)) return;
-  if (!rf_attempts_used_up(d->attempts, last_chunk, NULL) &&
-      rf_attempts_used_up(d->attempts, UINT32_MAX, error)) {
+  if (rf_attempts_used_up(d->attempts, last_chunk, error)) {
+    expect_quotation(d, error);
+  } else if (!rf_attempts_used_up(d->attempts, last_chunk, NULL) &&
+             rf_attempts_used_up(d->attempts, UINT32_MAX, error)) {
     rf_fail("needless-failure", "The error \"%.*s\" came ahead of chunk %u, which had not failed.",
             MESSAGE_OF(error), last_chunk);
   } else if (d->starved || rf_attempts_used_up(d->attempts, UINT32_MAX, NULL)) {

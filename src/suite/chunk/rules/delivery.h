@@ -7,11 +7,12 @@
 
 #include "suite/chunk/rules/attempts.h"
 
-// Set the first three fields, and leave the rest as zeros.
+// Set the first four fields, and leave the rest as zeros.
 typedef struct rf_delivery {
   const rf_truth *truth;
   const rf_attempts *attempts;
   bool fails_in_order;
+  bool quotes_cause;
   bool closing;    // the consumer has begun to close
   bool starved;    // an allocation or a thread creation has failed
   uint32_t chunk;  // with `offset`, where the next byte lies

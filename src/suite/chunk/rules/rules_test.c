@@ -2,14 +2,17 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
+#include "base/util.h"
 #include "suite/chunk/rules/model.h"
 #include "suite/chunk/rules/watch.h"
 #include "worker/harness/harness.h"
+#include "worker/harness/heap.h"
 
 // These stand in for the harness.
 static const char *first_rule;
 static uint32_t idle_jumps, live_threads, leaving_threads;
 static bool allocation_failed;
+static uint64_t heap_bytes;
 
 void rf_fail(const char *rule, const char *format, ...) {
   (void)format;
@@ -38,6 +41,13 @@ bool rf_allocation_failed(void) {
 }
 bool rf_thread_creation_failed(void) {
   return false;
+}
+uint64_t rf_heap_bytes(void) {
+  return heap_bytes;
+}
+size_t rf_heap_remove(const void *block) {
+  (void)block;
+  return 0;
 }
 void rf_give_up(const char *format, ...) {
   (void)format;
@@ -594,4 +604,60 @@ Test(rules, a_window_may_have_room_during_a_backoff) {
   fetch(0, 503);
   rf_watch_expect_full_window(&watch);
   expect_clean();
+}
+
+static void fail_with_words(const char *message) {
+  watch.delivery.quotes_cause = true;
+  RF_SET_TEXT(next_reply.error.message, "slow down");
+  fetch(0, 503);
+  RF_SET_TEXT(next_reply.error.message, "the bucket is busy");
+  fetch(0, 503);
+  rf_download_error error = {RF_CAUSE_STATUS, 503, ""};
+  RF_SET_TEXT(error.message, message);
+  rf_watch_read_begins(&watch);
+  rf_watch_read_ends(&watch, RF_READ_ERROR, NULL, &error);
+}
+
+Test(rules, an_error_may_say_more_than_the_last_reply_did) {
+  fail_with_words("chunk 0: the bucket is busy, twice");
+  expect_clean();
+}
+
+Test(rules, an_error_may_not_leave_out_what_the_last_reply_said) {
+  fail_with_words("chunk 0: slow down");
+  expect_broken("error-lost");
+}
+
+// The heap may come to this much besides bookkeeping, and no more.
+static void expect_heap_limit(uint64_t limit_bytes) {
+  watch.weighs_heap = true;
+  heap_bytes = RF_BOOKKEEPING_BYTES + limit_bytes;
+  rf_watch_step(&watch);
+  expect_clean();
+  heap_bytes++;
+  rf_watch_step(&watch);
+  expect_broken("bound-exceeded");
+}
+
+Test(rules, the_heap_keeps_to_the_bound) {
+  expect_heap_limit(7);
+}
+
+Test(rules, the_heap_may_hold_a_first_chunk_that_is_over_the_bound) {
+  watch.bounds.max_bytes = 2;
+  expect_heap_limit(3);
+}
+
+Test(rules, the_heap_may_also_hold_what_a_read_has_taken) {
+  watch.bounds.max_bytes = 2;
+  rf_watch_read_begins(&watch);
+  expect_heap_limit(3 + 4);
+}
+
+Test(rules, the_heap_may_hold_a_first_chunk_that_grows_and_the_packed_forms) {
+  rf_truth packed = truth;
+  for (uint32_t i = 0; i < packed.chunk_count; i++) packed.packed_bytes[i] = 1;
+  watch.bounds.truth = &packed;
+  expect_heap_limit(7 + 3 + 4);
+  watch.bounds.truth = &truth;
 }

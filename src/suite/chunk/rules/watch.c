@@ -2,12 +2,18 @@
 #include "suite/chunk/rules/watch.h"
 
 #include "worker/harness/harness.h"
+#include "worker/harness/heap.h"
 
 void rf_watch_note_work(const rf_watch *w, const char *what) {
   if (w->closed) rf_fail("work-after-close", "After close had returned, the download %s.", what);
 }
 
 void rf_watch_step(rf_watch *w) {
+  if (w->weighs_heap) {
+    rf_observe_begin();
+    rf_chunk_bounds_weigh(&w->bounds, rf_heap_bytes(), w->delivery.chunk, w->reading);
+    rf_observe_end();
+  }
   if (w->after_step) w->after_step(w->after_step_context);
 }
 
@@ -43,7 +49,8 @@ void rf_watch_init(rf_watch *w, const rf_transport *inner, const rf_download_opt
   if (traits & RF_DOWNLOAD_RENEWS_EARLY) w->attempts.link_margin_ms = options->link_margin_ms;
   w->delivery = (rf_delivery){.truth = truth,
                               .attempts = &w->attempts,
-                              .fails_in_order = traits & RF_DOWNLOAD_FAILS_IN_ORDER};
+                              .fails_in_order = traits & RF_DOWNLOAD_FAILS_IN_ORDER,
+                              .quotes_cause = traits & RF_DOWNLOAD_QUOTES_CAUSE};
   w->bounds = (rf_chunk_bounds){
       .truth = truth,
       .max_chunks = options->max_chunks,
@@ -99,6 +106,7 @@ bool rf_watch_read_ends(rf_watch *w, rf_read read, const rf_chunk_data *data,
   rf_observe_begin();
   w->reading = false;
   if (read == RF_READ_CHUNK) {
+    rf_heap_remove(data->bytes);
     rf_event("read #%u gives %zu bytes", w->reads, data->size_bytes);
     if (w->read_began_closed) rf_watch_note_work(w, "still had a chunk to give");
   } else {

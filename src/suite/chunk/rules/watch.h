@@ -27,6 +27,8 @@ typedef struct rf_watch {
   // change of state.
   void (*after_step)(void *context);
   void *after_step_context;
+  // If set, rf_heap_bytes is the subject's, and is judged at each of those steps.
+  bool weighs_heap;
 
   rf_transport inner;
   rf_history histories[RF_TRUTH_MAX_CHUNKS];

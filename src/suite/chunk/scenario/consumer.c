@@ -6,6 +6,7 @@
 #include "suite/chunk/rules/watch.h"
 #include "suite/chunk/scenario/workload.h"
 #include "worker/harness/harness.h"
+#include "worker/harness/heap.h"
 
 typedef struct consumer {
   const rf_download_workload *workload;
@@ -188,7 +189,9 @@ rf_download_error rf_download_workload_run(const rf_download_workload *workload,
   rf_watch_init(&c.watch, transport, &workload->options, subject->traits, truth);
   c.watch.after_step = workload->close_at_step ? count_step : NULL;
   c.watch.after_step_context = &c;
+  c.watch.weighs_heap = workload->weighs_heap;
 
+  rf_heap_count(workload->weighs_heap);
   rf_fail_allocation(workload->failing_allocation);
   rf_fail_thread_creation(workload->failing_thread);
   c.download = subject->open(&c.watch.transport, &c.watch.options, &c.error);
@@ -197,6 +200,7 @@ rf_download_error rf_download_workload_run(const rf_download_workload *workload,
   } else {
     rf_watch_open_failed(&c.watch, &c.error);
   }
+  rf_heap_count(false);
   rf_fail_allocation(0);
   rf_fail_thread_creation(0);
 

@@ -31,6 +31,7 @@ typedef struct rf_download_workload {
   uint32_t failing_allocation;
   uint32_t failing_thread;
   uint32_t failing_connect;
+  bool weighs_heap;  // its chunks dwarf any bookkeeping, and nothing else uses the heap
 } rf_download_workload;
 
 void rf_download_workload_draw(rf_download_workload *workload, uint32_t traits, uint32_t size_scale,
