@@ -1,5 +1,5 @@
 # In the order in which they run. NAME.c defines rf_NAME_section.
-set(sections bugs aids arrow reorder steps fuzzing merge program explore)
+set(sections bugs aids arrow reorder steps fuzzing merge program xz explore)
 set(libraries riffle_supervisor)
 if(TARGET riffle_serve)
   list(APPEND sections fetch)

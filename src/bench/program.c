@@ -52,7 +52,7 @@ static void run(rf_bench *bench) {
   RF_SCOPED char *path = rf_bench_path("counter");
   char *words[] = {path, NULL};
   rf_options options = rf_bench_options(bench, RF_NO_SANITIZER);
-  if (rf_choose_program_without_input(words, &options.target) == RF_EXIT_CLEAN) {
+  if (rf_choose_program_without_input(words, false, &options.target) == RF_EXIT_CLEAN) {
     measure(bench, path, options);
   } else {
     rf_bench_fail(bench, "%s cannot be run", path);

@@ -16,7 +16,7 @@ static void run(rf_bench *bench) {
   RF_SCOPED char *path = rf_bench_path("reorder");
   char *words[] = {path, NULL};
   rf_options options = rf_bench_options(bench, RF_NO_SANITIZER);
-  if (rf_choose_program(words, &options.target) != RF_EXIT_CLEAN) {
+  if (rf_choose_program(words, false, &options.target) != RF_EXIT_CLEAN) {
     rf_bench_fail(bench, "%s did not run", path);
   } else {
     rf_bench_report(bench, (rf_figure){"reorder", "median to the finding",

@@ -8,6 +8,7 @@ void rf_witness_free(rf_witness *witness) {
   rf_timeline_free(witness->account.timeline);
   free(witness->account.report);
   json_decref(witness->account.facts);
+  rf_left_files_free(&witness->account.files);
   *witness = (rf_witness){0};
 }
 

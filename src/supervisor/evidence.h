@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "supervisor/left_files.h"
 #include "supervisor/timeline/route.h"
 #include "supervisor/timeline/timeline.h"
 
@@ -13,6 +14,7 @@ typedef struct {
   rf_timeline *timeline;
   char *report;   // what was printed or logged
   json_t *facts;  // keys for the finding's JSON
+  rf_left_files files;
 } rf_account;
 
 // A run that broke a rule, exactly as it went.

@@ -11,6 +11,7 @@ typedef struct {
   rf_worker_settings workers;
   rf_filter filter;
   unsigned sanitizers;      // a bit for each; 0 for the target's own
+  bool real_files;          // a whole program's runs change the user's own
   const rf_target *target;  // --target, or a whole program
 } rf_options;
 

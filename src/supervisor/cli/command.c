@@ -92,7 +92,8 @@ rf_exit rf_run_command(const rf_command *command, const char *program, int count
   if (parse(command, count, words, &arguments, &exit)) {
     rf_console_open(program, arguments.options.output.json);
     bool has_program = command->tests_program && arguments.program != NULL;
-    exit = has_program ? rf_choose_program(arguments.program, &arguments.options.target)
+    exit = has_program ? rf_choose_program(arguments.program, arguments.options.real_files,
+                                           &arguments.options.target)
                        : RF_EXIT_CLEAN;
     if (exit == RF_EXIT_CLEAN) exit = command->run(&arguments);
   }

@@ -54,6 +54,7 @@ extern const rf_option rf_sanitizer_option, rf_out_option, rf_corpus_option, rf_
 extern const rf_option rf_only_option, rf_ignore_option, rf_keep_going_option, rf_json_option;
 extern const rf_option rf_target_option, rf_backend_option, rf_strategy_option;
 extern const rf_option rf_no_shrink_option, rf_case_sanitizer_option, rf_max_delay_option;
+extern const rf_option rf_real_files_option;
 
 #define RF_SHARED_OPTIONS                                                                          \
   &rf_time_option, &rf_runs_option, &rf_seed_option, &rf_jobs_option, &rf_sanitizer_option,        \

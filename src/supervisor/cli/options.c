@@ -163,6 +163,10 @@ const rf_option rf_keep_going_option = {"keep-going", NULL,
                                         "use the whole budget, and report each finding once",
                                         .on = &rf_asked.budget.keep_going};
 
+const rf_option rf_real_files_option = {"real-files", NULL,
+                                        "let a whole program's runs change the real files",
+                                        .on = &rf_asked.real_files};
+
 const rf_option rf_no_shrink_option = {"no-shrink", NULL,
                                        "report findings as they are found, with no timeline",
                                        .on = &rf_asked.output.no_shrink};

@@ -70,9 +70,10 @@ static rf_exit replay_file(replay_batch *replays, const char *path) {
   return exit;
 }
 
-// Notes and reports sit beside cases in a corpus or a result folder.
+// Notes, reports and a run's files sit beside cases in a corpus or a result folder.
 static bool is_document(const char *name) {
-  static const char *const endings[] = {".md", ".txt", ".log", ".html", ".json", ".jsonl", ".xml"};
+  static const char *const endings[] = {".files", ".md",   ".txt",   ".log",
+                                        ".html",  ".json", ".jsonl", ".xml"};
   for (size_t i = 0; i < RF_COUNT(endings); i++) {
     if (rf_ends_with(name, endings[i])) return !rf_is_named_as_case(name);
   }
@@ -192,10 +193,10 @@ const rf_command rf_replay_command = {
         "are searched. A raw input needs --target, unless its folder is named after one.\n"
         "A case of `riffle run` or `riffle client` needs its command after \"--\". A client's is\n"
         "repeated as often as the case says, or --runs times.",
-    .options =
-        (const rf_option *const[]){&rf_target_option, &rf_case_sanitizer_option, &gdb_option,
-                                   &break_at_option, &html_option, &runs_option, &rf_backend_option,
-                                   &rf_max_delay_option, &rf_only_option, &rf_ignore_option,
-                                   &rf_out_option, &rf_no_shrink_option, &rf_json_option, NULL},
+    .options = (const rf_option *const[]){&rf_target_option, &rf_case_sanitizer_option, &gdb_option,
+                                          &break_at_option, &html_option, &runs_option,
+                                          &rf_backend_option, &rf_max_delay_option, &rf_only_option,
+                                          &rf_ignore_option, &rf_real_files_option, &rf_out_option,
+                                          &rf_no_shrink_option, &rf_json_option, NULL},
     .takes_program = true,
     .run = run};

@@ -14,13 +14,14 @@ const rf_command rf_run_program_command = {
     .summary = "run a whole pthread program under the scheduler",
     .details =
         "Runs a dynamically linked program again and again, each time on a new schedule, with\n"
-        "fresh global state and the same standard input, for 10 s unless --time or --runs says\n"
-        "otherwise. A failed assertion, a crash, a deadlock or a non-zero exit is a finding.\n"
+        "fresh global state, the same files and the same input, for 10 s unless --time or --runs\n"
+        "says otherwise. A failed assertion, a crash, a deadlock or a non-zero exit is a finding.\n"
         "Threads switch at synchronisation calls; `riffle cc` adds atomics and memory accesses.",
-    .options = (const rf_option *const[]){&rf_time_option, &rf_runs_option, &rf_seed_option,
-                                          &rf_jobs_option, &rf_out_option, &rf_only_option,
-                                          &rf_ignore_option, &rf_keep_going_option,
-                                          &rf_strategy_option, &rf_max_delay_option,
-                                          &rf_no_shrink_option, &rf_json_option, NULL},
+    .options =
+        (const rf_option *const[]){&rf_time_option, &rf_runs_option, &rf_seed_option,
+                                   &rf_jobs_option, &rf_out_option, &rf_only_option,
+                                   &rf_ignore_option, &rf_keep_going_option, &rf_strategy_option,
+                                   &rf_max_delay_option, &rf_real_files_option,
+                                   &rf_no_shrink_option, &rf_json_option, NULL},
     .tests_program = true,
     .run = run};

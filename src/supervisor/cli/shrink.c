@@ -54,6 +54,6 @@ const rf_command rf_shrink_command = {
     .options =
         (const rf_option *const[]){&rf_target_option, &rf_case_sanitizer_option, &time_option,
                                    &rf_backend_option, &rf_max_delay_option, &rf_only_option,
-                                   &rf_ignore_option, &rf_json_option, NULL},
+                                   &rf_ignore_option, &rf_real_files_option, &rf_json_option, NULL},
     .takes_program = true,
     .run = run};

@@ -49,7 +49,8 @@ rf_exit rf_subject_open_for(rf_subject *subject, rf_loaded *loaded) {
   if (rf_is_client_case(&loaded->parsed)) return open_client(subject, loaded);
   rf_options *options = &subject->arguments->options;
   if (subject->arguments->program != NULL && !subject->has_chosen) {
-    subject->choice = rf_choose_program(subject->arguments->program, &options->target);
+    subject->choice =
+        rf_choose_program(subject->arguments->program, options->real_files, &options->target);
   }
   subject->has_chosen = true;
   if (subject->choice != RF_EXIT_CLEAN) return subject->choice;

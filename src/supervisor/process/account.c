@@ -72,5 +72,6 @@ void rf_add_account(const rf_child *child, const rf_finding *finding, rf_witness
   if (account->report != NULL)
     rf_json_set(&account->facts, "report", rf_json_text(account->report));
   if (shared->program.is_program) add_output(child->output, &account->report);
+  account->files = rf_unpack_left_files(child->left_file);
   if (!shared->record.scheduled) keep_seen(&witness->found, &shared->record.log, finding);
 }

@@ -12,9 +12,11 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/util.h"
 #include "supervisor/console.h"
 #include "supervisor/process/diagnose.h"
 #include "supervisor/process/spawn.h"
+#include "supervisor/program/files/scratch.h"
 
 enum { KEPT_OUTPUT_BYTES = 256 << 10, MAX_OUTPUT_BYTES = 16 << 20 };
 
@@ -25,7 +27,7 @@ static void require(bool done, const char *what) {
 }
 
 void rf_child_open(rf_child *child) {
-  *child = (rf_child){.memory = memfd_create("riffle", MFD_CLOEXEC)};
+  *child = (rf_child){.memory = memfd_create("riffle", MFD_CLOEXEC), .left_file = -1};
   require(child->memory >= 0 && ftruncate(child->memory, sizeof(rf_shared)) == 0,
           "make shared memory");
   child->shared =
@@ -40,6 +42,7 @@ void rf_child_close(rf_child *child) {
   rf_child_kill(child);
   munmap(child->shared, sizeof(rf_shared));
   close(child->memory);
+  if (child->left_file >= 0) close(child->left_file);
   free(child->output);
 }
 
@@ -52,8 +55,10 @@ static void start(rf_child *child, const rf_launch *launch) {
           "make a file for a worker's output");
   child->shared->program = (rf_program_state){.is_program = launch->target->program != NULL};
   child->progress_at_start = child->shared->tally.progress;
-  child->pid =
-      rf_spawn_worker(launch, sockets[1], child->memory, child->output_file, &child->worker);
+  if (launch->target->program != NULL && launch->symbolize && child->left_file < 0) {
+    child->left_file = memfd_create("left", MFD_CLOEXEC);
+  }
+  child->pid = rf_spawn_worker(launch, sockets[1], child);
   require(child->pid > 0, "start a worker");
   close(sockets[1]);
 }
@@ -81,6 +86,18 @@ static char *read_output(int file) {
   return text;
 }
 
+// A guard removes its keeper's folder as it ends, unless it is killed first.
+static void clear_scratch(rf_child *child) {
+  if (child->scratch != NULL && rf_scratch_remove(child->scratch)) {
+    rf_record *record = &child->shared->record;
+    record->state = RF_RECORD_UNJUDGED;
+    record->finding_count = 0;
+    RF_SET_TEXT(record->reason, "the process that keeps the program's files apart was killed");
+  }
+  free(child->scratch);
+  child->scratch = NULL;
+}
+
 // A process that is already exiting keeps its own status.
 static int reap(rf_child *child) {
   kill(child->pid, SIGTERM);
@@ -92,6 +109,7 @@ static int reap(rf_child *child) {
   child->output = read_output(child->output_file);
   close(child->socket);
   close(child->output_file);
+  clear_scratch(child);
   child->pid = 0;
   child->busy = false;
   return status;

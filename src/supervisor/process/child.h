@@ -25,6 +25,8 @@ typedef struct {
   char *output;  // the end of what the last process printed, once it has ended; or NULL
 
   int memory, socket, output_file;
+  int left_file;  // the files that a program's last traced run left, packed; or -1
+  char *scratch;  // the folder of the process's keeper, or NULL
   uint64_t progress_at_start;
   rf_watchdog watchdog;
   double ticked_at_s;

@@ -21,8 +21,9 @@ static void add_order(rf_words *line, char *order) {
 // The runtime must reach the program alone, and not gdb or its shell. If standard input was the
 // program's, gdb reads from the terminal.
 static void prepare_program(rf_words *line, const rf_whole_program *program) {
-  char *input = program->input >= 0 ? rf_format("/proc/%d/fd/%d", getppid(), program->input)
-                                    : rf_format("/dev/null");
+  char *input = program->input >= 0
+                    ? rf_format("/proc/%d/fd/%d", program->input_holder, program->input)
+                    : rf_format("/dev/null");
   add_order(line, rf_format("handle SIG%d nostop noprint", SIGRTMAX - 3));  // the runtime's timer
   add_order(line, "set follow-fork-mode child");
   add_order(line, rf_format("set exec-wrapper <%s env LD_PRELOAD=%s ASAN_OPTIONS=\"$ASAN_OPTIONS:"

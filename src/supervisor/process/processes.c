@@ -102,19 +102,27 @@ static bool has_ended(pid_t child) {
   }
 }
 
-void rf_await_child(pid_t child, int socket) {
+void rf_serve_child(pid_t child, int source, void (*serve)(void *context), void *context) {
   sigset_t heard;
   sigemptyset(&heard);
   sigaddset(&heard, SIGCHLD);
   sigaddset(&heard, SIGTERM);
-  struct pollfd sources[] = {{.fd = socket, .events = POLLIN},
+  struct pollfd sources[] = {{.fd = source, .events = POLLIN},
                              {.fd = signalfd(-1, &heard, 0), .events = POLLIN}};
-  while (sources[1].fd >= 0 && !has_ended(child)) {
+  for (bool is_over = sources[1].fd < 0 || has_ended(child); !is_over;) {
     struct signalfd_siginfo signal;
     if (poll(sources, 2, -1) < 0) continue;
-    if (sources[0].revents != 0) return;
-    if (read(sources[1].fd, &signal, sizeof signal) < 0 || signal.ssi_signo != SIGCHLD) return;
+    if (sources[0].revents != 0 && serve == NULL) return;
+    if (serve != NULL && (sources[0].revents & POLLIN) != 0) serve(context);
+    if ((sources[0].revents & POLLHUP) != 0) sources[0].fd = -1;
+    if (sources[1].revents == 0) continue;
+    is_over = read(sources[1].fd, &signal, sizeof signal) < 0 || signal.ssi_signo != SIGCHLD ||
+              has_ended(child);
   }
+}
+
+void rf_await_child(pid_t child, int socket) {
+  rf_serve_child(child, socket, NULL, NULL);
 }
 
 // Each child that dies leaves its own to this process. It gives up on one that it may not kill.

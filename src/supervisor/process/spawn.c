@@ -56,19 +56,41 @@ static const char *become_worker(const rf_launch *launch) {
   return words[0];
 }
 
-pid_t rf_spawn_worker(const rf_launch *launch, int socket, int memory, int output, pid_t *worker) {
+static pid_t fork_with_keeper(const rf_launch *launch, rf_child *child) {
+  rf_keeper keeper = {.left_file = child->left_file,
+                      .progress = &child->shared->tally.progress,
+                      .spares_worker = launch->gdb != NULL};
+  if (!rf_keeper_prepare(&keeper)) return -1;
+  pid_t pid = rf_fork_guarded(&keeper, launch->gdb != NULL, &child->worker);
+  if (pid != 0) {
+    child->scratch = rf_keeper_release(&keeper);
+  } else if (!rf_keeper_submit(&keeper)) {
+    dprintf(child->output_file, RF_CANNOT_ISOLATE "\n", strerror(errno));
+    _exit(127);
+  }
+  return pid;
+}
+
+static pid_t fork_worker(const rf_launch *launch, rf_child *child) {
+  const rf_whole_program *program = launch->target->program;
+  if (program != NULL && !program->uses_real_files) return fork_with_keeper(launch, child);
   // A debugger needs the terminal, and ends what it started by itself.
-  pid_t pid = launch->gdb != NULL ? *worker = fork() : rf_fork_guarded(worker);
+  if (launch->gdb != NULL) return child->worker = fork();
+  return rf_fork_guarded(NULL, false, &child->worker);
+}
+
+pid_t rf_spawn_worker(const rf_launch *launch, int socket, rf_child *child) {
+  pid_t pid = fork_worker(launch, child);
   if (pid != 0) return pid;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   setrlimit(RLIMIT_CORE, &(struct rlimit){0});
   if (launch->gdb == NULL) {
-    dup2(output, STDOUT_FILENO);
-    dup2(output, STDERR_FILENO);
+    dup2(child->output_file, STDOUT_FILENO);
+    dup2(child->output_file, STDERR_FILENO);
   }
   // Out of the way first, in case one already has the other's number.
   socket = fcntl(socket, F_DUPFD_CLOEXEC, RF_WORKER_MEMORY + 1);
-  memory = fcntl(memory, F_DUPFD_CLOEXEC, RF_WORKER_MEMORY + 1);
+  int memory = fcntl(child->memory, F_DUPFD_CLOEXEC, RF_WORKER_MEMORY + 1);
   dup2(socket, RF_WORKER_SOCKET);
   dup2(memory, RF_WORKER_MEMORY);
   setenv(RF_WORKER_VARIABLE, "1", 1);

@@ -5,7 +5,8 @@
 
 // Starts a worker in a process group of its own, so that Ctrl-C reaches only the supervisor. Gives
 // the process to wait for, which SIGTERM ends with the worker and all that it started; or -1.
-pid_t rf_spawn_worker(const rf_launch *launch, int socket, int memory, int output, pid_t *worker);
+// It sets the child's `worker` and `scratch`.
+pid_t rf_spawn_worker(const rf_launch *launch, int socket, rf_child *child);
 
 // llvm-symbolizer's path, or NULL.
 const char *rf_symbolizer(void);

@@ -5,8 +5,11 @@
 
 #include <sys/types.h>
 
+#include "supervisor/program/files/keeper.h"
+
 // Like fork: 0 in the worker, and -1 on failure. The caller gets the guard's id, and the worker's
-// in `*worker`. The guard ends last, with the worker's wait status.
-pid_t rf_fork_guarded(pid_t *worker);
+// in `*worker`. The guard ends last, with the worker's wait status. It runs `keeper`, which is
+// prepared, unless that is NULL. With `shares_terminal` neither leaves the caller's process group.
+pid_t rf_fork_guarded(rf_keeper *keeper, bool shares_terminal, pid_t *worker);
 
 #endif

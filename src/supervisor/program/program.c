@@ -9,6 +9,8 @@
 #include "base/util.h"
 #include "supervisor/files.h"
 #include "supervisor/program/binary.h"
+#include "supervisor/program/files/keeper.h"
+#include "supervisor/program/files/scratch.h"
 #include "supervisor/program/input.h"
 
 static char *locate(const char *word) {
@@ -39,20 +41,35 @@ static rf_exit refuse(const char *path, const char *cause) {
   return RF_EXIT_UNJUDGED;
 }
 
+static bool can_keep_files_apart(void) {
+  rf_scratch_sweep();
+  char *obstacle = rf_keeper_obstacle();
+  if (obstacle == NULL) return true;
+  rf_complain("could not judge: " RF_CANNOT_ISOLATE, obstacle);
+  free(obstacle);
+  return false;
+}
+
 static rf_whole_program program;
 static rf_target target = {.program = &program, .explore = "scheduler.spins=1"};
 
-rf_exit rf_choose_program_without_input(char *const *words, const rf_target **chosen) {
+rf_exit rf_choose_program_without_input(char *const *words, bool real_files,
+                                        const rf_target **chosen) {
   if (*chosen != NULL) return rf_complain("give --target or a program, not both");
   free(program.path);
   free(program.runtime);
-  program = (rf_whole_program){.words = words, .path = locate(words[0]), .input = -1};
+  program = (rf_whole_program){.words = words,
+                               .path = locate(words[0]),
+                               .input = -1,
+                               .input_holder = getpid(),
+                               .uses_real_files = real_files};
   if (program.path == NULL) return RF_EXIT_USAGE;
   rf_sanitizer sanitizer = RF_NO_SANITIZER;
   const char *refusal = rf_inspect_binary(program.path, &sanitizer);
   if (refusal != NULL) return refuse(words[0], refusal);
   program.runtime = rf_beside_riffle("lib/riffle/libriffle-run.so");
   if (access(program.runtime, R_OK) != 0) return refuse(program.runtime, "is missing");
+  if (!real_files && !can_keep_files_apart()) return RF_EXIT_UNJUDGED;
 
   name_after(&target, program.path);
   target.sanitizers = 1U << sanitizer;
@@ -60,8 +77,8 @@ rf_exit rf_choose_program_without_input(char *const *words, const rf_target **ch
   return RF_EXIT_CLEAN;
 }
 
-rf_exit rf_choose_program(char *const *words, const rf_target **chosen) {
-  rf_exit exit = rf_choose_program_without_input(words, chosen);
+rf_exit rf_choose_program(char *const *words, bool real_files, const rf_target **chosen) {
+  rf_exit exit = rf_choose_program_without_input(words, real_files, chosen);
   if (exit != RF_EXIT_CLEAN) return exit;
   return rf_take_standard_input(&target, &program) ? RF_EXIT_CLEAN : RF_EXIT_USAGE;
 }

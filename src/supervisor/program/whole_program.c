@@ -90,8 +90,9 @@ char *rf_program_replay_words(const rf_whole_program *program, const char *case_
   char *input = input_file(program, case_path);
   char *parts[] = {rf_shell_quote(case_path), rf_shell_words((const char *const *)program->words),
                    rf_shell_quote(input != NULL ? input : "")};
-  char *text = input != NULL ? rf_format("%s -- %s < %s", parts[0], parts[1], parts[2])
-                             : rf_format("%s -- %s", parts[0], parts[1]);
+  char *text =
+      rf_format("%s%s -- %s%s%s", program->uses_real_files ? "--real-files " : "", parts[0],
+                parts[1], input != NULL ? " < " : "", input != NULL ? parts[2] : "");
   for (size_t i = 0; i < RF_COUNT(parts); i++) free(parts[i]);
   free(input);
   return text;

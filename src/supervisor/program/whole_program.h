@@ -2,6 +2,7 @@
 #ifndef RIFFLE_SUPERVISOR_PROGRAM_WHOLE_PROGRAM_H
 #define RIFFLE_SUPERVISOR_PROGRAM_WHOLE_PROGRAM_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 typedef struct {
@@ -10,6 +11,8 @@ typedef struct {
   char *runtime;  // the library to preload
   int input;      // a descriptor of what every run reads, or -1 for nothing
   off_t input_offset;
+  pid_t input_holder;  // riffle itself
+  bool uses_real_files;
 } rf_whole_program;
 
 // In a new worker: sets up its input and environment and runs the program. Returns on failure.

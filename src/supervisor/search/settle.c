@@ -9,6 +9,7 @@
 #include "supervisor/search/case_file.h"
 #include "supervisor/search/confirm.h"
 #include "supervisor/search/finder.h"
+#include "supervisor/search/kept_files.h"
 #include "supervisor/search/mismatch.h"
 #include "supervisor/search/show.h"
 
@@ -181,6 +182,7 @@ static void report(settling *work, bool is_confirmed, rf_outcome *outcome) {
   }
   rf_witness shown = is_confirmed ? work->best : work->original;
   if (!is_confirmed && shown.account.report == NULL) shown.account = sighting->witness->account;
+  rf_keep_files(&shown.account.files, reported);
   RF_SCOPED char *origin = describe_origin(work);
   RF_SCOPED char *note = describe_search(work);
   rf_show(&shown, origin, note, work->output, reported);

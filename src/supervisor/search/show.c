@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "supervisor/search/kept_files.h"
 #include "supervisor/timeline/page.h"
 
 enum { TEXT_WIDTH = 98 };
@@ -28,7 +29,8 @@ static void say_report(const char *report) {
   }
 }
 
-static void say_failure(const rf_page_failure *failure, const char *replay) {
+static void say_failure(const rf_page_failure *failure, const rf_left_files *files,
+                        const rf_reported *reported) {
   rf_say("%sFAIL%s %s: %s (%s)\n", rf_paint(RF_RED), rf_paint(RF_PLAIN), failure->target,
          failure->rule, failure->origin);
   rf_say_wrapped(failure->message);
@@ -38,7 +40,8 @@ static void say_failure(const rf_page_failure *failure, const char *replay) {
     rf_timeline_print(failure->timeline, rf_paint(RF_PLAIN)[0] != '\0', rf_text());
   }
   if (failure->report != NULL) say_report(failure->report);
-  if (replay != NULL) rf_say("\n  replay: %s\n", replay);
+  rf_say_files(files, reported);
+  if (reported->replay != NULL) rf_say("\n  replay: %s\n", reported->replay);
   rf_say("\n");
 }
 
@@ -74,6 +77,6 @@ void rf_show(const rf_witness *witness, const char *origin, const char *note,
                                    .message = reported->message,
                                    .report = account->report,
                                    .timeline = timeline};
-  say_failure(&failure, reported->replay);
+  say_failure(&failure, &account->files, reported);
   if (output->page != NULL) rf_page_add(output->page, &failure);
 }

@@ -13,7 +13,7 @@ foreach(library riffle_sched riffle_harness)
 endforeach()
 list(FILTER sources EXCLUDE REGEX "/unmodelled_io\\.c$")
 add_library(riffle-run SHARED ${sources}
-  alarms.c children.c copies.c core_files.c cores.c descriptors.c entropy.c exec.c files.c fork.c io.c
+  alarms.c changes.c children.c copies.c core_files.c cores.c descriptors.c entropy.c exec.c files.c fork.c io.c
   lines.c machine.c outside.c pages.c peers.c pin.c polls.c process.c reads.c stall.c stamps.c
   start.c status.c timers.c writes.c)
 rf_configure_runtime(riffle-run)

@@ -14,6 +14,7 @@
 #include "worker/harness/identity.h"
 #include "worker/harness/last_words.h"
 #include "worker/harness/run.h"
+#include "worker/preload/changes.h"
 #include "worker/preload/machine.h"
 #include "worker/preload/pages.h"
 #include "worker/preload/pin.h"
@@ -90,6 +91,7 @@ static rf_record_state run_in_child(const rf_run_plan *plan) {
   static bool described_memory;
   const rf_record *record = &rf_share->record;
   rewind_files();
+  rf_files_begin_run();
   *rf_run_notes = (rf_notes){0};
   rf_show_machine();
   rf_forget_loaded_modules();
@@ -99,6 +101,7 @@ static rf_record_state run_in_child(const rf_run_plan *plan) {
   if (child == 0) be_the_program(plan);
   rf_pin_after_fork();
   int status = wait_for(child);
+  rf_files_end_run(plan->trace, status != 0 || record->finding_count > 0);
   if (record->log.sees_memory != described_memory) describe_points();
   described_memory = record->log.sees_memory;
   return judge(record, status);

@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "worker/preload/changes.h"
 #include "worker/preload/lines.h"
 #include "worker/sched/real.h"
 
@@ -71,7 +72,7 @@ static bool has_peer_outside(int file) {
   if (port != 0) return !any_entry("/proc/thread-self/fd", has_port, &port);
   struct ucred peer = {0};
   getsockopt(file, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
-  return peer.pid != 0 && peer.pid != getpid();
+  return peer.pid != 0 && peer.pid != getpid() && !rf_is_keeper(peer.pid);
 }
 
 static bool any_watched_file(int epoll, bool (*test)(int file)) {

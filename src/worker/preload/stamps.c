@@ -7,6 +7,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "worker/preload/changes.h"
 #include "worker/sched/core.h"
 #include "worker/sched/model/clock.h"
 #include "worker/sched/real.h"
@@ -80,13 +81,19 @@ static void show(stamp *known, struct timespec *time) {
   *time = known->shown;
 }
 
-void rf_show_stamps(struct stat *status) {
-  if (rf_self == NULL) return;
-  if (!is_recent(status->st_ctim) && !is_recent(status->st_atim)) return;
+// False if no run can have changed the file.
+static bool show_times(struct stat *status) {
+  if (rf_self == NULL) return false;
+  if (!is_recent(status->st_ctim) && !is_recent(status->st_atim)) return false;
   stamped_file *file = find_or_add(status);
   show(&file->accessed, &status->st_atim);
   show(&file->modified, &status->st_mtim);
   show(&file->changed, &status->st_ctim);
+  return true;
+}
+
+void rf_show_stamps(struct stat *status) {
+  if (show_times(status)) rf_show_file_id(status);
 }
 
 void rf_show_birth(const struct stat *status, struct timespec *birth) {
@@ -105,7 +112,8 @@ void rf_stamp_change(const struct stat *status) {
 
 static bool look_at(int folder, const char *path, struct stat *status) {
   RF_KEEP_ERRNO;
-  return rf_self != NULL && RF_REAL(fstatat)(folder, path, status, AT_EMPTY_PATH) == 0;
+  return rf_self != NULL &&
+         RF_REAL(fstatat)(folder, path, status, path[0] == '\0' ? AT_EMPTY_PATH : 0) == 0;
 }
 
 void rf_stamp_change_at(int folder, const char *path) {
@@ -142,8 +150,8 @@ void rf_stamp_parent(int folder, const char *path) {
 // Whatever did change is seen for the first time here, and so is dated now.
 void rf_stamp_creation(int file, int folder, const char *path) {
   struct stat status;
-  if (look_at(file, "", &status)) rf_show_stamps(&status);
-  if (look_at_parent(folder, path, &status)) rf_show_stamps(&status);
+  if (look_at(file, "", &status)) show_times(&status);
+  if (look_at_parent(folder, path, &status)) show_times(&status);
 }
 
 static void apply(stamp *known, rf_stamp_setting setting, struct timespec real) {

@@ -13,9 +13,9 @@ void rf_stamps_set_up(void);
 
 // These do nothing outside a run, and leave errno alone.
 
-// Replaces the kernel's times in `status` with the run's.
+// Replaces the kernel's times in `status` with the run's, and a changed file's inode too.
 void rf_show_stamps(struct stat *status);
-// The same for the time at which the file was made, after its `status` was shown.
+// The same for the time at which the file was made, before its `status` is shown.
 void rf_show_birth(const struct stat *status, struct timespec *birth);
 // The file's contents change now.
 void rf_stamp_change(const struct stat *status);

@@ -29,6 +29,12 @@ static int shown(int result, struct stat *status) {
   return result;
 }
 
+// The keeper's filter takes a call with AT_EMPTY_PATH for an fstat.
+static int needed_flags(const char *volatile path, int flags) {
+  return (flags & AT_EMPTY_PATH) != 0 && path != NULL && path[0] != '\0' ? flags & ~AT_EMPTY_PATH
+                                                                         : flags;
+}
+
 RF_INTERPOSE int stat(const char *restrict path, struct stat *restrict status) {
   return shown(RF_REAL(stat)(path, status), status);
 }
@@ -43,7 +49,7 @@ RF_INTERPOSE int fstat(int file, struct stat *status) {
 
 RF_INTERPOSE int fstatat(int folder, const char *restrict path, struct stat *restrict status,
                          int flags) {
-  return shown(RF_REAL(fstatat)(folder, path, status, flags), status);
+  return shown(RF_REAL(fstatat)(folder, path, status, needed_flags(path, flags)), status);
 }
 
 // Programs that were linked before glibc 2.33 call these, with a version that has one value.
@@ -73,20 +79,25 @@ static struct statx_timestamp to_statx(struct timespec time) {
 
 RF_INTERPOSE int statx(int folder, const char *restrict path, int flags, unsigned mask,
                        struct statx *restrict full) {
-  const unsigned needed = STATX_INO | STATX_ATIME | STATX_MTIME | STATX_CTIME;
+  const unsigned needed = STATX_TYPE | STATX_INO | STATX_ATIME | STATX_MTIME | STATX_CTIME;
+  flags = needed_flags(path, flags);
   if (rf_self == NULL) return RF_REAL(statx)(folder, path, flags, mask, full);
   if (RF_REAL(statx)(folder, path, flags, mask | needed, full) != 0) return -1;
   struct stat status = {.st_dev = makedev(full->stx_dev_major, full->stx_dev_minor),
                         .st_ino = full->stx_ino,
+                        .st_mode = full->stx_mode,
                         .st_atim = from_statx(full->stx_atime),
                         .st_mtim = from_statx(full->stx_mtime),
                         .st_ctim = from_statx(full->stx_ctime)};
+  struct timespec birth = from_statx(full->stx_btime);
+  rf_show_birth(&status, &birth);
   rf_show_stamps(&status);
+  full->stx_dev_major = major(status.st_dev);
+  full->stx_dev_minor = minor(status.st_dev);
+  full->stx_ino = status.st_ino;
   full->stx_atime = to_statx(status.st_atim);
   full->stx_mtime = to_statx(status.st_mtim);
   full->stx_ctime = to_statx(status.st_ctim);
-  struct timespec birth = from_statx(full->stx_btime);
-  rf_show_birth(&status, &birth);
   full->stx_btime = to_statx(birth);
   return 0;
 }

@@ -1,0 +1,59 @@
+// What it costs `riffle run` to keep each run's files apart, on a program that writes one.
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "bench/bench.h"
+#include "supervisor/files.h"
+#include "supervisor/program/program.h"
+
+// The two take turns, so that a busy spell on the machine slows both.
+enum { TURNS = 7, RUNS = 100, INPUT_LINES = 20000 };
+
+static bool write_input(const char *path) {
+  FILE *file = fopen(path, "we");
+  if (file == NULL) return false;
+  for (int line = 1; line <= INPUT_LINES; line++) fprintf(file, "%d\n", line);
+  return fclose(file) == 0;
+}
+
+// Runs a second, or 0.
+static double rate_of(char *const *words, bool real_files, rf_options options) {
+  if (rf_choose_program_without_input(words, real_files, &options.target) != RF_EXIT_CLEAN)
+    return 0;
+  const rf_outcome *outcome = rf_bench_search(options.target, RF_JOB_SEEDS, &options);
+  return rf_outcome_exit(outcome) == RF_EXIT_CLEAN ? (double)outcome->runs / outcome->seconds : 0;
+}
+
+static void measure(rf_bench *bench, char *const *words) {
+  rf_options options = rf_bench_options(bench, RF_NO_SANITIZER);
+  options.budget.runs = rf_bench_scaled(bench, RUNS);
+  double rates[TURNS];
+  double ratios[TURNS];
+  for (size_t turn = 0; turn < TURNS; turn++, options.budget.seed++) {
+    double plain = rate_of(words, true, options);
+    rates[turn] = rate_of(words, false, options);
+    if (plain == 0 || rates[turn] == 0) {
+      rf_bench_fail(bench, "xz did not run cleanly");
+      return;
+    }
+    ratios[turn] = rates[turn] / plain;
+  }
+  rf_bench_report(
+      bench, (rf_figure){"schedules", "schedules", rf_median(rates, TURNS), .unit = "a second"});
+  rf_bench_report(bench, (rf_figure){"against-real-files", "against --real-files",
+                                     rf_median(ratios, TURNS), "times", .at_least = 0.8});
+}
+
+static void run(rf_bench *bench) {
+  RF_SCOPED char *xz = rf_find_program("xz");
+  RF_SCOPED char *input = rf_format("%s/numbers", bench->scratch);
+  if (xz == NULL) {
+    rf_bench_skip(bench, "xz is not in PATH");
+  } else if (!write_input(input)) {
+    rf_bench_fail(bench, "cannot write %s", input);
+  } else {
+    measure(bench, (char *[]){xz, "-T2", "-0", "--block-size=32k", "-kf", input, NULL});
+  }
+}
+
+const rf_section rf_xz_section = {"xz", "`riffle run` on xz, which writes a file", run};
