@@ -57,7 +57,7 @@ function(rf_install_tester)
   list(REMOVE_DUPLICATES all_libraries)
   rf_install_targets(riffle-tester ${all_libraries})
   install(TARGETS riffle-preempt riffle-preempt-thread EXPORT riffle-tester DESTINATION lib/riffle)
-  install(TARGETS riffle-run DESTINATION lib/riffle)
+  install(TARGETS riffle-run riffle-new DESTINATION lib/riffle)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/riffle DESTINATION lib
           FILES_MATCHING PATTERN *.flags PATTERN *.symbols)
   install(EXPORT riffle-tester DESTINATION ${package_dir})

@@ -34,7 +34,10 @@ endfunction()
 
 # rf_runtime_link_flags(RESULT SANITIZER): what the scheduler cannot replace by interposition.
 function(rf_runtime_link_flags result sanitizer)
-  set(flags -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+  set(flags malloc calloc realloc free reallocarray aligned_alloc memalign posix_memalign strdup
+            strndup mmap mmap64 _Znwm _Znam _ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t)
+  list(JOIN flags ,--wrap= flags)
+  set(flags -Wl,--wrap=${flags})
   if(sanitizer STREQUAL "thread")
     foreach(step acquire release abort)
       list(APPEND flags -Wl,--defsym=__cxa_guard_${step}=rf_guard_${step})

@@ -88,4 +88,6 @@ class CompletenessTest(RiffleTest):
             wanted |= names if names & interposed else names & variants
         self.assertIn("__ppoll_chk", wanted)
         # The runtime reaches the real sysconf by this name, and no header counts cores with it.
-        self.assertEqual(wanted - interposed, {"__sysconf"})
+        # Another preloaded allocator reaches glibc's by the names with __libc_.
+        missing = {name for name in wanted - interposed if not re.match("__libc_.*(alloc|align)", name)}
+        self.assertEqual(missing, {"__sysconf"})

@@ -1,4 +1,4 @@
-// What it costs `riffle run` to keep each run's files apart, on a program that writes one.
+// What it costs `riffle run` to keep each run's files apart and to inject faults.
 #include <stdio.h>
 
 #include "base/memory.h"
@@ -6,7 +6,7 @@
 #include "supervisor/files.h"
 #include "supervisor/program/program.h"
 
-// The two take turns, so that a busy spell on the machine slows both.
+// The ways of running take turns, so that a busy spell on the machine slows them all.
 enum { TURNS = 7, RUNS = 100, INPUT_LINES = 20000 };
 
 static bool write_input(const char *path) {
@@ -24,24 +24,32 @@ static double rate_of(char *const *words, bool real_files, rf_options options) {
   return rf_outcome_exit(outcome) == RF_EXIT_CLEAN ? (double)outcome->runs / outcome->seconds : 0;
 }
 
+// Most faults end a run early, so a third way judges runs that all go their full length.
 static void measure(rf_bench *bench, char *const *words) {
-  rf_options options = rf_bench_options(bench, RF_NO_SANITIZER);
-  options.budget.runs = rf_bench_scaled(bench, RUNS);
+  rf_options plain = rf_bench_options(bench, RF_NO_SANITIZER);
+  plain.budget.runs = rf_bench_scaled(bench, RUNS);
   double rates[TURNS];
-  double ratios[TURNS];
-  for (size_t turn = 0; turn < TURNS; turn++, options.budget.seed++) {
-    double plain = rate_of(words, true, options);
-    rates[turn] = rate_of(words, false, options);
-    if (plain == 0 || rates[turn] == 0) {
+  double faulted[TURNS];
+  double compared[TURNS];
+  for (size_t turn = 0; turn < TURNS; turn++, plain.budget.seed++) {
+    rf_options with_faults = plain;
+    rf_options with_comparison = plain;
+    rf_terms_set(&with_faults.workers.terms, "faults", "all");
+    with_comparison.workers.terms.same_output = true;
+    rates[turn] = rate_of(words, true, plain);
+    faulted[turn] = rate_of(words, false, with_faults) / rates[turn];
+    compared[turn] = rate_of(words, false, with_comparison) / rates[turn];
+    if (rates[turn] == 0 || faulted[turn] == 0 || compared[turn] == 0) {
       rf_bench_fail(bench, "xz did not run cleanly");
       return;
     }
-    ratios[turn] = rates[turn] / plain;
   }
-  rf_bench_report(
-      bench, (rf_figure){"schedules", "schedules", rf_median(rates, TURNS), .unit = "a second"});
-  rf_bench_report(bench, (rf_figure){"against-real-files", "against --real-files",
-                                     rf_median(ratios, TURNS), "times", .at_least = 0.8});
+  rf_bench_report(bench, (rf_figure){"schedules", "schedules with --real-files",
+                                     rf_median(rates, TURNS), .unit = "a second"});
+  rf_bench_report(bench, (rf_figure){"faults", "with --faults all, against that",
+                                     rf_median(faulted, TURNS), "times", .at_least = 0.8});
+  rf_bench_report(bench, (rf_figure){"same-output", "with --same-output, against that",
+                                     rf_median(compared, TURNS), "times", .at_least = 0.8});
 }
 
 static void run(rf_bench *bench) {

@@ -5,8 +5,10 @@
 
 #include "protocol/exploration.h"
 #include "protocol/record.h"
+#include "protocol/sites.h"
 #include "protocol/sketch.h"
 #include "protocol/strategies.h"
+#include "protocol/terms.h"
 
 // A worker finds these two descriptors open when this variable is set.
 #define RF_WORKER_VARIABLE "RIFFLE_WORKER"
@@ -65,6 +67,8 @@ typedef struct {
   bool loose;  // see rf_script_policy
   uint32_t max_delay_ms;
   rf_machine machine;  // a field that is 0 is taken from this machine
+  rf_terms terms;
+  char check[RF_CHECK_SIZE];  // the command, if the terms have one
   rf_bounds bounds;
   rf_filter filter;
   uint32_t known_count;
@@ -85,18 +89,32 @@ typedef struct {
   uint64_t runs;
 } rf_reach_count;
 
+// An example of each way in which a program's output varies with no fault; or empty.
+typedef struct {
+  char reordered[128];  // its lines are compared in any order
+  char uncompared[128];
+} rf_variation;
+
 // Totals over the worker's life.
 typedef struct {
   uint64_t runs;  // begun, less warm-ups and repeats
   uint64_t steps;
   uint64_t progress;  // moves at each event and run, for the watchdog
   uint64_t passed_over;
-  uint64_t gave_up;  // runs
+  uint64_t gave_up;      // runs, after a long delay
+  uint64_t delivered;    // runs that gave up after a failed call
+  bool flushed_at_exit;  // a run left output for `exit` to write, where no fault is injected
+  rf_variation variation;
+  rf_sites sites;
   uint32_t reach_count;
   rf_reach_count reaches[RF_MAX_REACHES];
   rf_sketch interleavings;
   rf_explored explored;
 } rf_tally;
+
+static inline void rf_count_giving_up(rf_tally *tally, const rf_record *record) {
+  *(record->struck.is_failure ? &tally->delivered : &tally->gave_up) += record->gave_up;
+}
 
 typedef struct {
   uintptr_t base;  // subtract it from an address to get one for a symbolizer

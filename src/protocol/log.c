@@ -2,7 +2,13 @@
 
 const rf_choice_traits rf_choice_kinds[RF_CHOICE_KINDS] = {
     [RF_CHOICE_WAITER] = {"waiter", "wakes a later waiter", false},
+    [RF_CHOICE_READ] = {"read", "a read fails", true},
+    [RF_CHOICE_WRITE] = {"write", "a write fails", true},
+    [RF_CHOICE_OPEN] = {"open", "an open fails", true},
     [RF_CHOICE_ALLOC] = {"alloc", "allocation fails", true},
+    [RF_CHOICE_THREAD] = {"thread", "no thread can be made", true},
+    [RF_CHOICE_SHORT] = {"short", "a call is cut short", true},
+    [RF_CHOICE_EINTR] = {"eintr", "a call is interrupted", true},
 };
 
 const char *rf_op_name(rf_op op) {

@@ -62,12 +62,22 @@ typedef enum {
 } rf_decision_kind;
 
 // What rf_choose can pick. A kind needs only a name here and a row in rf_choice_kinds.
-typedef enum { RF_CHOICE_WAITER, RF_CHOICE_ALLOC, RF_CHOICE_KINDS } rf_choice_kind;
+typedef enum {
+  RF_CHOICE_WAITER,
+  RF_CHOICE_READ,
+  RF_CHOICE_WRITE,
+  RF_CHOICE_OPEN,
+  RF_CHOICE_ALLOC,
+  RF_CHOICE_THREAD,
+  RF_CHOICE_SHORT,
+  RF_CHOICE_EINTR,
+  RF_CHOICE_KINDS,
+} rf_choice_kind;
 
 typedef struct {
   const char *name;   // part of the case format
   const char *words;  // for a timeline, of any outcome but 0
-  bool is_unfair;     // those outcomes are as unusual as a preemption; otherwise all are alike
+  bool is_fault;      // those outcomes are as unusual as a preemption; otherwise all are alike
 } rf_choice_traits;
 
 extern const rf_choice_traits rf_choice_kinds[RF_CHOICE_KINDS];
@@ -160,9 +170,13 @@ const char *rf_decision_name(rf_decision_kind kind);
 // That of its operation, or for a choice of its kind.
 const char *rf_decision_op_name(const rf_decision *decision);
 
+static inline bool rf_decision_is_fault(const rf_decision *decision) {
+  return decision->kind == RF_DECIDE_CHOICE && rf_choice_kinds[decision->op].is_fault;
+}
+
 // Preemptions, early timers, spurious wakeups and the like: what makes a schedule unusual.
 static inline bool rf_decision_is_unfair(const rf_decision *decision) {
-  if (decision->kind == RF_DECIDE_CHOICE) return rf_choice_kinds[decision->op].is_unfair;
+  if (decision->kind == RF_DECIDE_CHOICE) return rf_choice_kinds[decision->op].is_fault;
   return decision->kind != RF_DECIDE_SWITCH && decision->kind != RF_DECIDE_WAKE;
 }
 

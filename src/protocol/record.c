@@ -49,13 +49,15 @@ uint64_t rf_max_delay_ns(uint32_t max_delay_ms) {
 }
 
 // A deadline of just the allowance is missed a little sooner, as some of it had gone by already.
-bool rf_record_is_late(const rf_record *record) {
-  return record->log.delay.total_ns > rf_max_delay_ns(record->max_delay_ms) - MILLISECOND_NS;
+unsigned rf_record_excuses(const rf_record *record) {
+  bool is_late =
+      record->log.delay.total_ns > rf_max_delay_ns(record->max_delay_ms) - MILLISECOND_NS;
+  return (is_late ? RF_EXCUSED_BY_DELAY : 0) |
+         (record->struck.is_failure ? RF_EXCUSED_BY_FAILURE : 0);
 }
 
 bool rf_record_excuse(rf_record *record, const char *rule) {
-  bool is_excused =
-      rf_record_is_late(record) && (rf_rule_named(rule)->excuses & RF_EXCUSED_BY_DELAY) != 0;
+  bool is_excused = (rf_record_excuses(record) & rf_rule_named(rule)->excuses) != 0;
   record->gave_up |= is_excused;
   return is_excused;
 }

@@ -50,9 +50,18 @@ typedef struct {
   uint64_t origin;
 } rf_finding;
 
+// A call that riffle made fail, or disturbed.
+typedef struct {
+  char text[96];  // what befell it; empty for no call
+  bool is_failure;
+  uint64_t site;  // see rf_site
+  uintptr_t frames[RF_FINDING_FRAMES];
+} rf_struck;
+
 typedef enum {
   RF_RECORD_RUNNING,
   RF_RECORD_REPORTING,  // a sanitizer is at work, which can be slow
+  RF_RECORD_CHECKING,   // the user's --check is, which can be too
   RF_RECORD_FINISHED,
   // After the rest, the worker is gone.
   RF_RECORD_ENDED,          // by a finding
@@ -64,7 +73,9 @@ typedef struct {
   rf_record_state state;
   bool scheduled;  // false on free-running threads
   bool warming_up;
-  bool gave_up;  // and was excused, so there is no finding of it
+  bool gave_up;      // and was excused, so there is no finding of it
+  bool is_misused;   // it is unjudged, and the command line is to blame
+  rf_struck struck;  // the last failure, or for want of one the last disturbance
   uint32_t max_delay_ms;
   char reason[RF_MESSAGE_SIZE];
 
@@ -95,8 +106,8 @@ rf_finding *rf_record_add(rf_record *record, const rf_filter *filter, const char
                           uint64_t origin);
 
 uint64_t rf_max_delay_ns(uint32_t max_delay_ms);
-// Whether the run has been delayed for so long that the subject may give up.
-bool rf_record_is_late(const rf_record *record);
+// What the subject may give up for, in this run so far: see `excuses` in rf_rule.
+unsigned rf_record_excuses(const rf_record *record);
 // Whether breaking this rule now is only giving up. If so, the record says that the subject did.
 bool rf_record_excuse(rf_record *record, const char *rule);
 

@@ -36,7 +36,7 @@ bool rf_rule_is_well_formed(const char *rule) {
 #define UNPLACED RF_UNPLACED, 0
 #define AT_CALL RF_PLACED_AT_CALL, 0
 #define AT_WAIT RF_PLACED_AT_WAIT, 0
-#define GIVING_UP RF_PLACED_AT_CALL, RF_EXCUSED_BY_DELAY
+#define GIVING_UP RF_PLACED_AT_CALL, RF_EXCUSED_BY_DELAY | RF_EXCUSED_BY_FAILURE
 
 const rf_rule rf_rules[] = {
     {"terminal-overtakes", "a terminal completed while an earlier future was pending", 0, UNPLACED},
@@ -69,6 +69,7 @@ const rf_rule rf_rules[] = {
     {"close-stalls", "close waited for a timer", RF_SEEN_INSIDE, UNPLACED},
     {"evicted-in-use", "the evictor closed a connection that was in use", RF_SEEN_INSIDE, UNPLACED},
     {"credential-leaked", "the API token went to storage", RF_SEEN_OUTSIDE, UNPLACED},
+    {"output-differs", "a program's output changed, though no call failed", 0, UNPLACED},
     {"deadlock", "no thread can run, and no timer is set", RF_STUCK | RF_LOOKS_LIKE_HANG, AT_WAIT},
     {"livelock", "threads keep running and nothing happens", RF_STUCK | RF_LOOKS_LIKE_HANG,
      UNPLACED},

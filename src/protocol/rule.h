@@ -16,7 +16,7 @@ typedef enum {
 } rf_placing;
 
 // What riffle may do to a run so that the subject is right to give up.
-enum { RF_EXCUSED_BY_DELAY = 1 };
+enum { RF_EXCUSED_BY_DELAY = 1, RF_EXCUSED_BY_FAILURE = 2 };
 
 typedef enum {
   RF_STUCK = 1 << 0,            // the run cannot end, so the same steps get stuck again

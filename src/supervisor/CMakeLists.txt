@@ -1,5 +1,6 @@
 # What the `riffle` command is made of. It is never instrumented.
-set(process account.c campaign.c child.c debug.c diagnose.c executor.c explored.c libfuzzer.c
+set(process account.c campaign.c child.c debug.c diagnose.c executor.c explored.c injected.c
+            libfuzzer.c
             processes.c runner.c sanitizer_options.c spawn.c target.c testimony.c watchdog.c
             worker_guard.c)
 set(search case_file.c confirm.c finder.c journal.c kept_files.c mismatch.c nearby.c reanchor.c

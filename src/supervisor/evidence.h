@@ -32,13 +32,15 @@ typedef struct {
   uint64_t steps;
   uint64_t work;  // the steps, and what other costs are worth in steps
   char unjudged[RF_MESSAGE_SIZE];
-  char *details;  // lines that go with that, or NULL
+  bool is_misused;  // the command line is to blame for that
+  char *details;    // lines that go with that, or NULL
 
   // The rest is of the last run.
   rf_witness *witnesses;  // in the order found, and in each form of a rule
   uint32_t witness_count;
   uint32_t passed_over;
-  bool gave_up;
+  bool gave_up;    // after a long delay
+  bool delivered;  // it gave up after a failed call
   bool has_died;
   rf_case ran;           // with the draws that were 0 too, where the subject names them
   uint32_t diverged_at;  // the step at which a traced run left the case's course, or 0

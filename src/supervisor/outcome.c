@@ -15,6 +15,7 @@ void rf_outcome_free(rf_outcome *outcome) {
   for (uint32_t i = 0; i < outcome->finding_count; i++) free_reported(&outcome->findings[i]);
   json_decref(outcome->more);
   free(outcome->details);
+  free(outcome->sites);
   *outcome = (rf_outcome){0};
 }
 
@@ -32,6 +33,15 @@ void rf_outcome_add_tally(rf_outcome *outcome, const rf_tally *tally) {
   outcome->steps += tally->steps;
   outcome->passed_over += tally->passed_over;
   outcome->gave_up += tally->gave_up;
+  outcome->delivered += tally->delivered;
+  outcome->flushed_at_exit |= tally->flushed_at_exit;
+  const rf_variation *varies = &tally->variation;
+  if (varies->reordered[0] != '\0') RF_SET_TEXT(outcome->variation.reordered, varies->reordered);
+  if (varies->uncompared[0] != '\0') RF_SET_TEXT(outcome->variation.uncompared, varies->uncompared);
+  if (tally->sites.count > 0) {
+    if (outcome->sites == NULL) outcome->sites = rf_allocate(1, sizeof *outcome->sites);
+    rf_sites_merge(outcome->sites, &tally->sites);
+  }
   rf_explored_merge(&outcome->explored, &tally->explored);
   rf_sketch_merge(&outcome->interleavings, &tally->interleavings);
   for (uint32_t i = 0; i < tally->reach_count; i++) add_reach(outcome, &tally->reaches[i]);
@@ -87,6 +97,7 @@ void rf_outcome_complain(const rf_outcome *outcome, const char *what) {
 
 rf_exit rf_outcome_exit(const rf_outcome *outcome) {
   if (outcome->finding_count > 0) return RF_EXIT_FOUND;
+  if (outcome->is_misused) return RF_EXIT_USAGE;
   return outcome->unjudged[0] != '\0' || outcome->runs == 0 ? RF_EXIT_UNJUDGED : RF_EXIT_CLEAN;
 }
 

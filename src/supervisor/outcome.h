@@ -30,6 +30,7 @@ typedef struct {
   char subject[RF_MESSAGE_SIZE];
   char unjudged[RF_MESSAGE_SIZE];  // why riffle could not judge; empty if it could
   char *details;                   // lines that go with that, or NULL
+  bool is_misused;                 // the command line is to blame for that
   bool interrupted;
   bool stopped_at_finding;
   bool left_shortcuts;  // part way, for real threads
@@ -37,7 +38,11 @@ typedef struct {
   uint64_t runs;
   uint64_t steps;
   uint64_t passed_over;
-  uint64_t gave_up;  // runs, after a long delay
+  uint64_t gave_up;    // runs, after a long delay
+  uint64_t delivered;  // runs that gave up after a failed call
+  bool flushed_at_exit;
+  rf_variation variation;
+  rf_sites *sites;  // or NULL if none was seen
   double seconds;
   long peak_kb;  // of any one worker
   rf_sketch interleavings;

@@ -1,5 +1,6 @@
 #include "supervisor/cli/filter.h"
 
+#include "supervisor/cli/terms.h"
 #include "supervisor/console.h"
 
 static bool check_rules(const rf_rule_list *list, const rf_target *target) {
@@ -39,6 +40,7 @@ unsigned rf_sanitizers_that_show(const rf_filter *filter, unsigned sanitizers) {
 
 bool rf_check_search(const rf_options *options, const rf_target *target) {
   if (!rf_check_filter(&options->filter, target)) return false;
+  if (!rf_check_terms(&options->workers.terms, target)) return false;
   if (rf_sanitizers_that_show(&options->filter, rf_sanitizers_for(options, target)) != 0)
     return true;
   const char *rule = options->filter.only.rules[0];

@@ -1,6 +1,7 @@
 #include "supervisor/cli/subject.h"
 
 #include "supervisor/cli/filter.h"
+#include "supervisor/cli/terms.h"
 #include "supervisor/client/client.h"
 #include "supervisor/program/program.h"
 
@@ -56,6 +57,9 @@ rf_exit rf_subject_open_for(rf_subject *subject, rf_loaded *loaded) {
   if (subject->choice != RF_EXIT_CLEAN) return subject->choice;
   const rf_target *target = rf_target_of(loaded, options->target);
   if (target == NULL || !rf_check_filter(&options->filter, target)) return RF_EXIT_USAGE;
+  const rf_terms *terms = &options->workers.terms;
+  if (!rf_check_terms(terms, target) || !rf_fit_terms(&loaded->parsed, loaded->path, terms))
+    return RF_EXIT_USAGE;
   uint32_t max_delay_ms = options->workers.max_delay_ms;
   if (max_delay_ms != 0) loaded->parsed.max_delay_ms = max_delay_ms;
   open_workers(subject, target, &loaded->parsed);

@@ -49,6 +49,24 @@ static void add_delay(const rf_delay *delay, rf_account *account) {
                         (double)delay->held_ns / 1e9));
 }
 
+static void add_faults(rf_account *account) {
+  const rf_timeline *timeline = account->timeline;
+  json_t *faults = json_array();
+  json_t *stack = NULL;
+  for (const rf_row *row = timeline->rows; row < timeline->rows + timeline->row_count; row++) {
+    if (row->kind == RF_ROW_FAULT) {
+      size_t dashes = strlen("-- ");
+      stack = json_array();
+      json_array_append_new(faults, json_pack("{s:s%,s:o}", "what", row->text + dashes,
+                                              strlen(row->text) - 2 * dashes, "stack", stack));
+    }
+    if (row->kind == RF_ROW_FAULT || row->kind == RF_ROW_CALLER)
+      json_array_append_new(stack, rf_json_text(row->site.line));
+  }
+  if (stack != NULL) rf_json_set(&account->facts, "faults", json_incref(faults));
+  json_decref(faults);
+}
+
 static void keep_seen(rf_case *found, const rf_sched_log *log, const rf_finding *finding) {
   uint32_t events = 0;
   for (const rf_trace_entry *entry = log->trace; entry < log->trace + log->trace_count; entry++) {
@@ -68,6 +86,7 @@ void rf_add_account(const rf_child *child, const rf_finding *finding, rf_witness
   rf_account *account = &witness->account;
   account->timeline = rf_timeline_make(&symbols, &shared->record, finding, &witness->found.place);
   if (finding->mark.delay.held_ns > 0) add_delay(&finding->mark.delay, account);
+  add_faults(account);
   account->report = cut_report(child->output);
   if (account->report != NULL)
     rf_json_set(&account->facts, "report", rf_json_text(account->report));

@@ -202,7 +202,9 @@ static void start_child(rf_campaign *search, uint32_t index, const rf_budget *bu
       .strategy = settings->strategy,
       .threads = settings->threads,
       .max_delay_ms = settings->max_delay_ms,
+      .terms = settings->terms,
       .filter = *search->executor->filter};
+  if (settings->check != NULL) RF_SET_TEXT(job->check, settings->check);
   job->bounds.share = index;
   job->bounds.shares = settings->jobs;
   child->shared->tally.explored.workers = job->kind == RF_JOB_EXPLORE;

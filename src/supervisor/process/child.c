@@ -205,5 +205,10 @@ void rf_child_give(rf_child *child, const rf_case *given) {
     if (child->shared->program.is_program) rf_child_kill(child);
     *machine = given->machine;
   }
+  // And it keeps the output that it compares others with.
+  rf_terms terms;
+  rf_terms_read(&terms, given);
+  if (memcmp(&terms, &child->shared->job.terms, sizeof terms) != 0) rf_child_kill(child);
+  memcpy(&child->shared->job.terms, &terms, sizeof terms);
   child->shared->job.checkpoint_event = given->event_count;
 }

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include "base/util.h"
+#include "protocol/corruption.h"
 
 enum {
   TICKS_PER_S = 1000 / RF_WATCHDOG_TICK_MS,
@@ -24,7 +25,11 @@ static void end_with_list(rf_shared *shared, const char *rule, const char *forma
   rf_finding *finding = rf_record_add(record, &shared->job.filter, rule, 0);
   if (finding == NULL) return;
   vsnprintf(finding->message, sizeof finding->message, format, arguments);
-  memcpy(finding->frames, record->last_frames, sizeof finding->frames);
+  // A program that catches its own crash leaves no stack. The fault that led to it is the next
+  // best.
+  const uintptr_t *frames =
+      record->last_frames[0] != 0 ? record->last_frames : record->struck.frames;
+  memcpy(finding->frames, frames, sizeof finding->frames);
 }
 
 __attribute__((format(printf, 3, 4))) static void end_with(rf_shared *shared, const char *rule,
@@ -139,23 +144,6 @@ static void end_with_summary(rf_shared *shared, const char *summary, const char 
   }
 }
 
-// glibc aborts when it finds its heap or a stack overwritten, and says so in its last line.
-static bool tells_of_corruption(const char *line) {
-  static const char *const openings[] = {"*** ",
-                                         "free(): ",
-                                         "malloc(): ",
-                                         "realloc(): ",
-                                         "double free",
-                                         "corrupted",
-                                         "munmap_chunk(): ",
-                                         "malloc_consolidate(): ",
-                                         "Fatal glibc error: "};
-  for (size_t i = 0; i < RF_COUNT(openings); i++) {
-    if (strncmp(line, openings[i], strlen(openings[i])) == 0) return true;
-  }
-  return false;
-}
-
 static void diagnose_run(rf_shared *shared, int status, const char *output) {
   const char *summary = last_line_with(output, "SUMMARY: ");
   const char *assertion = last_line_with(output, "Assertion `");
@@ -178,7 +166,7 @@ static void diagnose_run(rf_shared *shared, int status, const char *output) {
     cannot_judge(shared, "the program's own alarm ended it, and alarms keep real time");
   } else if (signal == SIGABRT && thrown != NULL) {
     give_up_with(shared, "crash", "%.*s", line_length(thrown), thrown);
-  } else if (signal == SIGABRT && !tells_of_corruption(last_line(output))) {
+  } else if (signal == SIGABRT && !rf_tells_of_corruption(output)) {
     give_up_with(shared, "crash", "The process died: %s.", strsignal(signal));
   } else if (signal != 0) {
     end_with(shared, "crash", "The process died: %s.", strsignal(signal));
@@ -207,14 +195,14 @@ void rf_diagnose_death(rf_shared *shared, bool ran, int status, const char *outp
   if (state == RF_RECORD_RUNNING || state == RF_RECORD_REPORTING) {
     int run_status = shared->program.failed_status;
     diagnose_run(shared, run_status != 0 ? run_status : status, output);
-    shared->tally.gave_up += shared->record.gave_up;
+    rf_count_giving_up(&shared->tally, &shared->record);
   } else if (state == RF_RECORD_FINISHED && !ran && shared->program.is_program) {
     const char *line = last_line(output);
     cannot_judge(shared, "the program did not start with riffle's runtime in it%s%.*s",
                  line_length(line) > 0 ? ": " : "", line_length(line), line);
   } else if (state == RF_RECORD_FINISHED && !ran) {
     diagnose_start(shared, status, output);
-  } else if (state == RF_RECORD_FINISHED) {
+  } else if (state == RF_RECORD_FINISHED || state == RF_RECORD_CHECKING) {
     const char *line = last_line(output);
     cannot_judge(shared, "a worker ended between runs: %.*s", line_length(line), line);
   }
@@ -242,7 +230,9 @@ bool rf_is_stalled(const rf_record *record, const rf_watchdog *watchdog) {
 void rf_diagnose_stall(rf_shared *shared, const rf_watchdog *watchdog, const char *blocking_call) {
   const rf_record *record = &shared->record;
   bool asleep = slept_too_long(record, watchdog);
-  if (record->state != RF_RECORD_RUNNING) {
+  if (record->state == RF_RECORD_CHECKING) {
+    cannot_judge(shared, "--check did not end in %d s", OUTSIDE_RUN_S);
+  } else if (record->state != RF_RECORD_RUNNING) {
     cannot_judge(shared, "a worker stalled outside any run");
   } else if (asleep && record->scheduled) {
     cannot_judge(shared, "the scheduler does not model blocking in the system call %s",

@@ -6,6 +6,7 @@
 #include "base/util.h"
 #include "supervisor/process/campaign.h"
 #include "supervisor/process/explored.h"
+#include "supervisor/process/injected.h"
 #include "supervisor/process/runner.h"
 #include "supervisor/process/testimony.h"
 
@@ -54,6 +55,7 @@ static rf_runner *prepare_runner(workers *self, const rf_order *order) {
   job->backend = backend_for(self, order->manner);
   job->trace = order->manner != RF_QUICK;
   job->keep_scenario = true;
+  if (self->settings.check != NULL) RF_SET_TEXT(job->check, self->settings.check);
   job->preemption_budget = order->few;
   job->run_limit = runner->child.shared->tally.runs + order->runs;
   job->filter = order->filter != NULL ? *order->filter : *self->executor.filter;
@@ -114,8 +116,10 @@ static const rf_evidence *next(rf_executor *executor, rf_outcome *outcome, bool 
 static void note_constant_failure(rf_executor *executor, const char *rule) {
   enum { SCHEDULES = 20 };
   const double budget_s = 2;
-  rf_case sought = {0};
+  RF_SCOPED_BY(rf_case_free) rf_case sought = {0};
   RF_SET_TEXT(sought.rule, rule);
+  const rf_terms *terms = &((workers *)executor)->settings.terms;
+  rf_terms_write(&(rf_terms){.expected_exit = terms->expected_exit}, &sought);
   const rf_order order = {.kind = RF_VARY, .runs = 1, .deadline_s = rf_now_s() + budget_s};
   RF_SCOPED_BY(rf_evidence_clear) rf_evidence evidence = {0};
   for (int i = 0; i < SCHEDULES; i++) {
@@ -132,17 +136,27 @@ static rf_exit conclude(rf_executor *executor, rf_outcome *outcome) {
   const workers *self = (workers *)executor;
   if (self->settings.kind == RF_JOB_EXPLORE)
     return rf_describe_exploration(outcome, &self->settings);
-  if (self->launch.target->program != NULL && outcome->finding_count > 0) {
+  const rf_target *target = self->launch.target;
+  if (!target->is_built_in && !target->is_parser && self->settings.kind != RF_JOB_STRESS) {
+    rf_describe_faults(outcome, &self->settings.terms);
+  }
+  if (target->program != NULL && outcome->finding_count > 0) {
     note_constant_failure(executor, outcome->findings[0].rule);
   }
   return RF_EXIT_CLEAN;
 }
 
 static char *replay_words(const rf_executor *executor, const char *case_path) {
-  const rf_target *target = ((const workers *)executor)->launch.target;
-  if (target->program != NULL) return rf_program_replay_words(target->program, case_path);
-  const char *words[] = {"--target", target->mention, case_path, NULL};
-  return rf_shell_words(words + (target->mention != NULL ? 0 : 2));
+  const workers *self = (const workers *)executor;
+  const rf_target *target = self->launch.target;
+  if (target->program == NULL) {
+    const char *words[] = {"--target", target->mention, case_path, NULL};
+    return rf_shell_words(words + (target->mention != NULL ? 0 : 2));
+  }
+  RF_SCOPED char *rest = rf_program_replay_words(target->program, case_path);
+  if (self->settings.check == NULL) return rf_format("%s", rest);
+  RF_SCOPED char *check = rf_shell_quote(self->settings.check);
+  return rf_format("--check %s %s", check, rest);
 }
 
 static void close_workers(rf_executor *executor) {
@@ -169,5 +183,6 @@ rf_executor *rf_open_workers(const rf_target *target, rf_sanitizer sanitizer,
       .takes_shortcuts = RF_HAVE_FIBERS && target->program == NULL && !wants_threads};
   self->launch = (rf_launch){.target = target, .sanitizer = sanitizer};
   self->settings = *settings;
+  self->settings.terms.input_is_pipe = target->program != NULL && target->program->input_is_pipe;
   return &self->executor;
 }

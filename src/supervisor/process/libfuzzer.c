@@ -27,6 +27,8 @@ char **rf_libfuzzer_arguments(const rf_target *target, const rf_worker_settings 
                                       "-handle_int=0",
                                       "-handle_term=0",
                                       "-handle_xfsz=0",
+                                      "-handle_usr1=0",
+                                      "-handle_usr2=0",
                                       "-exact_artifact_path=/dev/null",
                                       "-purge_allocator_interval=-1",
                                       "-report_slow_units=1000000"};

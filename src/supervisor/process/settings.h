@@ -16,6 +16,8 @@ typedef struct {
   uint8_t strategy;       // or RF_ANY_STRATEGY
   uint32_t threads;       // 0 to draw it
   uint32_t max_delay_ms;  // 0 if not given
+  rf_terms terms;
+  const char *check;      // the command, or NULL
   rf_bounds bounds;       // of an exploration
   uint32_t typed_ranges;  // how many of its ranges the user gave
 

@@ -22,6 +22,7 @@ static rf_place locate_by_rerun(const rf_child *child, const rf_launch *launch,
   runner.job->skip_warm_up = child->shared->job.skip_warm_up;
   runner.job->trace = true;
   runner.job->kind = RF_JOB_CASE;
+  RF_SET_TEXT(runner.job->check, child->shared->job.check);
   rf_child_give(&runner.child, stuck);
   const rf_record *record = rf_run_job(&runner);
   const rf_finding *again = rf_record_find(record, stuck->rule);
@@ -52,6 +53,7 @@ static rf_case case_of(const rf_child *child, const rf_launch *launch, const rf_
   RF_SET_TEXT(made.subject, identity->subject);
   snprintf(made.build, sizeof made.build, "%016" PRIx64, identity->build);
   made.machine = identity->machine;
+  rf_terms_write(&child->shared->job.terms, &made);
   return made;
 }
 
@@ -61,7 +63,9 @@ void rf_take_testimony(const rf_child *child, const rf_launch *launch, bool with
   rf_evidence_clear(evidence);
   if (record->state == RF_RECORD_UNJUDGED) RF_SET_TEXT(evidence->unjudged, record->reason);
   evidence->passed_over = record->passed_over;
-  evidence->gave_up = record->gave_up;
+  evidence->is_misused = record->state == RF_RECORD_UNJUDGED && record->is_misused;
+  evidence->gave_up = record->gave_up && !record->struck.is_failure;
+  evidence->delivered = record->gave_up && record->struck.is_failure;
   evidence->has_died = record->state == RF_RECORD_ENDED;
   evidence->ran = case_of(child, launch, NULL);
   free(evidence->ran.draws);

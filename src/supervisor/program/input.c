@@ -51,6 +51,7 @@ static bool copy_to_end(int copy) {
 }
 
 static bool take_pipe(const rf_target *target, rf_whole_program *program) {
+  program->input_is_pipe = true;
   program->input = memfd_create("input", MFD_CLOEXEC);
   if (program->input < 0) return complain(strerror(errno));
   if (is_silent()) {

@@ -67,6 +67,7 @@ rf_exit rf_choose_program_without_input(char *const *words, bool real_files,
   rf_sanitizer sanitizer = RF_NO_SANITIZER;
   const char *refusal = rf_inspect_binary(program.path, &sanitizer);
   if (refusal != NULL) return refuse(words[0], refusal);
+  program.has_sanitizer = sanitizer != RF_NO_SANITIZER;
   program.runtime = rf_beside_riffle("lib/riffle/libriffle-run.so");
   if (access(program.runtime, R_OK) != 0) return refuse(program.runtime, "is missing");
   if (!real_files && !can_keep_files_apart()) return RF_EXIT_UNJUDGED;

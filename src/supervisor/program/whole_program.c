@@ -31,18 +31,6 @@ static void open_input(const rf_whole_program *program) {
   lseek(STDIN_FILENO, program->input_offset, SEEK_SET);
 }
 
-// The loader splits its list at spaces and colons, so such a path goes by a descriptor's name.
-static void preload(const char *runtime) {
-  bool is_plain = strpbrk(runtime, " :") == NULL;
-  char *own = is_plain ? rf_format("%s", runtime) : path_of_descriptor(open(runtime, O_RDONLY));
-  const char *users = getenv("LD_PRELOAD");
-  char *both = rf_format("%s:%s", own, users != NULL ? users : "");
-  if (users != NULL) setenv(RF_SAVED_PREFIX "LD_PRELOAD", users, 1);
-  setenv("LD_PRELOAD", both, 1);
-  free(both);
-  free(own);
-}
-
 static void put_first(const char *variable, const char *options) {
   const char *rest = getenv(variable);
   char *all = rf_format("%s:%s", options, rest != NULL ? rest : "");
@@ -50,8 +38,19 @@ static void put_first(const char *variable, const char *options) {
   free(all);
 }
 
+// The loader splits its list at spaces and colons, so such a path goes by a descriptor's name.
+static void preload(const char *library) {
+  bool is_plain = strpbrk(library, " :") == NULL;
+  char *own = is_plain ? rf_format("%s", library) : path_of_descriptor(open(library, O_RDONLY));
+  put_first("LD_PRELOAD", own);
+  free(own);
+}
+
 void rf_become_program(const rf_whole_program *program) {
   open_input(program);
+  const char *users = getenv("LD_PRELOAD");
+  if (users != NULL) setenv(RF_SAVED_PREFIX "LD_PRELOAD", users, 1);
+  if (program->has_sanitizer) preload(rf_beside_riffle("lib/riffle/libriffle-new.so"));
   preload(program->runtime);
   put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
   put_first("TSAN_OPTIONS", "atexit_sleep_ms=0:report_thread_leaks=0");

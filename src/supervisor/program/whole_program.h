@@ -13,6 +13,8 @@ typedef struct {
   off_t input_offset;
   pid_t input_holder;  // riffle itself
   bool uses_real_files;
+  bool input_is_pipe;  // as the user gave it
+  bool has_sanitizer;
 } rf_whole_program;
 
 // In a new worker: sets up its input and environment and runs the program. Returns on failure.

@@ -42,6 +42,7 @@ static void note_failure(replaying *file, const rf_case *found) {
 static void execute(replaying *file, rf_order order) {
   rf_execute(file->executor, &file->loaded->parsed, order, &file->evidence);
   file->outcome->runs += file->evidence.runs;
+  file->outcome->is_misused |= file->evidence.is_misused;
 }
 
 // Shrinks it and saves it as a new case.
@@ -204,6 +205,7 @@ static void report_pass(const replaying *file) {
     rf_say(" and not reproduced in %" PRIu64 " schedule%s", searched, rf_plural(searched));
   }
   if (outcome->gave_up > 0) rf_say("; its own run gave up after a long delay");
+  if (evidence->delivered) rf_say("; its own run delivered the error");
   if (outcome->passed_over > 0) {
     rf_say("; passed over %" PRIu64 " of other rules", outcome->passed_over);
   }
@@ -264,7 +266,7 @@ void rf_replay(rf_replayer *replayer, const rf_builds *builds, const rf_loaded *
     if (outcome->finding_count > 0 || outcome->unjudged[0] != '\0') break;
   }
   outcome->seconds = rf_now_s() - started_s;
-  if (rf_outcome_exit(outcome) == RF_EXIT_UNJUDGED) {
+  if (rf_outcome_exit(outcome) == RF_EXIT_UNJUDGED || outcome->is_misused) {
     set_verdict(outcome, "unjudged");
     rf_outcome_complain(outcome, loaded->path);
   }

@@ -60,6 +60,7 @@ static void take_evidence(searching *search, const rf_evidence *evidence) {
     if (!take_witness(search, witness, evidence->runs)) break;
     if (search->outcome->finding_count > 0 && is_over(search)) break;
   }
+  search->outcome->is_misused |= evidence->is_misused;
   rf_outcome_leave_unjudged(search->outcome, evidence->unjudged, evidence->details);
 }
 

@@ -120,6 +120,17 @@ static uint32_t count_own_draws(const rf_case *counted) {
   return count;
 }
 
+static uint32_t count_faults(const rf_case *counted) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < counted->decision_count; i++)
+    count += rf_decision_is_fault(&counted->decisions[i]);
+  return count;
+}
+
+static uint32_t count_preemptions(const rf_case *counted) {
+  return rf_count_unfair(counted) - count_faults(counted);
+}
+
 // The first measure by which it is smaller, or nothing.
 static char *describe_gain(const settling *work) {
   const rf_case *original = &work->original.found;
@@ -128,8 +139,9 @@ static char *describe_gain(const settling *work) {
     const char *unit;
     uint32_t before, after;
   } sizes[] = {{"bytes", original->input_size, best->input_size},
+               {"faults", count_faults(original), count_faults(best)},
                {"steps", work->first_steps, work->best.steps},
-               {"preemptions", rf_count_unfair(original), rf_count_unfair(best)},
+               {"preemptions", count_preemptions(original), count_preemptions(best)},
                {"draws", count_own_draws(original), count_own_draws(best)}};
   for (size_t i = 0; i < RF_COUNT(sizes) && work->changed; i++) {
     if (sizes[i].after >= sizes[i].before) continue;
@@ -178,7 +190,7 @@ static void report(settling *work, bool is_confirmed, rf_outcome *outcome) {
   save(work, reported);
   if (is_confirmed && named.scheduled) {
     rf_json_set(&reported->more, "steps", json_integer(work->best.steps));
-    rf_json_set(&reported->more, "preemptions", json_integer(rf_count_unfair(&named)));
+    rf_json_set(&reported->more, "preemptions", json_integer(count_preemptions(&named)));
   }
   rf_witness shown = is_confirmed ? work->best : work->original;
   if (!is_confirmed && shown.account.report == NULL) shown.account = sighting->witness->account;

@@ -91,7 +91,8 @@ static rf_place place_of_deadlock(const rf_symbols *symbols, const rf_sched_log 
 rf_place rf_locate(const rf_symbols *symbols, const rf_sched_log *log, const rf_finding *finding,
                    const char *report) {
   rf_placing placing = rf_rule_named(finding->rule)->placing;
-  if (placing == RF_UNPLACED) return (rf_place){0};
+  // Such a finding has frames only if it is blamed on a fault, and is then placed at that call.
+  if (placing == RF_UNPLACED) return rf_place_of_access(symbols, finding->frames);
   bool has_stacks = report != NULL && strstr(report, "Sanitizer") != NULL;
   if (placing == RF_PLACED_AT_WAIT && !has_stacks) return place_of_deadlock(symbols, log);
   rf_place place =

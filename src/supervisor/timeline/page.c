@@ -87,7 +87,8 @@ static void write_head(const table *out) {
 static const char *class_of(const rf_row *row) {
   if (!row->shown) return "folded";
   if (row->kind >= RF_ROW_FINDING) return "bad";
-  if (row->kind == RF_ROW_PREEMPT || row->kind == RF_ROW_DISTURB) return "unfair";
+  if (row->kind == RF_ROW_PREEMPT || row->kind == RF_ROW_DISTURB || row->kind == RF_ROW_FAULT)
+    return "unfair";
   return row->kind == RF_ROW_EVENT ? "event" : "call";
 }
 

@@ -96,3 +96,15 @@ rf_place rf_place_of_caller(const rf_symbols *symbols, const rf_trace_entry *ent
   }
   return (rf_place){0};
 }
+
+size_t rf_stack_of_step(const rf_symbols *symbols, const rf_trace_entry *entry, rf_place *places,
+                        size_t most) {
+  size_t count = 0;
+  for (size_t i = 0; i < RF_TRACE_FRAMES && entry->frames[i] != 0; i++) {
+    const rf_symbol *symbol = symbol_at(symbols, entry->frames[i]);
+    for (size_t j = 0; j < symbol->frame_count && count < most; j++) {
+      if (!symbol->frames[j].is_library) places[count++] = symbol->frames[j].place;
+    }
+  }
+  return count;
+}

@@ -19,5 +19,8 @@ rf_place rf_place_of_failure(const rf_symbols *symbols, const uintptr_t *frames)
 rf_place rf_place_of_access(const rf_symbols *symbols, const uintptr_t *frames);
 // Where a step is in one of riffle's scenarios: the subject's call to it, if any.
 rf_place rf_place_of_caller(const rf_symbols *symbols, const rf_trace_entry *entry);
+// Up to `most` places of a step's stack, innermost first, inlined calls too. Gives their number.
+size_t rf_stack_of_step(const rf_symbols *symbols, const rf_trace_entry *entry, rf_place *places,
+                        size_t most);
 
 #endif

@@ -129,6 +129,7 @@ static int move_to_thread(const printer *out, uint16_t thread) {
 
 static colour colour_of(const rf_row *row) {
   if (row->kind == RF_ROW_FINDING) return RED;
+  if (row->kind == RF_ROW_FAULT) return YELLOW;
   return row->kind == RF_ROW_PREEMPT || row->kind == RF_ROW_DISTURB ? YELLOW : PLAIN;
 }
 

@@ -133,8 +133,16 @@ static void read_decision(reader *in, const rf_trace_entry *entry) {
 static void read_choice(reader *in, const rf_trace_entry *entry) {
   if (entry->address == 0 || entry->op >= RF_CHOICE_KINDS) return;
   const rf_choice_traits *kind = &rf_choice_kinds[entry->op];
-  add_row(in, kind->is_unfair ? RF_ROW_DISTURB : RF_ROW_CALL, entry,
-          kind->is_unfair ? "-- %s --" : "%s", kind->words);
+  if (!kind->is_fault) {
+    add_row(in, RF_ROW_CALL, entry, "%s", kind->words);
+    return;
+  }
+  rf_place stack[6] = {0};
+  size_t depth = rf_stack_of_step(in->symbols, entry, stack, RF_COUNT(stack));
+  const char *text = entry->text[0] != '\0' ? entry->text : kind->words;
+  add_row(in, RF_ROW_FAULT, entry, "-- %s --", text)->site = stack[0];
+  for (size_t i = 1; i < depth; i++)
+    add_row(in, RF_ROW_CALLER, entry, "   called from")->site = stack[i];
 }
 
 static void read_event(reader *in, const rf_trace_entry *entry) {

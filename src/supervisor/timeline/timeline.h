@@ -13,7 +13,9 @@ typedef enum {
   RF_ROW_WAIT,     // it blocks
   RF_ROW_CALL,     // any other step
   RF_ROW_PREEMPT,  // it could have gone on
-  RF_ROW_DISTURB,  // its timer fires early, it wakes for no reason, or a choice is unfair
+  RF_ROW_DISTURB,  // its timer fires early, or it wakes for no reason
+  RF_ROW_FAULT,    // a call fails or is disturbed
+  RF_ROW_CALLER,   // a frame of that call's stack
   RF_ROW_FINDING,
   RF_ROW_HOLDS,  // at a deadlock or a livelock
   RF_ROW_STUCK,

@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include "base/util.h"
+#include "worker/faults/begin.h"
 #include "worker/harness/focus.h"
+#include "worker/harness/heap.h"
 #include "worker/harness/identity.h"
 #include "worker/harness/input.h"
 #include "worker/harness/run.h"
@@ -33,6 +35,7 @@ rf_run_plan rf_plan_input(void (*test)(void), const uint8_t *input, size_t size)
                        .backend = job->backend,
                        .fair_from = schedule.fair_from,
                        .max_delay_ms = job->max_delay_ms,
+                       .aims = rf_take_aim(schedule.search.seed),
                        .jitter_seed = schedule.search.seed,
                        .jitter_one_in = job->no_jitter ? 0 : schedule.jitter_one_in};
 }
@@ -72,7 +75,9 @@ rf_run_plan rf_plan_case(void (*test)(void), const rf_case *replayed) {
 static void begin_record(rf_record *record, const rf_run_plan *plan) {
   record->scheduled = plan->policy != NULL;
   record->warming_up = plan->warming_up;
-  record->gave_up = false;
+  record->gave_up = record->is_misused = record->struck.is_failure = false;
+  record->struck.text[0] = '\0';
+  record->struck.site = record->struck.frames[0] = 0;
   record->max_delay_ms = plan->max_delay_ms;
   record->last_frames[0] = 0;
   record->reason[0] = '\0';
@@ -119,6 +124,8 @@ rf_record_state rf_run_scheduled(const rf_run_plan *plan) {
                                   .fresh_process = rf_run_in_fresh_process != NULL,
                                   .yields_to_ignore = rf_yields_to_ignore,
                                   .open_stacks = rf_open_stacks,
+                                  .aim = rf_aimed_outcome,
+                                  .allows = rf_allows_fault,
                                   .on_abandon = end_process,
                                   .on_misuse = rf_report_misuse,
                                   .on_stuck = rf_report_stuck};
@@ -132,7 +139,9 @@ void rf_execute(const rf_run_plan *plan) {
   rf_draws_begin(&plan->source);
   rf_findings_begin();
   rf_reaches_begin();
-  rf_failed_calls_begin();
+  rf_countdowns_begin();
+  rf_heap_count(false);
+  rf_faults_begin(plan->has_no_faults ? 0 : rf_share->job.terms.faults, &plan->aims);
   rf_scaffolding_begin();
   rf_record_state state = RF_RECORD_FINISHED;
   if (rf_run_in_fresh_process != NULL) {

@@ -4,6 +4,7 @@
 
 #include "protocol/case.h"
 #include "protocol/job.h"
+#include "worker/faults/aim.h"
 #include "worker/sched/sched.h"
 
 // Where a run's draws come from: from `supply` if it is set; by name from `draws`; or else in
@@ -17,6 +18,12 @@ typedef struct {
   size_t input_size;
 } rf_draw_source;
 
+typedef enum {
+  RF_RUN_JUDGED,
+  RF_RUN_REPEATED,  // a program's output is not judged again
+  RF_RUN_ASIDE,     // nor does its failure end the worker: it is made to compare others with
+} rf_run_role;
+
 // All that decides a run. Executing it again gives the same run.
 typedef struct {
   void (*test)(void);
@@ -25,6 +32,9 @@ typedef struct {
   rf_backend_kind backend;
   uint32_t fair_from;
   uint32_t max_delay_ms;
+  rf_aims aims;
+  bool has_no_faults;  // whatever the job's terms
+  rf_run_role role;
   bool warming_up;
   bool trace;
   uint32_t break_at;
@@ -79,7 +89,10 @@ void rf_reaches_begin(void);
 // Adds the run's reaches to the tally.
 void rf_reaches_count(void);
 
-void rf_failed_calls_begin(void);
+void rf_countdowns_begin(void);
+
+// Like rf_give_up, for a run that shows the command line to be wrong (exit 2).
+#define rf_refuse_usage(...) (rf_share->record.is_misused = true, rf_give_up(__VA_ARGS__))
 
 // Called in place of returning when the run cannot go on and the record says why.
 extern void (*rf_end_worker)(void);

@@ -10,7 +10,7 @@
 
 void rf_warm_up(void (*test)(void)) {
   rf_run_plan plan = rf_plan_script(test, (rf_draw_source){.named = true}, NULL, 0, 1);
-  plan.warming_up = true;
+  plan.warming_up = plan.has_no_faults = true;
   plan.trace = rf_share->job.trace;
   rf_share->tally.runs++;
   rf_execute(&plan);
@@ -31,6 +31,7 @@ static uint64_t interleaving_of(const rf_record *record) {
 // False if the repeat ended in a way that the supervisor must hear of.
 static bool repeat_on(rf_run_plan plan, rf_backend_kind backend, uint64_t *interleaving) {
   plan.backend = backend;
+  plan.role = RF_RUN_REPEATED;
   rf_execute(&plan);
   *interleaving = interleaving_of(&rf_share->record);
   return rf_share->record.state == RF_RECORD_FINISHED && rf_share->record.finding_count == 0;
@@ -67,7 +68,7 @@ void rf_trial(const rf_run_plan *plan) {
   rf_execute_checking_leaks(plan);
   tally->steps += record->log.steps;
   tally->passed_over += record->passed_over;
-  tally->gave_up += record->gave_up;
+  rf_count_giving_up(tally, record);
   rf_reaches_count();
   rf_sketch_add(&tally->interleavings, interleaving_of(record));
   rf_input_note_run(record->log.steps, rf_draws_bytes_wanted());
@@ -95,6 +96,10 @@ static rf_known_finding *find_known(rf_job *job, const rf_finding *finding) {
     if (known->origin == finding->origin && strcmp(known->rule, finding->rule) == 0) return known;
   }
   return NULL;
+}
+
+bool rf_is_known(const rf_finding *finding) {
+  return find_known(&rf_share->job, finding) != NULL;
 }
 
 // When the job ends on a run's findings, the supervisor counts all of them. Otherwise they are

@@ -16,4 +16,7 @@ rf_run_plan rf_plan_next_seeded(void (*test)(void));
 // After a trial: counts the hits on known rules, and says whether the job should go on.
 bool rf_job_goes_on(void);
 
+// Whether the supervisor has had this finding, so that the worker only counts it.
+bool rf_is_known(const rf_finding *finding);
+
 #endif

@@ -11,11 +11,11 @@ foreach(library riffle_sched riffle_harness)
     list(APPEND sources ${file})
   endforeach()
 endforeach()
-list(FILTER sources EXCLUDE REGEX "/unmodelled_io\\.c$")
+list(FILTER sources EXCLUDE REGEX "/(unmodelled_io|new)\\.c$")
 add_library(riffle-run SHARED ${sources}
-  alarms.c changes.c children.c copies.c core_files.c cores.c descriptors.c entropy.c exec.c files.c fork.c io.c
-  lines.c machine.c outside.c pages.c peers.c pin.c polls.c process.c reads.c stall.c stamps.c
-  start.c status.c timers.c writes.c)
+  alarms.c changes.c check.c children.c copies.c core_files.c cores.c descriptors.c entropy.c exec.c
+  files.c fork.c io.c lines.c machine.c outputs.c outside.c pages.c peers.c pin.c polls.c process.c
+  reads.c stall.c stamps.c start.c status.c timers.c verdict.c writes.c)
 rf_configure_runtime(riffle-run)
 # Each page that a run writes is copied, so the small variables are kept together.
 include(CheckCCompilerFlag)
@@ -25,6 +25,15 @@ target_compile_options(riffle-run PRIVATE "$<$<BOOL:${RIFFLE_HAVE_LARGE_DATA}>:$
 target_compile_definitions(riffle-run PRIVATE RF_PRELOADED)
 target_link_libraries(riffle-run PRIVATE riffle_protocol ${CMAKE_DL_LIBS} Threads::Threads)
 target_link_options(riffle-run PRIVATE LINKER:-z,now,-z,defs,--exclude-libs,ALL,--build-id
-                    LINKER:--as-needed,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+                    LINKER:--as-needed)
 set_target_properties(riffle-run PROPERTIES C_VISIBILITY_PRESET hidden
                                             LIBRARY_OUTPUT_DIRECTORY ${folder})
+
+# What a program with a sanitizer is given besides.
+add_library(riffle-new SHARED ../faults/new.c ../sched/real.c)
+rf_configure_runtime(riffle-new)
+target_compile_definitions(riffle-new PRIVATE RF_PRELOADED)
+target_link_libraries(riffle-new PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(riffle-new PROPERTIES C_VISIBILITY_PRESET hidden
+                                            LIBRARY_OUTPUT_DIRECTORY ${folder})
+add_dependencies(riffle-run riffle-new)

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+#include "worker/faults/faults.h"
 #include "worker/preload/descriptors.h"
 #include "worker/preload/timers.h"
 #include "worker/sched/real.h"
@@ -17,9 +18,10 @@ RF_INTERPOSE int close(int file) {
   if (!rf_io_is_scheduled()) return RF_REAL(close)(file);
   rf_file_point(RF_SITE);
   rf_before_close(file);
+  int error = rf_sync_fails("close", file, RF_SITE) ? errno : 0;
   int result = RF_REAL(close)(file);
   rf_wake_ready_threads();
-  return result;
+  return error != 0 ? rf_through_errno(error) : result;
 }
 
 static void before_replacing(int replaced, int by) {

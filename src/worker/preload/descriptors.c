@@ -1,4 +1,5 @@
 #include "worker/preload/descriptors.h"
+#include "worker/faults/faults.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -169,11 +170,18 @@ static bool needs_no_wait(unsigned id, const rf_descriptor_wait *wait) {
   return calls[id].is_over;
 }
 
-bool rf_await_descriptors(const rf_descriptor_wait *wait) {
+int rf_await_descriptors(const rf_descriptor_wait *wait) {
   rf_thread *self = rf_self;
   rf_descriptor_point(wait->site);
   calls[self->id] = (__typeof__(*calls)){wait->files, wait->count, wait->as_select, false};
+  // Another process could always have been slower.
+  bool may_wait = wait->deadline_ns > rf_sched.now_ns;
+  bool hears_child = rf_may_fault(1U << RF_CHOICE_EINTR) && rf_has_child();
+  if (hears_child && rf_is_interrupted(wait->call, may_wait, wait->restarts, wait->site))
+    return EINTR;
   bool ready = needs_no_wait(self->id, wait);
+  if (!hears_child && rf_is_interrupted(wait->call, may_wait && !ready, wait->restarts, wait->site))
+    return EINTR;
   // Whether another process has answered yet is a matter of real time, so it makes no difference.
   if (wait->deadline_ns > rf_sched.now_ns && rf_has_child()) ready = false;
   while (!ready && wait->deadline_ns > rf_sched.now_ns) {
@@ -181,5 +189,5 @@ bool rf_await_descriptors(const rf_descriptor_wait *wait) {
     ready = is_ready(self->id);
   }
   if (ready) rf_end_spin(self);
-  return ready;
+  return ready ? 0 : EAGAIN;
 }

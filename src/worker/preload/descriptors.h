@@ -15,14 +15,17 @@ typedef struct {
   nfds_t count;
   uint64_t deadline_ns;
   const void *site;
-  bool as_select;  // which, unlike poll, hears of a hang-up only where it reads
+  const char *call;  // its name
+  bool restarts;     // SA_RESTART applies to it
+  bool as_select;    // which, unlike poll, hears of a hang-up only where it reads
   // Optional, and asked at most once, if no file is ready: whether the call has no need to wait.
   bool (*ends_at_once)(void *context);
   void *context;
 } rf_descriptor_wait;
 
-// A point, and then a wait until one of the files is ready. False if the deadline came first.
-bool rf_await_descriptors(const rf_descriptor_wait *wait);
+// A point, and then a wait until one of the files is ready. Gives 0; or EAGAIN if the deadline
+// came first; or EINTR.
+int rf_await_descriptors(const rf_descriptor_wait *wait);
 
 // The kernel keeps a file open for a call that is waiting on it, so closing its descriptor neither
 // wakes that call nor tells the other end. Here a copy of the descriptor does that.

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "worker/faults/faults.h"
 #include "worker/preload/core_files.h"
 #include "worker/preload/descriptors.h"
 #include "worker/preload/stamps.h"
@@ -49,6 +50,7 @@ static int open_file(int folder, const char *path, int flags, mode_t mode, const
   point(site);
   int file = (flags & O_ACCMODE) == O_RDONLY ? rf_open_core_file(path) : -1;
   if (file >= 0) return file;
+  if (rf_open_fails("open", folder, path, site)) return -1;
   // A sanitizer may know only the first of these.
   file = folder == AT_FDCWD ? RF_REAL(open)(path, flags, mode)
                             : RF_REAL(openat)(folder, path, flags, mode);
@@ -87,6 +89,7 @@ RF_INTERPOSE FILE *fopen(const char *restrict path, const char *restrict mode) {
   point(RF_SITE);
   int copy = mode[0] == 'r' ? rf_open_core_file(path) : -1;
   if (copy >= 0) return fdopen(copy, mode);
+  if (rf_open_fails("fopen", AT_FDCWD, path, RF_SITE)) return NULL;
   FILE *stream = RF_REAL(fopen)(path, mode);
   if (stream != NULL && mode[0] != 'r') {
     stamp_opened(fileno(stream), AT_FDCWD, path, mode[0] == 'w' ? O_CREAT | O_TRUNC : O_CREAT);
@@ -101,21 +104,24 @@ RF_INTERPOSE int fclose(FILE *stream) {
   int saved_errno = errno;
   rf_before_close(fileno(stream));
   errno = saved_errno;
-  return RF_REAL(fclose)(stream);
+  __attribute__((musttail)) return RF_REAL(fclose)(stream);  // or its writes would seem riffle's
 }
 
 RF_INTERPOSE ssize_t pread(int file, void *bytes, size_t size, off_t at) {
   point(RF_SITE);
+  if (rf_read_fails("pread", file, NULL, 0, RF_SITE)) return -1;
   return RF_REAL(pread)(file, bytes, size, at);
 }
 
 ssize_t __pread_chk(int file, void *bytes, size_t size, off_t at, size_t room) {
   point(RF_SITE);
+  if (rf_read_fails("pread", file, NULL, 0, RF_SITE)) return -1;
   return RF_REAL(__pread_chk)(file, bytes, size, at, room);
 }
 
 RF_INTERPOSE ssize_t pwrite(int file, const void *bytes, size_t size, off_t at) {
   point(RF_SITE);
+  if (rf_write_fails("pwrite", file, &size, RF_SITE)) return -1;
   ssize_t written = RF_REAL(pwrite)(file, bytes, size, at);
   if (written > 0) rf_stamp_change_of(file);
   return written;
@@ -128,6 +134,7 @@ static int changed_entry(int result, const char *path) {
 
 RF_INTERPOSE int rename(const char *from, const char *to) {
   point(RF_SITE);
+  if (rf_rename_fails(AT_FDCWD, to, RF_SITE)) return -1;
   return changed_entry(changed_entry(RF_REAL(rename)(from, to), from), to);
 }
 

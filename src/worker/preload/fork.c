@@ -2,13 +2,19 @@
 #include "worker/preload/fork.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/util.h"
+#include "protocol/corruption.h"
 #include "protocol/preload.h"
 #include "worker/harness/harness.h"
 #include "worker/harness/identity.h"
@@ -20,11 +26,20 @@
 #include "worker/preload/pin.h"
 #include "worker/preload/process.h"
 #include "worker/preload/stamps.h"
+#include "worker/preload/verdict.h"
 
 static off_t input_offset;
+static int own_output = -1;  // standard output, where it is judged and so kept apart
 static struct sigaction programs_child_handler;
 
 static void rewind_files(void) {
+  if (rf_judges_output(&rf_share->job.terms) && !rf_share->job.debugged) {
+    // It is opened anew, since the last run may have changed its flags or left it to a child.
+    int fresh = memfd_create("output", MFD_CLOEXEC);
+    own_output = dup3(fresh, RF_WORKER_MEMORY, O_CLOEXEC);
+    if (own_output < 0) rf_give_up("cannot keep a run's output: %s", strerror(errno));
+    close(fresh);
+  }
   if (input_offset >= 0) lseek(STDIN_FILENO, input_offset, SEEK_SET);
   if (lseek(STDOUT_FILENO, 0, SEEK_END) > 0 && ftruncate(STDOUT_FILENO, 0) != 0) {
     rf_give_up("cannot drop the last run's output: %s", strerror(errno));
@@ -34,6 +49,12 @@ static void rewind_files(void) {
 __attribute__((noreturn)) static void be_the_program(const rf_run_plan *plan) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   close(RF_WORKER_SOCKET);
+  if (own_output >= 0) {
+    dup2(own_output, STDOUT_FILENO);
+    close(own_output);
+    // As it is natively, since that decides which of the program's calls can see a failure.
+    setvbuf(stdout, NULL, _IOFBF, 0);
+  }
   if (programs_child_handler.sa_handler != SIG_DFL) {
     sigaction(SIGCHLD, &programs_child_handler, NULL);
   }
@@ -43,9 +64,25 @@ __attribute__((noreturn)) static void be_the_program(const rf_run_plan *plan) {
   __builtin_unreachable();
 }
 
+// Endless output would fill the machine's memory.
+static void watch_output(pid_t child) {
+  enum { TICK_MS = 50 };
+  struct pollfd end = {.fd = (int)syscall(SYS_pidfd_open, child, 0), .events = POLLIN};
+  struct stat status;
+  while (end.fd >= 0 && poll(&end, 1, TICK_MS) != 1 && fstat(own_output, &status) == 0) {
+    if (status.st_size <= RF_MAX_OUTPUT_MIB << 20) continue;
+    kill(child, SIGKILL);
+    waitpid(child, NULL, 0);
+    rf_refuse_usage("a run wrote over %d MiB to standard output, which is too much to judge",
+                    RF_MAX_OUTPUT_MIB);
+  }
+  close(end.fd);
+}
+
 static int wait_for(pid_t child) {
   int status = 0;
   rf_share->program.pid = child;
+  if (own_output >= 0) watch_output(child);
   while (waitpid(child, &status, 0) < 0) {
     if (errno != EINTR) rf_give_up("cannot wait for a run: %s", strerror(errno));
   }
@@ -62,34 +99,76 @@ static void describe_points(void) {
                   "memory accesses)");
 }
 
-static bool may_have_failed_for_a_signal(const rf_record *record, int status) {
-  if (rf_run_notes->missed_signal) return status != 0 || record->finding_count > 0;
+static bool may_have_failed_for_a_signal(const rf_record *record, bool has_failed) {
+  if (rf_run_notes->missed_signal) return has_failed || record->finding_count > 0;
   return rf_run_notes->awaits_signal && rf_record_find(record, "livelock") != NULL;
 }
 
+static const char *end_of_errors(void) {
+  static char tail[16 << 10];
+  off_t size = lseek(STDERR_FILENO, 0, SEEK_END);
+  off_t from = size >= (off_t)sizeof tail ? size - (off_t)sizeof tail + 1 : 0;
+  ssize_t got = pread(STDERR_FILENO, tail, sizeof tail - 1, from);
+  for (ssize_t i = 0; i < got; i++) tail[i] = tail[i] != '\0' ? tail[i] : '?';
+  tail[got > 0 ? got : 0] = '\0';
+  return tail;
+}
+
+// Not every sanitizer calls a hook, and each exits as a program might.
+static bool has_sanitizers_report(const rf_record *record) {
+  return record->state == RF_RECORD_REPORTING || strstr(end_of_errors(), "Sanitizer") != NULL;
+}
+
+static bool is_expected(int status) {
+  int32_t expected = rf_share->job.terms.expected_exit;
+  if (!WIFEXITED(status)) return false;
+  return expected == RF_ANY_ERROR ? status != 0 : WEXITSTATUS(status) == expected;
+}
+
+// Most failed calls end so, and a new worker for each would be slow. SIGPIPE is how a broken pipe
+// is reported by default.
+static bool gives_up(rf_record *record, int status) {
+  int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  bool is_chosen = signal == 0 || (signal == SIGPIPE && record->struck.is_failure) ||
+                   (signal == SIGABRT && !rf_tells_of_corruption(end_of_errors()));
+  return status != 0 && is_chosen && rf_record_excuse(record, "exit-status");
+}
+
 // The supervisor reads a failed run's output, and diagnoses a crash, once the worker has ended.
-static rf_record_state judge(const rf_record *record, int status) {
-  if (may_have_failed_for_a_signal(record, status)) {
-    rf_share->record.finding_count = 0;
+static rf_record_state judge(const rf_run_plan *plan, rf_record *record, int status) {
+  bool has_failed = !is_expected(status) || (status != 0 && has_sanitizers_report(record));
+  if (may_have_failed_for_a_signal(record, has_failed)) {
+    if (plan->role == RF_RUN_ASIDE) return RF_RECORD_UNJUDGED;
+    record->finding_count = 0;
     rf_give_up("a run failed that was owed a signal, and the scheduler does not model signals");
   }
   bool left_open = record->state == RF_RECORD_RUNNING || record->state == RF_RECORD_REPORTING;
   if (!left_open) return record->state;
-  if (status != 0) {
+  if (status != 0 && !has_sanitizers_report(record) && gives_up(record, status)) {
+    return record->finding_count > 0 ? RF_RECORD_ENDED : RF_RECORD_FINISHED;
+  }
+  if (has_failed && status == 0) {
+    return rf_blame_run("error-lost", "The program exited 0, though it was expected to fail.");
+  }
+  if (has_failed && plan->role == RF_RUN_ASIDE) return RF_RECORD_ENDED;
+  if (has_failed) {
     rf_share->program.failed_status = status;
     _exit(0);
   }
-  if (record->log.thread_count <= 1) {
+  if (record->log.thread_count <= 1 && rf_share->job.terms.faults == 0) {
     rf_give_up(
-        "the program started no thread, so it has no schedules to try. If it only starts "
-        "another program, name that one: child processes run unscheduled");
+        "the program started no thread, so it has no schedules to try, though --faults could "
+        "test it. If it only starts another program, name that one: child processes run "
+        "unscheduled");
   }
-  return record->finding_count > 0 ? RF_RECORD_ENDED : RF_RECORD_FINISHED;
+  if (record->finding_count > 0) return RF_RECORD_ENDED;
+  bool is_due = own_output >= 0 && plan->role == RF_RUN_JUDGED && record->passed_over == 0;
+  return is_due ? rf_judge_output(plan, own_output) : RF_RECORD_FINISHED;
 }
 
 static rf_record_state run_in_child(const rf_run_plan *plan) {
   static bool described_memory;
-  const rf_record *record = &rf_share->record;
+  rf_record *record = &rf_share->record;
   rewind_files();
   rf_files_begin_run();
   *rf_run_notes = (rf_notes){0};
@@ -104,7 +183,7 @@ static rf_record_state run_in_child(const rf_run_plan *plan) {
   rf_files_end_run(plan->trace, status != 0 || record->finding_count > 0);
   if (record->log.sees_memory != described_memory) describe_points();
   described_memory = record->log.sees_memory;
-  return judge(record, status);
+  return judge(plan, record, status);
 }
 
 void rf_fork_each_run(void) {

@@ -48,14 +48,16 @@ static uint64_t deadline_of(const rf_io_call *call) {
 // there.
 bool rf_await_turn(rf_io_call *call, bool (*ends_at_once)(void *context), void *context) {
   if (call->blocks) {
-    bool has_turn = rf_await_descriptors(&(rf_descriptor_wait){.files = &call->file,
-                                                               .count = 1,
-                                                               .deadline_ns = deadline_of(call),
-                                                               .site = call->site,
-                                                               .ends_at_once = ends_at_once,
-                                                               .context = context});
-    if (!has_turn) errno = EAGAIN;
-    return has_turn;
+    uint64_t deadline_ns = deadline_of(call);
+    const rf_descriptor_wait wait = {.files = &call->file,
+                                     .count = 1,
+                                     .deadline_ns = deadline_ns,
+                                     .site = call->site,
+                                     .call = call->file.events == POLLIN ? "read" : "write",
+                                     .restarts = deadline_ns == RF_NEVER,
+                                     .ends_at_once = ends_at_once,
+                                     .context = context};
+    return rf_through_errno(rf_await_descriptors(&wait)) == 0;
   }
   if (call->kind >= RF_PIPE) {
     rf_descriptor_point(call->site);

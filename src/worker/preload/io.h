@@ -20,8 +20,8 @@ typedef struct {
 } rf_io_call;
 
 rf_io_call rf_describe_call(int file, short direction, int flags, const void *site);
-// A point, and any wait. False, with errno set, if a socket's own timeout ended that. See
-// rf_descriptor_wait for the rest.
+// A point, and any wait. False, with errno set, if a socket's own timeout or a signal ended that.
+// See rf_descriptor_wait for the rest.
 bool rf_await_turn(rf_io_call *call, bool (*ends_at_once)(void *context), void *context);
 // The descriptor on which to make the real call.
 static inline int rf_file_of(const rf_io_call *call) {

@@ -41,8 +41,9 @@ static bool can_wait(const struct timespec *timeout) {
 
 static int await_list(struct pollfd *files, nfds_t count, uint64_t deadline_ns, const void *site) {
   RF_KEEP_FILES_IN_HAND;
-  rf_await_descriptors(&(rf_descriptor_wait){
-      .files = files, .count = count, .deadline_ns = deadline_ns, .site = site});
+  const rf_descriptor_wait wait = {
+      .files = files, .count = count, .deadline_ns = deadline_ns, .site = site, .call = "poll"};
+  if (rf_await_descriptors(&wait) == EINTR) return rf_through_errno(EINTR);
   return RF_REAL(poll)(files, count, 0);
 }
 
@@ -90,13 +91,14 @@ static bool take_events(void *context) {
 
 static int await_events(epoll_call call, uint64_t deadline_ns, const void *site) {
   RF_KEEP_FILES_IN_HAND;
-  rf_await_descriptors(
-      &(rf_descriptor_wait){.files = &(struct pollfd){.fd = call.epoll, .events = POLLIN},
-                            .count = 1,
-                            .deadline_ns = deadline_ns,
-                            .site = site,
-                            .ends_at_once = take_events,
-                            .context = &call});
+  const rf_descriptor_wait wait = {.files = &(struct pollfd){.fd = call.epoll, .events = POLLIN},
+                                   .count = 1,
+                                   .deadline_ns = deadline_ns,
+                                   .site = site,
+                                   .ends_at_once = take_events,
+                                   .context = &call,
+                                   .call = "epoll_wait"};
+  if (rf_await_descriptors(&wait) == EINTR) return rf_through_errno(EINTR);
   if (call.result <= 0) take_events(&call);
   return call.result;
 }
@@ -128,8 +130,11 @@ static int await_sets(int count, fd_set *reads, fd_set *writes, fd_set *errors,
                       uint64_t deadline_ns, const void *site) {
   RF_KEEP_FILES_IN_HAND;
   struct pollfd files[FD_SETSIZE];
-  rf_descriptor_wait wait = {
-      .files = files, .deadline_ns = deadline_ns, .site = site, .as_select = true};
+  rf_descriptor_wait wait = {.files = files,
+                             .deadline_ns = deadline_ns,
+                             .site = site,
+                             .call = "select",
+                             .as_select = true};
   for (int file = 0; file < count && file < FD_SETSIZE; file++) {
     int events = event_if_in(reads, file, POLLIN) | event_if_in(writes, file, POLLOUT) |
                  event_if_in(errors, file, POLLPRI);
@@ -139,7 +144,7 @@ static int await_sets(int count, fd_set *reads, fd_set *writes, fd_set *errors,
   if (count > FD_SETSIZE && fcntl(count - 1, F_GETFD) >= 0) {
     rf_abandon(RF_RUN_UNMODELLED, "a select on descriptors beyond FD_SETSIZE");
   }
-  rf_await_descriptors(&wait);
+  if (rf_await_descriptors(&wait) == EINTR) return rf_through_errno(EINTR);
   return RF_REAL(select)(count, reads, writes, errors, &(struct timeval){0});
 }
 

@@ -143,9 +143,10 @@ static void at_exit(int status, void *unused) {
   if (!rf_is_runs_process()) return;
   if (rf_self != NULL) rf_report_hung_child();
   rf_sched_quit();
+  rf_process.has_quit = true;
   if (status != 0) rf_note_last_words();
   rf_note_loaded_modules();
-  bool gives_up = status != 0 && rf_record_is_late(&rf_share->record);
+  bool gives_up = status != 0 && rf_record_excuses(&rf_share->record) != 0;
   if (gives_up) _exit(status);  // it need not have freed its memory
   if (__lsan_do_leak_check != NULL) __lsan_do_leak_check();
 }
@@ -173,6 +174,7 @@ void rf_process_set_up(void) {
   rf_process.note_thread = rf_inherit_cores;
   rf_process.is_shared_with_child = is_shared_with_child;
   rf_process.answer_system_call = answer_system_call;
+  rf_process.leads_outside = rf_leads_outside;
   rf_process.wait_for_ever = hang_in_child;
   register_fork_handlers();
   on_exit(at_exit, NULL);

@@ -7,6 +7,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "worker/faults/faults.h"
 #include "worker/preload/entropy.h"
 #include "worker/preload/io.h"
 #include "worker/sched/real.h"
@@ -63,6 +64,7 @@ static ssize_t read_after_turn(int file, void *bytes, size_t size, const void *s
   RF_KEEP_FILES_IN_HAND;
   reading asked = {rf_describe_call(file, POLLIN, 0, site), size};
   if (!await_input(&asked)) return -1;
+  if (rf_read_fails("read", rf_file_of(&asked.call), &size, 0, site)) return -1;
   ssize_t got = rf_note_transfer(RF_REAL(read)(rf_file_of(&asked.call), bytes, size));
   if (asked.call.kind != RF_RANDOM_DEVICE || got < 0) return got;
   rf_fill_with_entropy(bytes, size);
@@ -94,6 +96,7 @@ RF_INTERPOSE ssize_t readv(int file, const struct iovec *pieces, int count) {
   reading asked = {rf_describe_call(file, POLLIN, 0, RF_SITE), rf_size_of_message(&message)};
   if (asked.size == 0) asked.call.blocks = false;
   if (!await_input(&asked)) return -1;
+  if (rf_read_fails("readv", rf_file_of(&asked.call), NULL, 0, RF_SITE)) return -1;
   return rf_note_transfer(RF_REAL(readv)(rf_file_of(&asked.call), pieces, count));
 }
 
@@ -108,7 +111,8 @@ static bool waits_for_all(const rf_io_call *call) {
          option_of(call, SO_TYPE) == SOCK_STREAM;
 }
 
-static ssize_t receive(int file, struct msghdr *message, int flags, const void *site) {
+static ssize_t receive(int file, struct msghdr *message, bool owns_piece, int flags,
+                       const void *site) {
   RF_KEEP_FILES_IN_HAND;
   rf_io_call call = rf_describe_call(file, POLLIN, flags, site);
   if (call.kind != RF_SOCKET || message->msg_iovlen > IOV_MAX) {
@@ -116,6 +120,9 @@ static ssize_t receive(int file, struct msghdr *message, int flags, const void *
   }
   reading asked = {call, rf_size_of_message(message)};
   if (!await_input(&asked)) return -1;
+  // The buffer of any but recvmsg is described by riffle, and may be said to be smaller.
+  size_t *size = owns_piece ? &message->msg_iov->iov_len : NULL;
+  if (rf_read_fails("recv", rf_file_of(&call), size, flags, site)) return -1;
   bool wants_all = waits_for_all(&call);
   if (wants_all) flags &= ~MSG_WAITALL;
   ssize_t done = rf_note_transfer(RF_REAL(recvmsg)(rf_file_of(&call), message, flags));
@@ -133,14 +140,14 @@ static ssize_t receive_from(int file, struct iovec piece, int flags, void *addre
   struct msghdr message = {.msg_name = address, .msg_iov = &piece, .msg_iovlen = 1};
   bool wants_address = address != NULL && address_size != NULL;
   if (wants_address) message.msg_namelen = *address_size;
-  ssize_t got = receive(file, &message, flags, site);
+  ssize_t got = receive(file, &message, true, flags, site);
   if (wants_address && got >= 0) *address_size = message.msg_namelen;
   return got;
 }
 
 RF_INTERPOSE ssize_t recvmsg(int file, struct msghdr *message, int flags) {
   if (!rf_io_is_scheduled()) return RF_REAL(recvmsg)(file, message, flags);
-  return receive(file, message, flags, RF_SITE);
+  return receive(file, message, false, flags, RF_SITE);
 }
 
 RF_INTERPOSE ssize_t recv(int file, void *bytes, size_t size, int flags) {

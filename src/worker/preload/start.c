@@ -34,7 +34,8 @@ static void start_program(void) {
 
 static void run_program(void) {
   rf_draw_spins();
-  rf_seed_entropy(rf_draw(UINT32_MAX, "entropy"));
+  // Output that is made of random numbers could not be compared.
+  rf_seed_entropy(rf_compares_output(&rf_share->job.terms) ? 0 : rf_draw(UINT32_MAX, "entropy"));
   start_program();
 }
 

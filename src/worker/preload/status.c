@@ -164,7 +164,7 @@ RF_INTERPOSE int truncate(const char *path, off_t size) {
 
 RF_INTERPOSE int fflush(FILE *stream) {
   rf_stamp_flush(stream);
-  return RF_REAL(fflush)(stream);
+  __attribute__((musttail)) return RF_REAL(fflush)(stream);  // as in fclose
 }
 
 RF_ALIAS(stat, stat64);

@@ -10,6 +10,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "worker/faults/faults.h"
 #include "worker/preload/io.h"
 #include "worker/preload/stamps.h"
 #include "worker/preload/timers.h"
@@ -139,9 +140,14 @@ static ssize_t write_all(writing *asked) {
 static ssize_t transmit(int file, const struct msghdr *message, int flags, const void *site) {
   // The eventfd that stands in for a timer would take the write.
   if (rf_is_timer(file)) return rf_through_errno(EINVAL);
+  bool is_one_piece = message->msg_iovlen == 1;
+  struct iovec piece = is_one_piece ? *message->msg_iov : (struct iovec){0};
+  if (rf_write_fails("write", file, is_one_piece ? &piece.iov_len : NULL, site)) return -1;
+  struct msghdr allowed = *message;
+  if (is_one_piece) allowed.msg_iov = &piece;
   writing asked = {.call = rf_describe_call(file, POLLOUT, flags, site),
-                   .message = message,
-                   .size = rf_size_of_message(message)};
+                   .message = &allowed,
+                   .size = rf_size_of_message(&allowed)};
   ssize_t written = write_all(&asked);
   if (written <= 0) return written;
   if (asked.call.kind >= RF_PIPE) {

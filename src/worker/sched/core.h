@@ -88,12 +88,12 @@ struct rf_thread {
 typedef unsigned rf_quick_pick(uint64_t candidates, rf_thread *self);
 
 // A call of rf_choose.
-typedef struct {
+struct rf_choice {
   rf_choice_kind kind;
   uint32_t outcomes;
   const void *site;
   uint32_t number;  // among its thread's choices of this kind, from 1
-} rf_choice;
+};
 
 struct rf_policy {
   void (*begin)(void);

@@ -21,7 +21,7 @@ typedef struct {
   bool struck;
 } rf_countdown;
 
-extern rf_countdown rf_thread_creation_countdown;
+extern rf_countdown rf_allocation_countdown, rf_thread_creation_countdown;
 // Counts one call. True if it is the one to fail.
 bool rf_count_down(rf_countdown *countdown);
 

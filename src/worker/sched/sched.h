@@ -17,6 +17,7 @@ typedef enum {
 
 // Picks threads and settles choices until the fair phase. See sched/policy/.
 typedef struct rf_policy rf_policy;
+typedef struct rf_choice rf_choice;
 
 enum { RF_STACK_BITS = 8 };
 static inline uint32_t rf_stack_bit(unsigned thread) {
@@ -41,6 +42,9 @@ typedef struct {
   // The threads, by rf_stack_bit, for which every access to their own stack is a point. For the
   // rest, only those near a variable that another thread has already touched are.
   uint32_t (*open_stacks)(void);
+  // The outcome that a search wants of a choice that is a fault; and whether any may befall it.
+  uint32_t (*aim)(const rf_choice *choice);
+  bool (*allows)(const rf_choice *choice);
   // In a fresh process, an abandoned run has no caller to go back to. This must end the process.
   void (*on_abandon)(rf_run_end end);
   // Receives `lock-misuse`, after which the run goes on.

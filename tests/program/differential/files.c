@@ -1,10 +1,16 @@
 // Files and their times, and random numbers. Each section leaves the folder as it found it.
+#include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/sendfile.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/time.h>
+#include <sys/uio.h>
 #include <utime.h>
 
 #include "transcript.h"
@@ -142,6 +148,51 @@ static void random_numbers(void) {
   SHOW(arc4random_uniform(0) + arc4random_uniform(1));
 }
 
-const section file_sections[] = {
-    {"files", files},           {"old-names", old_names},           {"libraries", libraries},
-    {"file-times", file_times}, {"random-numbers", random_numbers}, {NULL, NULL}};
+// The calls that riffle stands in front of only so that --faults can fail them.
+static void fallible_calls(void) {
+  char names[2][16] = {"one-XXXXXX", "two-XXXXXX"};
+  int one = mkstemp(names[0]);
+  int two = mkostemp(names[1], O_CLOEXEC);
+  struct iovec piece = {(char[]){"text"}, 4};
+  SHOW(pwritev(one, &piece, 1, 2));
+  SHOW(preadv(one, &piece, 1, 4));
+  SHOW(sendfile(two, one, &(off_t){1}, 3));
+  SHOW(copy_file_range(one, &(off_t){5}, two, NULL, 9, 0));
+  SHOW(fsync(two) + fdatasync(two));
+  SHOW(fsync(-1));
+  SHOW(connect(two, NULL, 0));
+  SHOW(renameat2(AT_FDCWD, names[0], AT_FDCWD, names[1], RENAME_NOREPLACE));
+  SHOW(renameat(AT_FDCWD, names[0], AT_FDCWD, names[1]));
+  SHOW(creat("absent/file", 0600));
+  SHOW(opendir(names[1]) == NULL ? -1 : 0);
+  SHOW(mmap(NULL, 0, PROT_READ, MAP_PRIVATE, one, 0));
+  MUST(close(one) == 0 && close(two) == 0 && unlink(names[1]) == 0);
+}
+
+static void show_block(void *block, size_t alignment) {
+  void *volatile kept = block;
+  SHOW(kept == NULL ? -1 : (long)((uintptr_t)kept % alignment));
+  free(kept);
+}
+
+static void allocators(void) {
+  volatile size_t too_much = PTRDIFF_MAX;
+  void *block = NULL;
+  show_block(malloc(too_much), 1);
+  show_block(calloc(too_much, 4), 1);
+  show_block(realloc(strdup("text"), 100), 16);
+  show_block(reallocarray(NULL, too_much, 4), 1);
+  show_block(strndup("text", 2), 16);
+  show_block(aligned_alloc(256, 512), 256);
+  show_block(memalign(256, 1), 256);
+  SHOW(posix_memalign(&block, 3, 1));
+}
+
+const section file_sections[] = {{"fallible-calls", fallible_calls},
+                                 {"allocators", allocators},
+                                 {"files", files},
+                                 {"old-names", old_names},
+                                 {"libraries", libraries},
+                                 {"file-times", file_times},
+                                 {"random-numbers", random_numbers},
+                                 {NULL, NULL}};

@@ -1,5 +1,6 @@
 // Clocks, sleeps and yields, in virtual time.
 #include "worker/sched/model/clock.h"
+#include "worker/faults/faults.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -160,6 +161,8 @@ static int yield(const void *site) {
 static int sleep_until(uint64_t deadline_ns, const void *site) {
   rf_cancellation_point(rf_self);
   if (rf_self->observing != 0 || deadline_ns <= rf_sched.now_ns) return yield(site);
+  RF_KEEP_ERRNO;
+  if (rf_is_interrupted("a sleep", true, false, site)) return EINTR;
   rf_block(rf_self, RF_OP_SLEEP, NULL, deadline_ns, site);
   rf_cancellation_point(rf_self);
   return 0;
@@ -187,24 +190,27 @@ RF_INTERPOSE int clock_nanosleep(clockid_t clock, int flags, const struct timesp
     rf_abandon(RF_RUN_UNMODELLED, "a sleep that is measured in processor time");
   }
   bool is_absolute = (flags & TIMER_ABSTIME) != 0;
-  return sleep_until(is_absolute ? rf_deadline_at(clock, time) : rf_deadline_after(time), RF_SITE);
+  error = sleep_until(is_absolute ? rf_deadline_at(clock, time) : rf_deadline_after(time), RF_SITE);
+  if (error == EINTR && !is_absolute && left != NULL) *left = *time;
+  return error;
 }
 
 RF_INTERPOSE int nanosleep(const struct timespec *duration, struct timespec *left) {
   if (rf_self == NULL) return RF_REAL(nanosleep)(duration, left);
-  return rf_through_errno(sleep_for(*duration, RF_SITE));
+  int error = sleep_for(*duration, RF_SITE);
+  if (error == EINTR && left != NULL) *left = *duration;
+  return rf_through_errno(error);
 }
 
 RF_INTERPOSE int usleep(useconds_t microseconds) {
   if (rf_self == NULL) return RF_REAL(usleep)(microseconds);
   struct timespec duration = {microseconds / 1000000, (long)(microseconds % 1000000) * 1000};
-  return sleep_for(duration, RF_SITE);
+  return rf_through_errno(sleep_for(duration, RF_SITE));
 }
 
 RF_INTERPOSE unsigned sleep(unsigned seconds) {
   if (rf_self == NULL) return RF_REAL(sleep)(seconds);
-  sleep_for((struct timespec){.tv_sec = seconds}, RF_SITE);
-  return 0;
+  return rf_through_errno(sleep_for((struct timespec){.tv_sec = seconds}, RF_SITE)) ? seconds : 0;
 }
 
 RF_INTERPOSE int sched_yield(void) {

@@ -14,6 +14,9 @@ typedef struct {
   bool (*answer_system_call)(long number, const long *words, long *result);
   // A forked child is about to wait for a lock whose holder it does not have.
   void (*wait_for_ever)(void);
+  // Whether the other end of a pipe is another process's.
+  bool (*leads_outside)(int file);
+  bool has_quit;            // its exit handlers have run
   const rf_thread *forker;  // in such a child, the one thread that it has
   bool shares_locks;        // it has made one that other processes may take
 } rf_process_hooks;

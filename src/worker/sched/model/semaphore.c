@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <semaphore.h>
 
+#include "worker/faults/faults.h"
 #include "worker/sched/free.h"
 #include "worker/sched/model/cancel.h"
 #include "worker/sched/model/clock.h"
@@ -39,7 +40,15 @@ static void defer_to_child(rf_thread *self, sem_t *semaphore, uint64_t deadline_
   rf_block(self, RF_OP_SEM_WAIT, rf_object_get(semaphore), deadline_ns, site);
 }
 
+static bool is_interrupted(sem_t *semaphore, uint64_t deadline_ns, const void *site) {
+  int value = 0;
+  return rf_may_fault(1U << RF_CHOICE_EINTR) && RF_REAL(sem_getvalue)(semaphore, &value) == 0 &&
+         rf_is_interrupted("sem_wait", value <= 0 && deadline_ns > rf_sched.now_ns,
+                           deadline_ns == RF_NEVER, site);
+}
+
 static int wait_until(sem_t *semaphore, uint64_t deadline_ns, const void *site) {
+  if (is_interrupted(semaphore, deadline_ns, site)) return -1;
   defer_to_child(rf_self, semaphore, deadline_ns, site);
   rf_gate gate = {RF_OP_SEM_WAIT, semaphore, take_unless_cancelled, site};
   return rf_gate_wait(rf_self, gate, deadline_ns) ? 0 : rf_through_errno(ETIMEDOUT);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 
+#include "worker/faults/faults.h"
 #include "worker/sched/free.h"
 #include "worker/sched/model/attributes.h"
 #include "worker/sched/model/cancel.h"
@@ -54,6 +55,7 @@ RF_INTERPOSE int pthread_create(pthread_t *handle, const pthread_attr_t *attribu
   if (self == NULL) return RF_REAL(pthread_create)(handle, attributes, main, argument);
   int error = check_attributes(attributes);
   if (error != 0) return error;
+  if (name == NULL && rf_thread_creation_fails(RF_SITE)) return EAGAIN;
   rf_thread *thread = rf_thread_create(main, argument, attributes);
   if (rf_process.note_thread != NULL) rf_process.note_thread(thread, attributes);
   if (name != NULL) rf_thread_name(thread, name);

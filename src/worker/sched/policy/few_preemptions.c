@@ -1,6 +1,5 @@
 #include "worker/sched/policy/few_preemptions.h"
 
-#include "worker/sched/policy/aim.h"
 #include "worker/sched/policy/stall.h"
 
 static rf_preemption_budget budget;
@@ -81,12 +80,8 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
 }
 
 static uint32_t choose(const rf_choice *choice) {
-  if (!rf_choice_kinds[choice->kind].is_unfair) {
-    return rf_roll(&run.dice, 2) == 0 ? 0 : rf_roll(&run.dice, choice->outcomes);
-  }
-  uint32_t outcome = run.unfair_left > 0 ? rf_aim(choice, run_seed, &run.dice) : 0;
-  if (outcome != 0) spend_one();
-  return outcome;
+  if (rf_choice_kinds[choice->kind].is_fault) return rf_sched.config.aim(choice);
+  return rf_roll(&run.dice, 2) == 0 ? 0 : rf_roll(&run.dice, choice->outcomes);
 }
 
 const rf_policy *rf_few_preemptions_policy(const rf_preemption_budget *chosen, uint64_t seed) {

@@ -2,7 +2,6 @@
 
 #include <sys/param.h>
 
-#include "worker/sched/policy/aim.h"
 #include "worker/sched/policy/stall.h"
 
 static rf_search_plan plan;
@@ -10,8 +9,7 @@ static const rf_strategy *strategy;
 static rf_dice dice;
 static uint32_t disturb_at;
 static unsigned stalled;
-static uint32_t stall_timers;    // that may still pass it by
-static uint32_t unfair_choices;  // that may still be made
+static uint32_t stall_timers;  // that may still pass it by
 
 static void plan_disturbance(uint32_t step) {
   disturb_at =
@@ -22,7 +20,6 @@ static void begin(void) {
   dice.state = rf_scramble(plan.seed);
   plan_disturbance(0);
   stalled = RF_NO_THREAD;
-  unfair_choices = 1 + plan.depth / 3;
   strategy = rf_strategies[plan.strategy];
   strategy->begin(&plan);
   rf_sched.quick_pick = strategy->pick_among_few;
@@ -81,10 +78,8 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
 }
 
 static uint32_t choose(const rf_choice *choice) {
-  if (!rf_choice_kinds[choice->kind].is_unfair) return rf_roll(&dice, choice->outcomes);
-  uint32_t outcome = unfair_choices > 0 ? rf_aim(choice, plan.seed, &dice) : 0;
-  unfair_choices -= outcome != 0;
-  return outcome;
+  return rf_choice_kinds[choice->kind].is_fault ? rf_sched.config.aim(choice)
+                                                : rf_roll(&dice, choice->outcomes);
 }
 
 const rf_policy *rf_search_policy(const rf_search_plan *chosen) {

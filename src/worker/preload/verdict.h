@@ -1,0 +1,16 @@
+// Judging the output of a program that has exited as it should. Telling a lost error from a
+// difference that any schedule could make takes other runs, which are made here too.
+#ifndef RIFFLE_WORKER_PRELOAD_VERDICT_H
+#define RIFFLE_WORKER_PRELOAD_VERDICT_H
+
+#include "worker/harness/run.h"
+
+// `output` holds the standard output of each run in turn. The record is left as that of this run,
+// or of one with fewer faults that is as wrong. Gives its state.
+rf_record_state rf_judge_output(const rf_run_plan *plan, int output);
+
+// A finding of the last run, blamed on its fault if it had one. Gives the record's state.
+__attribute__((format(printf, 2, 3))) rf_record_state rf_blame_run(const char *rule,
+                                                                   const char *format, ...);
+
+#endif
