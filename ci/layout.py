@@ -52,14 +52,14 @@ def faults(source: Path) -> Iterator[str]:
         yield f"{source}: src/{folder} is not in the table of ci/layout.py"
         return
     allowed = {folder, *EVERYWHERE, *ALLOWED[folder]}
+    is_above_seam = source.resolve().parent == ABOVE_SEAM.resolve()
     for number, line in enumerate(source.read_text().splitlines(), 1):
         match = INCLUDE.match(line)
         other = included_folder(source, match[1]) if match else None
         if match and other is not None and other not in allowed:
             yield f"{source}:{number}: {folder}/ may not include {other}/, as in {match[1]}"
-        elif match and source.resolve().parent == ABOVE_SEAM.resolve():
-            if BELOW_SEAM.search(match[1]):
-                yield f"{source}:{number}: search/ may not look below the executor, at {match[1]}"
+        elif match and is_above_seam and BELOW_SEAM.search(match[1]):
+            yield f"{source}:{number}: search/ may not look below the executor, at {match[1]}"
 
 
 def main() -> int:

@@ -89,5 +89,7 @@ class CompletenessTest(RiffleTest):
         self.assertIn("__ppoll_chk", wanted)
         # The runtime reaches the real sysconf by this name, and no header counts cores with it.
         # Another preloaded allocator reaches glibc's by the names with __libc_.
-        missing = {name for name in wanted - interposed if not re.match("__libc_.*(alloc|align)", name)}
+        missing = {
+            name for name in wanted - interposed if not re.match("__libc_.*(alloc|align)", name)
+        }
         self.assertEqual(missing, {"__sysconf"})

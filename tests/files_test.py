@@ -118,7 +118,9 @@ class IsolationTest(FilesTest):
             riffle = self.dir / "bin/riffle"
             options = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
         self.before = self.snapshot()
-        script = "rm input && ! (echo > other) && ! mkdir /riffle && chmod u+w other && echo > other"
+        script = (
+            "rm input && ! (echo > other) && ! mkdir /riffle && chmod u+w other && echo > other"
+        )
         words = ["run", "--runs", 4, "--out", self.dir / "out", "--", program, "shell", script]
         self.command(riffle, *words, input="", expect=0, **options)
 
@@ -148,13 +150,19 @@ class KeptFilesTest(FilesTest):
         script = "echo > made.case; false"
         self.finds("exit-status", FILES, "shell", script)
         words = [self.dir / "out", "--", FILES, "shell", script]
-        self.assertIn("0 passed, 1 failed\n", self.riffle("replay", *words, input="", expect=1).text)
+        self.assertIn(
+            "0 passed, 1 failed\n", self.riffle("replay", *words, input="", expect=1).text
+        )
 
     def test_files_that_were_kept_before_are_not_written_over(self):
-        folders = [self.shell_fails(f"echo {word} > f")[1] for word in ("one", "one", "two")]
-        self.assertEqual(folders[0]["files"], folders[1]["files"])
-        texts = [self.kept(each, "f").read_text() for each in folders]
-        self.assertEqual(texts, ["one\n", "one\n", "two\n"])
+        _, first = self.shell_fails("echo one > f")
+        for case in (self.dir / "out").rglob("*.case"):
+            case.unlink()
+        _, second = self.shell_fails("echo two > f")
+        self.assertEqual(second["case"], first["case"])
+        self.assertEqual(
+            [self.kept(x, "f").read_text() for x in (first, second)], ["one\n", "two\n"]
+        )
 
     def test_what_is_over_the_limit_is_named_and_not_kept(self):
         run, finding = self.shell_fails("truncate -s 65M large; echo > small")

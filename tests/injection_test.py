@@ -112,7 +112,11 @@ class Disturbances(InjectionTest):
         self.search("--faults short", "reads_whole_blocks", expect=3)
 
     def test_eintr_needs_a_handler_and_respects_sa_restart(self):
-        for subject, restarts in ("waits_in_read", True), ("waits_in_poll", False), ("sleeps", False):
+        for subject, restarts in (
+            ("waits_in_read", True),
+            ("waits_in_poll", False),
+            ("sleeps", False),
+        ):
             for handled, fails in (signal.SIGUSR1, True), (-signal.SIGUSR1, not restarts):
                 env = {"HANDLED": str(int(handled))}
                 run = self.search("--faults eintr", subject, expect=int(fails), env=env)

@@ -42,7 +42,7 @@ class DelayTest(VerdictTest):
             with self.subTest(name):
                 run = self.run_program(DEADLINES, name, runs=DEADLINE_RUNS, expect=0)
                 gave_up[name] = run.result.get("gave_up", 0)
-                self.assertLess(gave_up[name], DEADLINE_RUNS / 2)
+                self.assertLess(gave_up[name], DEADLINE_RUNS / 3)
                 self.assertEqual("gave up after a long delay" in run.stderr, gave_up[name] > 0)
         self.assertGreaterEqual(sum(map(bool, gave_up.values())), 7, gave_up)
 

@@ -5,8 +5,15 @@
 #include "base/util.h"
 
 bool rf_tells_of_corruption(const char *output) {
-  static const char *const openings[] = {"*** ", "free(): ", "malloc(): ", "realloc(): ", "double free", "corrupted",
-                                         "munmap_chunk(): ", "malloc_consolidate(): ", "Fatal glibc error: "};
+  static const char *const openings[] = {"*** ",
+                                         "free(): ",
+                                         "malloc(): ",
+                                         "realloc(): ",
+                                         "double free",
+                                         "corrupted",
+                                         "munmap_chunk(): ",
+                                         "malloc_consolidate(): ",
+                                         "Fatal glibc error: "};
   const char *line = output + strlen(output);
   while (line > output && line[-1] == '\n') line--;
   while (line > output && line[-1] != '\n') line--;

@@ -97,3 +97,10 @@ void rf_terms_write(const rf_terms *terms, rf_case *written) {
   if (terms->has_check) rf_case_set_option(written, "checked", "1");
   if (terms->input_is_pipe && terms->faults != 0) rf_case_set_option(written, "piped-input", "1");
 }
+
+bool rf_terms_are_same(const rf_terms *one, const rf_terms *other) {
+  return one->faults == other->faults && strcmp(one->libraries, other->libraries) == 0 &&
+         strcmp(one->paths, other->paths) == 0 && one->expected_exit == other->expected_exit &&
+         one->same_output == other->same_output && one->has_check == other->has_check &&
+         one->input_is_pipe == other->input_is_pipe;
+}

@@ -26,6 +26,7 @@ const char *rf_terms_set(rf_terms *terms, const char *name, const char *value);
 const rf_case_option *rf_terms_read(rf_terms *terms, const rf_case *read);
 // Sets an option for each that is not the default.
 void rf_terms_write(const rf_terms *terms, rf_case *written);
+bool rf_terms_are_same(const rf_terms *one, const rf_terms *other);
 
 // Whether a program's output is held against that of a run with no fault.
 static inline bool rf_compares_output(const rf_terms *terms) {

@@ -186,6 +186,7 @@ static void downloads(void) {
   struct sockaddr *named = (struct sockaddr *)&address;
   int listener = socket(AF_INET, SOCK_STREAM, 0);
   int client = socket(AF_INET, SOCK_STREAM, 0);
+  require(listener >= 0 && client >= 0);
   require(bind(listener, named, sizeof address) == 0 && listen(listener, 1) == 0);
   getsockname(listener, named, &(socklen_t){sizeof address});
   bool is_refused = connect(client, named, sizeof address) != 0;

@@ -208,7 +208,7 @@ void rf_child_give(rf_child *child, const rf_case *given) {
   // And it keeps the output that it compares others with.
   rf_terms terms;
   rf_terms_read(&terms, given);
-  if (memcmp(&terms, &child->shared->job.terms, sizeof terms) != 0) rf_child_kill(child);
-  memcpy(&child->shared->job.terms, &terms, sizeof terms);
+  if (!rf_terms_are_same(&terms, &child->shared->job.terms)) rf_child_kill(child);
+  child->shared->job.terms = terms;
   child->shared->job.checkpoint_event = given->event_count;
 }

@@ -29,7 +29,8 @@ static void make_absolute(const char *folder, const char *path, char whole[PATH_
   size_t used = 0;
   for (char *rest = joined, *word; (word = strsep(&rest, "/")) != NULL;) {
     if (strcmp(word, "..") == 0) {
-      while (used > 0 && whole[--used] != '/') continue;
+      const char *slash = memrchr(whole, '/', used);
+      used = slash != NULL ? (size_t)(slash - whole) : 0;
     } else if (word[0] != '\0' && strcmp(word, ".") != 0 && used + strlen(word) + 2 < PATH_MAX) {
       used += (size_t)snprintf(whole + used, PATH_MAX - used, "/%s", word);
     }

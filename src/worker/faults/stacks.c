@@ -62,7 +62,8 @@ static bool names_module(const char *name, const char *path) {
 static owner owner_of(const frame *caller) {
   const char *name = basename(caller->path);
   if (caller->base != 0 && caller->base == getauxval(AT_BASE)) return LEFT_ALONE;
-  extern const char __start_riffle_runtime[], __stop_riffle_runtime[];
+  extern __attribute__((visibility("hidden"))) const char __start_riffle_runtime[],
+      __stop_riffle_runtime[];
   if (caller->address > (uintptr_t)__start_riffle_runtime &&
       caller->address <= (uintptr_t)__stop_riffle_runtime)
     return LEFT_ALONE;

@@ -121,6 +121,8 @@ static void fill(rf_random *dice, uint8_t *bytes, size_t size) {
 void rf_input_generate_schedule(rf_random *dice, uint8_t *input) {
   fill(dice, input, FOCUS_SITES);
   input[FORK] = 0;
+  // A watchdog that is made to fire ends its run early, so such runs are kept to a quarter.
+  if (4 * rf_share->tally.gave_up > rf_share->tally.runs) input[DISTURBANCE] = 0;
   uint32_t known = noted.count < RECENT_RUNS ? noted.count : RECENT_RUNS;
   input[LENGTH] =
       encode_length(known == 0 ? FIRST_LENGTH : noted.recent_steps[rf_random_below(dice, known)]);

@@ -109,7 +109,9 @@ static const char *end_of_errors(void) {
   off_t size = lseek(STDERR_FILENO, 0, SEEK_END);
   off_t from = size >= (off_t)sizeof tail ? size - (off_t)sizeof tail + 1 : 0;
   ssize_t got = pread(STDERR_FILENO, tail, sizeof tail - 1, from);
-  for (ssize_t i = 0; i < got; i++) tail[i] = tail[i] != '\0' ? tail[i] : '?';
+  for (ssize_t i = 0; i < got; i++) {
+    if (tail[i] == '\0') tail[i] = '?';
+  }
   tail[got > 0 ? got : 0] = '\0';
   return tail;
 }

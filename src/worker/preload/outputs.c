@@ -83,6 +83,7 @@ static void add_change(const char *path, rf_change change, void *taken) {
     added->bytes = memcpy(take_room(taken, added->size), target, added->size);
   } else if (change == RF_CHANGE_FILE) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return;
     read_into(taken, added, file);
     close(file);
   }

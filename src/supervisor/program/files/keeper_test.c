@@ -154,6 +154,7 @@ static struct {
 
 static void play(void) {
   FILE *transcript = fdopen(trial.transcript, "w");
+  if (transcript == NULL) abort();
   rf_make_random_calls(trial.seed, CALLS, trial.home, transcript);
   rf_describe_tree(top, transcript);
   fclose(transcript);
@@ -263,10 +264,12 @@ Test(keeper, random_calls_meet_an_ordinary_users_permissions) {
 static void remove_while_listing(void) {
   DIR *folder = opendir("many");
   MUST(folder != NULL);
+  int handle = dirfd(folder);
+  MUST(handle >= 0);
   int count = 0;
   for (const struct dirent *each; (each = readdir(folder)) != NULL;) {
     if (each->d_name[0] == '.') continue;
-    MUST(unlinkat(dirfd(folder), each->d_name, 0) == 0);
+    MUST(unlinkat(handle, each->d_name, 0) == 0);
     count++;
   }
   MUST(count == 3000 && rmdir("many") == 0);
@@ -296,6 +299,7 @@ Test(keeper, a_long_listing_gives_each_name_once_while_they_are_removed) {
 
 static void read_through_twins(void) {
   int reader = open("file", O_RDONLY);
+  MUST(reader >= 0);
   int twin = dup(reader);
   char byte = 0;
   MUST(read(reader, &byte, 1) == 1);

@@ -87,9 +87,7 @@ static long connect_to(const rf_call *call, const void *argument) {
   struct sockaddr_un address;
   bool is_done = address_of(theirs->host, &address) &&
                  connect(theirs->socket, (struct sockaddr *)&address, sizeof address) == 0;
-  long result = is_done ? 0 : -errno;
-  close(theirs->socket);
-  return result;
+  return is_done ? 0 : -errno;
 }
 
 // It blocks only while the listener's queue is full, so it is first tried without blocking.
@@ -102,7 +100,7 @@ long rf_on_connect(const rf_call *call) {
   if (socket < 0) return socket;
   int flags = fcntl(socket, F_GETFL);
   fcntl(socket, F_SETFL, flags | O_NONBLOCK);
-  result = connect_to(call, &(borrowed){.socket = dup(socket), .host = walk.entry.host});
+  result = connect_to(call, &(borrowed){.socket = socket, .host = walk.entry.host});
   fcntl(socket, F_SETFL, flags);
   if (result == -EAGAIN && (flags & O_NONBLOCK) == 0) {
     result = rf_answer_aside(call, connect_to, &(borrowed){socket, 0, walk.entry.host});
