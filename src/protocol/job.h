@@ -104,6 +104,7 @@ typedef struct {
   uint64_t gave_up;      // runs, after a long delay
   uint64_t delivered;    // runs that gave up after a failed call
   bool flushed_at_exit;  // a run left output for `exit` to write, where no fault is injected
+  uint32_t wrappers;     // how many programs come before the one that is tested, by exec
   rf_variation variation;
   rf_sites sites;
   uint32_t reach_count;
@@ -144,6 +145,11 @@ typedef struct {
   bool is_program;
   int32_t pid;            // of the run under way, or 0
   int32_t failed_status;  // the wait status of the run that ended the worker, or 0
+  uint32_t servers;       // how many runs have become the fork server: see preload/late.h
+  uint32_t wrappers;      // how many of those did so by exec
+  bool hands_back;        // the last of those has ended, and its job is its parent's again
+  bool starts_early;      // runs do what a late start does not allow
+  char replaced_by[256];  // the file that a run executed, until that has become the server
 } rf_program_state;
 
 typedef struct {

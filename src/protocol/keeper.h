@@ -6,8 +6,11 @@
 #include <stdint.h>
 
 typedef enum {
-  // (): drops every change, and gives the keeper's process id.
+  // (nothing, mark): gives the keeper's process id. With a mark of 0 it drops every change. With
+  // another it keeps them, and gives ESTALE if there have been more since.
   RF_KEEPER_BEGIN_RUN = 0x52460001,
+  // (): gives a mark for the changes so far, which is 0 if they come to nothing.
+  RF_KEEPER_MARK,
   // (char reason[RF_MESSAGE_SIZE], bool is_traced, bool has_failed): gives 1 and the reason if the
   // run cannot be judged. With `is_traced`, what the run left is copied for the supervisor.
   RF_KEEPER_END_RUN,

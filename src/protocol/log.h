@@ -140,8 +140,9 @@ typedef struct {
 typedef struct {
   rf_delay delay;
   uint32_t steps;
-  uint32_t fair_from;    // the step at which the fair phase began, or 0 before that
-  uint32_t diverged_at;  // the first step at which a script did not fit, or 0
+  uint32_t skipped_points;  // in a whole program's start-up
+  uint32_t fair_from;       // the step at which the fair phase began, or 0 before that
+  uint32_t diverged_at;     // the first step at which a script did not fit, or 0
   uint32_t thread_count;
   uint32_t decision_count;
   uint32_t trace_count;
@@ -154,7 +155,7 @@ typedef struct {
 } rf_sched_log;
 
 static inline void rf_log_clear(rf_sched_log *log) {
-  log->steps = log->fair_from = log->diverged_at = 0;
+  log->steps = log->skipped_points = log->fair_from = log->diverged_at = 0;
   log->thread_count = log->decision_count = log->trace_count = 0;
   log->delay.total_ns = log->delay.held_ns = 0;
   log->trace_cut = false;

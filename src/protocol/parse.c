@@ -8,6 +8,7 @@
 #include "base/util.h"
 #include "protocol/case.h"
 #include "protocol/pasted.h"
+#include "protocol/preload.h"
 
 enum { DRAW_SLOTS = 2 * RF_MAX_DRAWS, MAX_CORES = 1024 };
 
@@ -21,6 +22,7 @@ typedef struct {
   bool has_fair;
   bool has_anchor;
   bool ended;
+  uint32_t version;
 } parser;
 
 __attribute__((format(printf, 2, 3))) static bool refuse(parser *in, const char *format, ...) {
@@ -353,6 +355,7 @@ static bool read_version(parser *in) {
   next_word(in, " ");
   if (!read_number(in, "the format's version", UINT32_MAX, &version)) return false;
   if (version == 0) return refuse(in, "there is no format version 0");
+  in->version = version;
   if (version == 1) {  // it has no lines for these, which were fixed
     in->parsed->max_delay_ms = RF_ANY_DELAY;
     in->parsed->machine.clock_s = 1700000000;
@@ -374,6 +377,13 @@ static bool find_opening(parser *in, bool *is_fenced) {
   return refuse(in, "a case starts with \"" RF_CASE_MAGIC "\": remove what stands before that");
 }
 
+static void count_start_up(rf_case *old) {
+  bool is_program = strncasecmp(old->subject, RF_PROGRAM_SUBJECT, strlen(RF_PROGRAM_SUBJECT)) == 0;
+  if (!is_program || old->draw_count == RF_MAX_DRAWS) return;
+  old->draws = rf_grow(old->draws, old->draw_count, sizeof *old->draws);
+  old->draws[old->draw_count++] = (rf_named_draw){.name = RF_START_UP_DRAW, .value = 1};
+}
+
 static bool read_body(parser *in) {
   while (!in->ended && (in->rest = rf_lines_next(&in->lines)) != NULL && !rf_is_fence(in->rest) &&
          !rf_is_opening(in->rest)) {
@@ -382,6 +392,7 @@ static bool read_body(parser *in) {
     if (in->ended || !lacks_newline) return false;
   }
   RF_SET_TEXT(in->parsed->rule, rf_rule_renamed(in->parsed->rule, in->parsed->message));
+  if (in->version == 1) count_start_up(in->parsed);
   return in->ended || refuse(in, "the case is cut off: its last line should be \"end\"");
 }
 

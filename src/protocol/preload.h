@@ -10,4 +10,12 @@
 // How the subject of a whole program's case begins.
 #define RF_PROGRAM_SUBJECT "a whole program"
 
+// For a program that cannot be preloaded into.
+#define RF_UNLOADABLE_ADVICE                                                                 \
+  "it must be linked dynamically with glibc, and not be setuid. Go programs never are fit; " \
+  "relink others without -static"
+
+// A case with this draw counts points from the program's first instruction, as format 1 does.
+#define RF_START_UP_DRAW "scheduler.start-up"
+
 #endif

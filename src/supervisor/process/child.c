@@ -150,9 +150,10 @@ static bool watch(rf_child *child) {
       lseek(child->output_file, 0, SEEK_END) > MAX_OUTPUT_BYTES) {
     require(ftruncate(child->output_file, 0) == 0, "drop a worker's old output");
   }
+  const rf_sched_log *log = &shared->record.log;
   pid_t running = shared->program.pid != 0 ? shared->program.pid : child->worker;
   rf_watchdog_tick(&child->watchdog, running,
-                   shared->tally.progress << 32 ^ shared->record.log.steps);
+                   shared->tally.progress << 32 ^ (log->steps + log->skipped_points));
   if (!rf_is_stalled(&shared->record, &child->watchdog)) return false;
   if (shared->record.state == RF_RECORD_RUNNING && has_begun_a_report(child)) {
     child->shared->record.state = RF_RECORD_REPORTING;

@@ -51,7 +51,7 @@ static bool can_keep_files_apart(void) {
 }
 
 static rf_whole_program program;
-static rf_target target = {.program = &program, .explore = "scheduler.spins=1"};
+static rf_target target = {.program = &program, .explore = "scheduler.spins=1 scheduler.loading=1"};
 
 rf_exit rf_choose_program_without_input(char *const *words, bool real_files,
                                         const rf_target **chosen) {

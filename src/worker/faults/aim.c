@@ -23,6 +23,7 @@ static memo_slot *memo;  // shared with the runs' processes
 static rf_aims aims;
 static rf_aim last_struck;
 static rf_struck struck_call;
+static bool has_met_site;
 
 static uint32_t least_aimed(const rf_sites *sites, rf_random *dice) {
   uint32_t first = rf_random_below(dice, sites->count);
@@ -154,6 +155,7 @@ uint32_t rf_aimed_outcome(const rf_choice *choice) {
   if (aims.as_given) return given_outcome(choice);
   uint32_t index = site_of(choice);
   if (index == RF_NO_SITE) return 0;
+  has_met_site = true;
   rf_sites *sites = &rf_share->tally.sites;
   rf_site *site = &sites->items[index];
   site->visits = site->visited_in == sites->runs ? site->visits + 1 : 1;
@@ -180,4 +182,8 @@ bool rf_allows_fault(const rf_choice *choice) {
 
 const rf_struck *rf_struck_call(void) {
   return &struck_call;
+}
+
+bool rf_has_met_fault_site(void) {
+  return has_met_site;
 }

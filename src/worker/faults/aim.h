@@ -24,5 +24,7 @@ uint32_t rf_aimed_outcome(const rf_choice *choice);
 bool rf_allows_fault(const rf_choice *choice);
 // The call that was last allowed to fail.
 const rf_struck *rf_struck_call(void);
+// Whether a search has come to a call that it might fail, in this process.
+bool rf_has_met_fault_site(void);
 
 #endif

@@ -93,7 +93,7 @@ static void check_name(const rf_record *record, const rf_named_draw *draw) {
   }
 }
 
-static rf_named_draw *add_draw(uint32_t max, const char *format, va_list arguments) {
+static rf_named_draw *name_draw(uint32_t max, const char *format, va_list arguments) {
   rf_record *record = &rf_share->record;
   if (record->draw_count == RF_MAX_DRAWS) rf_give_up("a run made over %d draws", RF_MAX_DRAWS);
   rf_named_draw *draw = &record->draws[record->draw_count++];
@@ -102,10 +102,15 @@ static rf_named_draw *add_draw(uint32_t max, const char *format, va_list argumen
     rf_give_up("the name of the draw \"%s...\" is over %d characters", draw->name,
                RF_DRAW_NAME_SIZE - 1);
   }
+  return draw;
+}
+
+static rf_named_draw *add_draw(uint32_t max, const char *format, va_list arguments) {
+  rf_named_draw *draw = name_draw(max, format, arguments);
   if (source.supply != NULL) {
     draw->value = source.supply(draw);
   } else if (source.named) {
-    if (rf_share->job.trace || rf_share->tally.runs <= 1) check_name(record, draw);
+    if (rf_share->job.trace || rf_share->tally.runs <= 1) check_name(&rf_share->record, draw);
     draw->value = look_up(draw);
   }
   return draw;
@@ -118,6 +123,21 @@ uint32_t rf_draw(uint32_t max, const char *name, ...) {
   va_end(arguments);
   if (is_from_bytes()) draw->value = take_number(max);
   return draw->value;
+}
+
+uint32_t rf_draw_as(uint32_t value, const char *name, ...) {
+  va_list arguments;
+  va_start(arguments, name);
+  rf_named_draw *draw = name_draw(UINT32_MAX, name, arguments);
+  va_end(arguments);
+  return draw->value = value;
+}
+
+uint32_t rf_given_value(const char *name) {
+  for (uint32_t i = 0; i < source.draw_count && source.named; i++) {
+    if (rf_is_same_text(source.draws[i].name, name)) return source.draws[i].value;
+  }
+  return 0;
 }
 
 uint32_t rf_draw_rare(uint32_t one_in, uint32_t max, const char *name, ...) {

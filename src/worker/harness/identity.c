@@ -108,6 +108,7 @@ void rf_forget_loaded_modules(void) {
 
 void rf_identify_process(void) {
   rf_forget_loaded_modules();
+  loads_noted = 0;
   rf_note_loaded_modules();
   at_start.build = rf_share->identity.build;
   at_start.module_count = rf_share->identity.module_count;

@@ -6,16 +6,19 @@
 #include "base/util.h"
 #include "worker/harness/identity.h"
 #include "worker/harness/run.h"
+#include "worker/sched/real.h"
 #include "worker/sched/trace.h"
+
+RF_DECLARE_REAL(getpid);
 
 static pid_t owner;
 
 void rf_claim_last_words(void) {
-  owner = getpid();
+  owner = RF_REAL(getpid)();
 }
 
 void rf_note_last_words(void) {
-  if (owner != getpid()) return;
+  if (owner != RF_REAL(getpid)()) return;
   void *token = rf_sched_leave();
   rf_capture_frames(rf_share->record.last_frames, RF_FINDING_FRAMES, __builtin_return_address(0));
   rf_note_loaded_modules();

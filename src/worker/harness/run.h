@@ -69,6 +69,10 @@ rf_record_state rf_run_scheduled(const rf_run_plan *plan);
 
 void rf_draws_begin(const rf_draw_source *source);
 void rf_draws_end(void);
+// Records a draw whose value is already settled.
+__attribute__((format(printf, 2, 3))) uint32_t rf_draw_as(uint32_t value, const char *name, ...);
+// What the run's case gives for a name, without drawing it; 0 if it has no case.
+uint32_t rf_given_value(const char *name);
 // See `yields_to_ignore` in sched.h. A run may draw it before any thread yields.
 void rf_draw_spins(void);
 uint32_t rf_yields_to_ignore(void);

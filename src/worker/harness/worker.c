@@ -28,9 +28,8 @@ bool rf_worker_attach(void) {
     fputs("this target was built with another release of riffle: rebuild it\n", stderr);
     _exit(3);
   }
-  close(RF_WORKER_MEMORY);
+  fcntl(RF_WORKER_MEMORY, F_SETFD, FD_CLOEXEC);
   fcntl(RF_WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
-  setvbuf(stdout, NULL, _IOLBF, 0);
   rf_end_worker = flush_and_exit;
   rf_identify_process();
   rf_catch_fatal_signals();
@@ -82,9 +81,8 @@ static void warm_up_once(void (*test)(void)) {
   if (rf_share->record.state != RF_RECORD_FINISHED) flush_and_exit();
 }
 
-void rf_worker_serve(void (*test)(void)) {
-  for (;; rf_worker_answer()) {
-    await_job();
+static void serve_from_job(void (*test)(void)) {
+  for (;; rf_worker_answer(), await_job()) {
     warm_up_once(test);
     switch (rf_share->job.kind) {
       case RF_JOB_FUZZ:
@@ -104,4 +102,15 @@ void rf_worker_serve(void (*test)(void)) {
         break;
     }
   }
+}
+
+void rf_worker_serve(void (*test)(void)) {
+  await_job();
+  serve_from_job(test);
+}
+
+void rf_worker_take_over_job(void (*test)(void)) {
+  rf_share->tally.runs--;
+  rf_share->exploration.has_run = false;
+  serve_from_job(test);
 }

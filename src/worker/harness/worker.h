@@ -12,5 +12,7 @@ void rf_worker_serve(void (*test)(void));
 
 // Tells the supervisor that the job is done. It exits if the run left the process unusable.
 void rf_worker_answer(void);
+// The same, from a job that another process left in the middle of a run. That run is made again.
+void rf_worker_take_over_job(void (*test)(void));
 
 #endif

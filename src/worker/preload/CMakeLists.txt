@@ -13,9 +13,10 @@ foreach(library riffle_sched riffle_harness)
 endforeach()
 list(FILTER sources EXCLUDE REGEX "/(unmodelled_io|new)\\.c$")
 add_library(riffle-run SHARED ${sources}
-  alarms.c changes.c check.c children.c copies.c core_files.c cores.c descriptors.c entropy.c exec.c
-  files.c fork.c io.c lines.c machine.c outputs.c outside.c pages.c peers.c pin.c polls.c process.c
-  reads.c stall.c stamps.c start.c status.c timers.c verdict.c writes.c)
+  alarms.c changes.c check.c children.c copies.c core_files.c cores.c descriptors.c entropy.c
+  environment.c exec.c files.c fork.c forkable.c ids.c io.c late.c lines.c machine.c makers.c
+  outputs.c outside.c pages.c peers.c pin.c polls.c process.c reads.c stall.c stamps.c start.c
+  start_up.c status.c timers.c verdict.c writes.c)
 rf_configure_runtime(riffle-run)
 # Each page that a run writes is copied, so the small variables are kept together.
 include(CheckCCompilerFlag)

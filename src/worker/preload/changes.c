@@ -14,6 +14,7 @@ RF_DECLARE_REAL(syscall);
 
 static bool has_no_keeper;
 static pid_t keeper;
+static size_t mark;
 
 static long ask(rf_keeper_request request, void *first, size_t second, size_t third) {
   if (has_no_keeper) return 0;
@@ -23,16 +24,32 @@ static long ask(rf_keeper_request request, void *first, size_t second, size_t th
   return has_no_keeper ? 0 : result;
 }
 
-static long insist(rf_keeper_request request, void *first, size_t second, size_t third) {
-  long result = ask(request, first, second, third);
-  if (result >= 0) return result;
+__attribute__((noreturn)) static void give_up_unanswered(void) {
   rf_share->record.finding_count = 0;
   rf_give_up("the keeper of the program's files did not answer: %s", strerror(errno));
 }
 
-void rf_files_begin_run(void) {
+static long insist(rf_keeper_request request, void *first, size_t second, size_t third) {
+  long result = ask(request, first, second, third);
+  if (result < 0) give_up_unanswered();
+  return result;
+}
+
+void rf_files_keep_changes(void) {
   RF_KEEP_ERRNO;
-  keeper = (pid_t)insist(RF_KEEPER_BEGIN_RUN, NULL, 0, 0);
+  mark = (size_t)insist(RF_KEEPER_MARK, NULL, 0, 0);
+}
+
+bool rf_files_begin_run(void) {
+  RF_KEEP_ERRNO;
+  keeper = (pid_t)ask(RF_KEEPER_BEGIN_RUN, NULL, mark, 0);
+  if (keeper < 0 && errno == ESTALE) return false;
+  if (keeper < 0) give_up_unanswered();
+  return true;
+}
+
+bool rf_files_are_kept_apart(void) {
+  return !has_no_keeper;
 }
 
 void rf_files_end_run(bool is_traced, bool has_failed) {

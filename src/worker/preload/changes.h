@@ -9,9 +9,12 @@
 
 #include "protocol/keeper.h"
 
-// For the fork server. Drops the last run's changes: until then it sees them, and so does any
-// process that it starts.
-void rf_files_begin_run(void);
+// For a new fork server: its runs start with the changes so far.
+void rf_files_keep_changes(void);
+// Drops the last run's changes: until then the server sees them, and so does any process that it
+// starts. False if they cannot be told from those that it keeps.
+bool rf_files_begin_run(void);
+bool rf_files_are_kept_apart(void);
 // Gives up if the run did what the keeper cannot follow, whatever came of that.
 void rf_files_end_run(bool is_traced, bool has_failed);
 

@@ -40,15 +40,16 @@ bool rf_has_running_child(void) {
 
 // These start a child with no fork that a handler could see. It inherits from the calling thread.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and parameter lists
-#define UNPINNED(type, name, parameters, arguments)       \
-  RF_INTERPOSE type name parameters {                     \
-    if (rf_self == NULL) return RF_REAL(name) arguments;  \
-    int core = rf_unpin(rf_chosen_cores());               \
-    type result = RF_REAL(name) arguments;                \
-    rf_pin_again(core);                                   \
-    if (rf_has_running_child()) rf_refuse_shared_locks(); \
-    return result;                                        \
-  }                                                       \
+#define UNPINNED(type, name, parameters, arguments)      \
+  RF_INTERPOSE type name parameters {                    \
+    if (rf_self == NULL) return RF_REAL(name) arguments; \
+    int core = rf_unpin(rf_chosen_cores());              \
+    type result = RF_REAL(name) arguments;               \
+    rf_pin_again(core);                                  \
+    rf_run_notes->has_child = true;                      \
+    if (rf_has_running_child()) rf_note_child();         \
+    return result;                                       \
+  }                                                      \
   struct rf_needs_a_semicolon
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -6,6 +6,7 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
+#include "worker/preload/ids.h"
 #include "worker/preload/machine.h"
 #include "worker/sched/model/cancel.h"
 #include "worker/sched/real.h"
@@ -84,7 +85,8 @@ void rf_inherit_cores(const rf_thread *created, const pthread_attr_t *attributes
 }
 
 static bool is_shown_for(pid_t task) {
-  return rf_shown_cores() != 0 && (task == 0 || tgkill(getpid(), task, 0) == 0);
+  return rf_shown_cores() != 0 &&
+         (task == 0 || tgkill(rf_real_process_id(), rf_real_id(task), 0) == 0);
 }
 
 // Only the caller and the main thread can be told by number. Any other is taken to have all cores.

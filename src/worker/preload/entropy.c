@@ -13,11 +13,16 @@ RF_DECLARE_REAL(getrandom);
 RF_DECLARE_REAL(getentropy);
 
 static uint32_t run_seed;
+static bool is_used;
 // A thread's numbers do not depend on the others', so they stay put while a case shrinks.
 static uint64_t words_taken[RF_MAX_THREADS];
 
 void rf_seed_entropy(uint32_t seed) {
   run_seed = seed;
+}
+
+bool rf_has_used_entropy(void) {
+  return is_used;
 }
 
 bool rf_is_random_device(const struct stat *status) {
@@ -28,6 +33,7 @@ bool rf_is_random_device(const struct stat *status) {
 void rf_fill_with_entropy(void *bytes, size_t size) {
   uint16_t id = rf_self->id;
   uint64_t word = 0;
+  is_used = true;
   for (size_t i = 0; i < size; i++, word >>= 8) {
     if (i % 8 == 0) word = rf_hash_number(rf_hash_number(run_seed, id), words_taken[id]++);
     ((uint8_t *)bytes)[i] = (uint8_t)word;

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 void rf_seed_entropy(uint32_t seed);
+bool rf_has_used_entropy(void);
 bool rf_is_random_device(const struct stat *status);
 // Only a scheduled thread may call it.
 void rf_fill_with_entropy(void *bytes, size_t size);

@@ -1,12 +1,16 @@
-// A program that replaced itself would go on unscheduled, and seem to pass.
+// A program that replaces itself in its start-up is a wrapper, and the new one becomes the worker.
+#include <fcntl.h>
 #include <stdarg.h>
 #include <unistd.h>
 
+#include "worker/faults/stacks.h"
 #include "worker/harness/harness.h"
+#include "worker/harness/run.h"
 #include "worker/preload/cores.h"
+#include "worker/preload/environment.h"
+#include "worker/preload/fork.h"
 #include "worker/preload/pin.h"
 #include "worker/preload/process.h"
-#include "worker/sched/core.h"
 #include "worker/sched/real.h"
 
 RF_DECLARE_REAL(execve);
@@ -14,38 +18,52 @@ RF_DECLARE_REAL(execvpe);
 RF_DECLARE_REAL(fexecve);
 RF_DECLARE_REAL(execveat);
 
-// The child of a vfork comes here too, and may go ahead.
-static void before_exec(const char *path) {
-  if (rf_self == NULL) return;
+// Gives the new program's environment. The child of a vfork comes here too, and runs natively.
+static char *const *before_exec(const char *path, char *const *environment) {
+  if (rf_self == NULL) return environment;
+  rf_unpin(rf_chosen_cores());
   if (!rf_is_runs_process()) {
-    rf_unpin(rf_chosen_cores());
-    return;
+    rf_run_notes->has_child = true;
+    return environment;
   }
-  rf_give_up(
-      "the program replaces itself with %s, where riffle cannot follow: name that program, "
-      "or have the wrapper start riffle",
-      path);
+  const rf_sched_log *log = &rf_share->record.log;
+  if (log->decision_count > 0 || (log->thread_count > 1 && !rf_sched.is_starting) ||
+      !rf_pass_on_workers_files(true)) {
+    rf_give_up(
+        "the program replaces itself with %s after it has %s, and riffle cannot follow: "
+        "name that program",
+        path,
+        rf_sched.is_starting ? "met a fault or closed riffle's descriptors" : "started a thread");
+  }
+  RF_UNSEEN;
+  RF_SET_TEXT(rf_share->program.replaced_by, path[0] != '\0' ? path : "another");
+  return rf_worker_environment(environment);
+}
+
+static int after_failure(int result) {
+  if (rf_self == NULL || !rf_is_runs_process()) return result;
+  RF_KEEP_ERRNO;
+  rf_share->program.replaced_by[0] = '\0';
+  rf_pass_on_workers_files(false);
+  return result;
 }
 
 RF_INTERPOSE int execve(const char *path, char *const *words, char *const *environment) {
-  before_exec(path);
-  return RF_REAL(execve)(path, words, environment);
+  return after_failure(RF_REAL(execve)(path, words, before_exec(path, environment)));
 }
 
 RF_INTERPOSE int execvpe(const char *name, char *const *words, char *const *environment) {
-  before_exec(name);
-  return RF_REAL(execvpe)(name, words, environment);
+  return after_failure(RF_REAL(execvpe)(name, words, before_exec(name, environment)));
 }
 
 RF_INTERPOSE int fexecve(int file, char *const *words, char *const *environment) {
-  before_exec("another");
-  return RF_REAL(fexecve)(file, words, environment);
+  return after_failure(RF_REAL(fexecve)(file, words, before_exec("", environment)));
 }
 
 RF_INTERPOSE int execveat(int folder, const char *path, char *const *words,
                           char *const *environment, int flags) {
-  before_exec(path);
-  return RF_REAL(execveat)(folder, path, words, environment, flags);
+  return after_failure(
+      RF_REAL(execveat)(folder, path, words, before_exec(path, environment), flags));
 }
 
 RF_INTERPOSE int execv(const char *path, char *const *words) {

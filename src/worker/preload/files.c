@@ -10,6 +10,7 @@
 #include "worker/faults/faults.h"
 #include "worker/preload/core_files.h"
 #include "worker/preload/descriptors.h"
+#include "worker/preload/late.h"
 #include "worker/preload/stamps.h"
 #include "worker/sched/real.h"
 
@@ -47,6 +48,7 @@ static void stamp_opened(int file, int folder, const char *path, int flags) {
 }
 
 static int open_file(int folder, const char *path, int flags, mode_t mode, const void *site) {
+  if ((flags & O_ACCMODE) != O_RDONLY) rf_consider_starting_late();
   point(site);
   int file = (flags & O_ACCMODE) == O_RDONLY ? rf_open_core_file(path) : -1;
   if (file >= 0) return file;
@@ -86,6 +88,7 @@ int __openat_2(int folder, const char *path, int flags) {
 }
 
 RF_INTERPOSE FILE *fopen(const char *restrict path, const char *restrict mode) {
+  if (mode[0] != 'r') rf_consider_starting_late();
   point(RF_SITE);
   int copy = mode[0] == 'r' ? rf_open_core_file(path) : -1;
   if (copy >= 0) return fdopen(copy, mode);

@@ -21,39 +21,85 @@
 #include "worker/harness/last_words.h"
 #include "worker/harness/run.h"
 #include "worker/preload/changes.h"
+#include "worker/preload/forkable.h"
+#include "worker/preload/late.h"
 #include "worker/preload/machine.h"
 #include "worker/preload/pages.h"
 #include "worker/preload/pin.h"
 #include "worker/preload/process.h"
 #include "worker/preload/stamps.h"
+#include "worker/preload/start_up.h"
 #include "worker/preload/verdict.h"
+#include "worker/sched/real.h"
 
-static off_t input_offset;
+RF_DECLARE_REAL(_Fork);
+
+enum { OWN_OUTPUT = RF_WORKER_SOCKET - 1 };
+
 static int own_output = -1;  // standard output, where it is judged and so kept apart
+static ino_t socket_inode;
 static struct sigaction programs_child_handler;
+
+static ino_t inode_of(int file) {
+  struct stat status;
+  return fstat(file, &status) == 0 ? status.st_ino : 0;
+}
+
+bool rf_pass_on_workers_files(bool passes) {
+  int flags = passes ? 0 : FD_CLOEXEC;
+  return inode_of(RF_WORKER_SOCKET) == socket_inode &&
+         fcntl(RF_WORKER_SOCKET, F_SETFD, flags) == 0 &&
+         fcntl(RF_WORKER_MEMORY, F_SETFD, flags) == 0;
+}
+
+void rf_close_workers_files(void) {
+  if (!rf_pass_on_workers_files(false)) return;
+  close(RF_WORKER_SOCKET);
+  close(RF_WORKER_MEMORY);
+}
 
 static void rewind_files(void) {
   if (rf_judges_output(&rf_share->job.terms) && !rf_share->job.debugged) {
     // It is opened anew, since the last run may have changed its flags or left it to a child.
     int fresh = memfd_create("output", MFD_CLOEXEC);
-    own_output = dup3(fresh, RF_WORKER_MEMORY, O_CLOEXEC);
+    own_output = dup3(fresh, OWN_OUTPUT, O_CLOEXEC);
     if (own_output < 0) rf_give_up("cannot keep a run's output: %s", strerror(errno));
     close(fresh);
   }
-  if (input_offset >= 0) lseek(STDIN_FILENO, input_offset, SEEK_SET);
-  if (lseek(STDOUT_FILENO, 0, SEEK_END) > 0 && ftruncate(STDOUT_FILENO, 0) != 0) {
-    rf_give_up("cannot drop the last run's output: %s", strerror(errno));
-  }
+  if (!rf_restore_positions()) rf_give_up("cannot drop the last run's output: %s", strerror(errno));
+  if (!rf_files_begin_run()) rf_refuse_changed_files();
+}
+
+static ino_t output_inode;
+
+// Output that is judged must all be the run's own, by the one descriptor that it is given anew.
+bool rf_can_serve_from_run(void) {
+  return rf_pass_on_workers_files(false) && RF_REAL(_Fork) != NULL &&
+         (own_output < 0 ||
+          (inode_of(STDOUT_FILENO) == output_inode && lseek(STDOUT_FILENO, 0, SEEK_END) == 0));
+}
+
+static void begin_serving(void) {
+  rf_note_positions();
+  rf_files_keep_changes();
+  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &programs_child_handler);
+  rf_keep_code_mapped();
+}
+
+void rf_fork_from_run(void) {
+  rf_process_end_run();
+  rf_share->program.pid = 0;
+  begin_serving();
 }
 
 __attribute__((noreturn)) static void be_the_program(const rf_run_plan *plan) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  close(RF_WORKER_SOCKET);
   if (own_output >= 0) {
+    output_inode = inode_of(own_output);
     dup2(own_output, STDOUT_FILENO);
     close(own_output);
-    // As it is natively, since that decides which of the program's calls can see a failure.
-    setvbuf(stdout, NULL, _IOFBF, 0);
+  } else if (plan->trace && !rf_is_late_server()) {
+    setvbuf(stdout, NULL, _IOLBF, 0);  // so that a crash loses none of what is to be shown
   }
   if (programs_child_handler.sa_handler != SIG_DFL) {
     sigaction(SIGCHLD, &programs_child_handler, NULL);
@@ -172,16 +218,18 @@ static rf_record_state run_in_child(const rf_run_plan *plan) {
   static bool described_memory;
   rf_record *record = &rf_share->record;
   rewind_files();
-  rf_files_begin_run();
+  rf_prepare_late_start(plan);
   *rf_run_notes = (rf_notes){0};
   rf_show_machine();
   rf_forget_loaded_modules();
   rf_pin_before_fork();
-  pid_t child = fork();
+  // The program must not see this fork, and its other threads' stacks must outlast it.
+  pid_t child = rf_is_late_server() ? RF_REAL(_Fork)() : fork();
   if (child < 0) rf_give_up("cannot start a run: %s", strerror(errno));
   if (child == 0) be_the_program(plan);
   rf_pin_after_fork();
   int status = wait_for(child);
+  rf_review_late_start(status);
   rf_files_end_run(plan->trace, status != 0 || record->finding_count > 0);
   if (record->log.sees_memory != described_memory) describe_points();
   described_memory = record->log.sees_memory;
@@ -189,10 +237,10 @@ static rf_record_state run_in_child(const rf_run_plan *plan) {
 }
 
 void rf_fork_each_run(void) {
-  input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
-  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &programs_child_handler);
+  socket_inode = inode_of(RF_WORKER_SOCKET);
+  begin_serving();
   describe_points();
-  rf_keep_code_mapped();
+  rf_start_up_set_up();
   rf_pin_set_up();
   rf_machine_set_up();
   rf_stamps_set_up();

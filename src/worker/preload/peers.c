@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "worker/preload/changes.h"
+#include "worker/preload/ids.h"
 #include "worker/preload/lines.h"
 #include "worker/sched/real.h"
 
@@ -72,7 +73,7 @@ static bool has_peer_outside(int file) {
   if (port != 0) return !any_entry("/proc/thread-self/fd", has_port, &port);
   struct ucred peer = {0};
   getsockopt(file, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
-  return peer.pid != 0 && peer.pid != getpid() && !rf_is_keeper(peer.pid);
+  return peer.pid != 0 && peer.pid != rf_real_process_id() && !rf_is_keeper(peer.pid);
 }
 
 static bool any_watched_file(int epoll, bool (*test)(int file)) {

@@ -17,6 +17,8 @@
 #include "worker/preload/children.h"
 #include "worker/preload/cores.h"
 #include "worker/preload/descriptors.h"
+#include "worker/preload/fork.h"
+#include "worker/preload/ids.h"
 #include "worker/preload/machine.h"
 #include "worker/preload/outside.h"
 #include "worker/preload/peers.h"
@@ -53,14 +55,16 @@ static bool is_defined_by_program(const char *name) {
          first.dli_fbase != own.dli_fbase;
 }
 
-void rf_refuse_shared_locks(void) {
-  if (rf_self == NULL || !rf_process.shares_locks) return;
+void rf_note_child(void) {
+  if (rf_self == NULL) return;
+  rf_run_notes->has_child = true;
+  if (!rf_process.shares_locks) return;
   rf_abandon(RF_RUN_UNMODELLED, "a lock or barrier that is shared with a child process");
 }
 
 static void before_fork(void) {
   has_forked = rf_self != NULL;
-  rf_refuse_shared_locks();
+  rf_note_child();
 }
 
 // Ending the child spares its parent a wait that would never end.
@@ -82,6 +86,7 @@ static void in_forked_child(void) {
   rf_show_real_machine();
   rf_process.forker = rf_sched_leave();
   rf_close_files_in_hand();
+  rf_close_workers_files();
   forked_from = run_pid;
   run_pid = 0;
 }
@@ -120,6 +125,10 @@ static bool answer_system_call(long number, const long *words, long *result) {
       return true;
     case SYS_sched_setaffinity:
       *result = sched_setaffinity((pid_t)words[0], (size_t)words[1], (cpu_set_t *)words[2]);
+      return true;
+    case SYS_getpid:
+    case SYS_gettid:
+      *result = number == SYS_getpid ? getpid() : gettid();
       return true;
     case SYS_getcpu:
       *result = getcpu((unsigned *)words[0], (unsigned *)words[1]);
@@ -182,12 +191,21 @@ void rf_process_set_up(void) {
 }
 
 void rf_process_begin_run(void) {
-  run_pid = getpid();
+  run_pid = rf_real_process_id();
   rf_stall_begin_run();
 }
 
+void rf_process_end_run(void) {
+  rf_stall_end_run();
+  run_pid = 0;
+}
+
+bool rf_is_run_numbered(pid_t process) {
+  return run_pid == process;
+}
+
 bool rf_is_runs_process(void) {
-  return run_pid == getpid();
+  return run_pid == rf_real_process_id();
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is part of a name

@@ -7,9 +7,11 @@
 
 // What a run's processes leave for each other and for the server, in memory that they share.
 typedef struct {
-  bool awaits_signal;    // one that it handles is on its way
-  bool missed_signal;    // natively such a signal would have come by now
-  pid_t has_hung_child;  // the run whose child waits for a lock that nobody can unlock
+  bool awaits_signal;      // one that it handles is on its way
+  bool missed_signal;      // natively such a signal would have come by now
+  bool has_child;          // it has started one
+  bool scheduled_loading;  // see RF_LOADING_DRAW
+  pid_t has_hung_child;    // the run whose child waits for a lock that nobody can unlock
 } rf_notes;
 
 extern rf_notes *rf_run_notes;
@@ -20,8 +22,11 @@ void rf_process_set_up(void);
 void rf_process_begin_run(void);
 // False in the server, and in any child of the program.
 bool rf_is_runs_process(void);
-// A child is being started, and the model's locks would not keep it out.
-void rf_refuse_shared_locks(void);
+bool rf_is_run_numbered(pid_t process);
+// In a run's process that becomes a server.
+void rf_process_end_run(void);
+// A child is being started. It refuses if the model's locks would have to keep that out.
+void rf_note_child(void);
 // Makes a finding of it, if a forked child has hung.
 void rf_report_hung_child(void);
 

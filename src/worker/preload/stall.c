@@ -87,21 +87,27 @@ void rf_stall_set_up(void) {
 }
 
 static timer_t timer;
-static bool is_sampling;
+static bool is_sampling, is_programs;
 
 void rf_stall_begin_run(void) {
   struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = TIMER_SIGNAL};
-  is_sampling = !rf_has_tsan() && timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0;
+  is_sampling =
+      !rf_has_tsan() && !is_programs && timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0;
   if (!is_sampling) return;
   const struct timespec period = {.tv_nsec = SAMPLE_EVERY_NS};
   timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
 }
 
+void rf_stall_end_run(void) {
+  if (is_sampling) timer_delete(timer);
+  is_sampling = false;
+}
+
 // A program that handles the signal itself must not be sent it.
 static void give_up_signal(int number) {
-  if (number != TIMER_SIGNAL || !is_sampling || !rf_is_runs_process()) return;
-  is_sampling = false;
-  timer_delete(timer);
+  if (number != TIMER_SIGNAL || !rf_is_runs_process()) return;
+  is_programs = true;
+  rf_stall_end_run();
 }
 
 RF_DECLARE_REAL(sigaction);
@@ -136,5 +142,7 @@ RF_ALIAS(sysv_signal, __sysv_signal);
 void rf_stall_set_up(void) {}
 
 void rf_stall_begin_run(void) {}
+
+void rf_stall_end_run(void) {}
 
 #endif

@@ -6,5 +6,6 @@
 void rf_stall_set_up(void);
 // In each run's process, before the program starts.
 void rf_stall_begin_run(void);
+void rf_stall_end_run(void);
 
 #endif

@@ -1,70 +1,68 @@
-// The runtime that `riffle run` preloads. It turns the program into a worker just before its own
-// constructors and `main` would run. The test that the worker serves is the rest of the program.
-#include <dirent.h>
+#include "worker/preload/start.h"
+
 #include <malloc.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include <sys/mman.h>
+#include <ucontext.h>
 
-#include "protocol/preload.h"
 #include "worker/harness/harness.h"
 #include "worker/harness/run.h"
 #include "worker/harness/worker.h"
-#include "worker/preload/entropy.h"
+#include "worker/preload/environment.h"
 #include "worker/preload/fork.h"
+#include "worker/preload/forkable.h"
+#include "worker/preload/late.h"
+#include "worker/preload/start_up.h"
+#include "worker/sched/model/layout.h"
+#include "worker/sched/model/process.h"
 #include "worker/sched/real.h"
+
+enum { SERVER_STACK_BYTES = 1 << 20 };
 
 typedef int main_function(int count, char **words, char **environment);
 int __libc_start_main(main_function *main, int count, char **words, main_function *init,
                       void (*fini)(void), void (*loader_fini)(void), void *stack_end);
 RF_DECLARE_REAL(__libc_start_main);
 
-static struct {
-  main_function *main, *init;
-  int count;
-  char **words;
-  void (*fini)(void), (*loader_fini)(void);
-  void *stack_end;
-} entry;
-
-static void start_program(void) {
-  RF_REAL(__libc_start_main)(entry.main, entry.count, entry.words, entry.init, entry.fini,
-                             entry.loader_fini, entry.stack_end);
-}
+static ucontext_t program, server;
+static void *server_stack;
+static bool has_job;
 
 static void run_program(void) {
-  rf_draw_spins();
-  // Output that is made of random numbers could not be compared.
-  rf_seed_entropy(rf_compares_output(&rf_share->job.terms) ? 0 : rf_draw(UINT32_MAX, "entropy"));
-  start_program();
+  rf_begin_start_up();
+  setcontext(&program);
 }
 
-// By hand, since a program such as bash has a getenv and unsetenv of its own.
-static char **find_variable(const char *name) {
-  size_t length = strlen(name);
-  for (char **each = environ; *each != NULL; each++) {
-    if (strncmp(*each, name, length) == 0 && (*each)[length] == '=') return each;
-  }
-  return NULL;
+static void serve(void) {
+  (has_job ? rf_worker_take_over_job : rf_worker_serve)(run_program);
+  rf_give_up("libFuzzer cannot drive a whole program");
 }
 
-static char *take_variable(const char *name) {
-  char **slot = find_variable(name);
-  char *taken = slot != NULL ? *slot : NULL;
-  for (; slot != NULL && *slot != NULL; slot++) slot[0] = slot[1];
-  return taken;
+__attribute__((noreturn)) static void go_to_server(void) {
+  getcontext(&server);
+  server.uc_stack = (stack_t){.ss_sp = server_stack, .ss_size = SERVER_STACK_BYTES};
+  makecontext(&server, serve, 0);
+  setcontext(&server);
+  abort();
 }
 
-// The program sees the user's LD_PRELOAD, so the processes that it starts run natively.
-static void restore_environment(void) {
-  take_variable(RF_WORKER_VARIABLE);
-  char *users = take_variable(RF_SAVED_PREFIX "LD_PRELOAD");
-  char **preload = find_variable("LD_PRELOAD");
-  if (users != NULL && preload != NULL) {
-    *preload = users + strlen(RF_SAVED_PREFIX);
-  } else {
-    take_variable("LD_PRELOAD");
-  }
+static void serve_until_a_run(void) {
+  RF_KEEP_ERRNO;
+  volatile bool is_in_run = false;
+  getcontext(&program);
+  if (is_in_run) return;
+  is_in_run = true;
+  go_to_server();
+}
+
+void rf_serve_from_here(void) {
+  has_job = true;
+  serve_until_a_run();
+}
+
+void rf_serve_anew(void) {
+  has_job = true;
+  go_to_server();
 }
 
 static void look_up_real_functions(void) {
@@ -74,34 +72,36 @@ static void look_up_real_functions(void) {
   }
 }
 
-static unsigned count_threads(void) {
-  DIR *tasks = opendir("/proc/self/task");
-  if (tasks == NULL) return 1;
-  unsigned count = 0;
-  for (const struct dirent *task; (task = readdir(tasks)) != NULL;) count += task->d_name[0] != '.';
-  closedir(tasks);
-  return count;
-}
-
-static void serve(void) {
+static void become_worker(void) {
+  rf_learn_layout();
   rf_worker_attach();
-  restore_environment();
+  rf_restore_environment();
   look_up_real_functions();
-  if (count_threads() > 1) {
-    rf_give_up("a shared library started a thread as it was loaded, before riffle could take over");
+  if (rf_count_real_threads() > 1) {
+    rf_give_up("a shared library started a thread without pthread_create, as it was loaded");
   }
+  server_stack = mmap(NULL, SERVER_STACK_BYTES, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+  if (server_stack == MAP_FAILED) rf_give_up("no memory for the fork server's stack");
   // One thread runs at a time, and a heap for each would only be slow to make in every run.
   mallopt(M_ARENA_MAX, 1);
+  has_job = rf_arrive_by_exec();
   rf_fork_each_run();
-  rf_worker_serve(run_program);
-  rf_give_up("libFuzzer cannot drive a whole program");
+  serve_until_a_run();
+}
+
+void rf_before_creating_thread(void) {
+  if (rf_share == NULL && rf_is_meant_as_worker()) become_worker();
+  if (rf_self != NULL && rf_sched.is_starting) rf_note_early_thread();
 }
 
 RF_INTERPOSE int __libc_start_main(main_function *main, int count, char **words,
                                    main_function *init, void (*fini)(void),
                                    void (*loader_fini)(void), void *stack_end) {
-  entry = (__typeof__(entry)){main, init, count, words, fini, loader_fini, stack_end};
-  if (find_variable(RF_WORKER_VARIABLE) != NULL) serve();
-  start_program();
-  abort();
+  if (rf_share == NULL && rf_is_meant_as_worker()) {
+    become_worker();
+  } else {
+    rf_consider_starting_late();
+  }
+  return RF_REAL(__libc_start_main)(main, count, words, init, fini, loader_fini, stack_end);
 }

@@ -1,9 +1,9 @@
 # Built once, with no sanitizer: it must stay invisible to TSan.
 add_library(riffle_sched OBJECT
-  choice.c delay.c fair.c fingerprint.c object.c observe.c real.c recurrence.c run.c spin.c step.c
-  stuck.c trace.c wait.c
+  choice.c delay.c fair.c fingerprint.c object.c observe.c real.c recurrence.c run.c spin.c
+  start_up.c step.c stuck.c trace.c wait.c
   backend/fiber.c backend/fiber_locals.c backend/fiber_storage.c backend/fiber_switch.c
-  backend/turns.c
+  backend/revival.c backend/turns.c
   model/access.c model/barrier.c model/c11.c model/cancel.c model/clock.c model/cond.c model/futex.c
   model/attributes.c model/handles.c model/layout.c
   model/mutex.c model/once.c model/rwlock.c model/semaphore.c model/spinlock.c model/stdio.c

@@ -16,7 +16,8 @@ uint32_t rf_choose(rf_choice_kind kind, uint32_t outcomes, const void *site) {
   if (self == NULL || self->observing != 0) return 0;
   // A fresh process has no initialiser that only some runs meet.
   bool is_fault = rf_choice_kinds[kind].is_fault;
-  if (self->shielded != 0 && !(is_fault && rf_sched.config.fresh_process)) return 0;
+  if ((self->shielded != 0 || RF_IS_STARTING) && !(is_fault && rf_sched.config.fresh_process))
+    return 0;
   rf_sched_log *log = rf_sched.config.log;
   if (log->fair_from != 0 || rf_log_is_nearly_full(log)) return 0;
   const rf_choice choice = {kind, outcomes, site, ++rf_sched.choices_made[self->id][kind]};

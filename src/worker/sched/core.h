@@ -126,7 +126,8 @@ typedef struct {
 
   // Set by whatever all threads share besides their objects: events, sections, the clock, ids.
   bool touched_shared;
-  bool is_watched;  // by a sanitizer or the trace
+  bool is_starting;  // see start_up.c
+  bool is_watched;   // by a sanitizer or the trace
   rf_thread_set live;
   rf_thread_set timed;
   rf_thread_set spurious;  // in a wait that may end for no reason
@@ -164,6 +165,18 @@ void rf_thread_finish(rf_thread *self);
 void rf_thread_name(rf_thread *thread, const char *name);
 __attribute__((noreturn)) void rf_abandon(rf_run_end end, const char *reason);
 void rf_misuse(rf_thread *self, const char *message);
+
+// ---- start_up.c
+
+// Whether a thread that has come to a point goes straight on. It may end the start-up.
+bool rf_skips_point(const rf_thread *self, bool is_enabled, rf_op op);
+unsigned rf_start_up_pick(const rf_thread *self);
+// Always false in a target, so that its steps pay nothing.
+#ifdef RF_PRELOADED
+#define RF_IS_STARTING RF_UNLIKELY(rf_sched.is_starting)
+#else
+#define RF_IS_STARTING false
+#endif
 
 // ---- wait.c
 

@@ -121,6 +121,12 @@ static void end_policy(void) {
 }
 
 rf_run_end rf_sched_run(const rf_sched_config *config, void (*main)(void)) {
+  if (RF_IS_STARTING) {  // in a copy of a process that stopped there
+    rf_sched.config = *config;
+    config->policy->begin();
+    rf_self = &rf_sched.threads[0];
+    main();
+  }
   reset(config);
   run_main = main;
   config->policy->begin();

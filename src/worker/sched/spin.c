@@ -5,7 +5,7 @@
 enum { LAPS_BEFORE_YIELDING = 3 };
 
 bool rf_heeds_yield(rf_thread *self) {
-  if (self->ignored_yields == rf_sched.config.yields_to_ignore()) return true;
+  if (RF_IS_STARTING || self->ignored_yields == rf_sched.config.yields_to_ignore()) return true;
   self->ignored_yields++;
   return false;
 }

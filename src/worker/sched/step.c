@@ -38,6 +38,14 @@ static bool is_fair(rf_sched_log *log) {
   return true;
 }
 
+static void step_in_start_up(rf_thread *self) {
+  if (self->op == RF_OP_YIELD) rf_note_spin();
+  if (rf_set_empty(&rf_sched.enabled)) end_idleness(self);
+  rf_thread *next = &rf_sched.threads[rf_start_up_pick(self)];
+  rf_log_touch(rf_sched.config.log, rf_sched.config.log->steps, next);
+  if (next != self) rf_sched.backend->transfer(self, next);
+}
+
 __attribute__((noinline)) void rf_step_with_care(rf_thread *self) {
   rf_sched_log *log = rf_sched.config.log;
   const rf_policy *policy = rf_sched.config.policy;
@@ -46,6 +54,10 @@ __attribute__((noinline)) void rf_step_with_care(rf_thread *self) {
   if (rf_sched.config.trace) rf_trace_point(self);
   if (log->steps == rf_sched.config.break_at) rf_breakpoint();
 
+  if (RF_IS_STARTING) {
+    step_in_start_up(self);
+    return;
+  }
   bool fair = is_fair(log);
   if (fair) {
     rf_fair_check_progress(self);

@@ -27,6 +27,7 @@ RF_INLINE void rf_log_touch(rf_sched_log *log, uint32_t step, const rf_thread *n
 RF_INLINE void rf_step_inline(rf_thread *self, bool is_enabled, rf_op op, const void *address,
                               const void *site) {
   if (RF_UNLIKELY(self->shielded != 0) && is_enabled && op != RF_OP_YIELD) return;
+  if (RF_IS_STARTING && rf_skips_point(self, is_enabled, op)) return;
   rf_sched_log *log = rf_sched.config.log;
   uint32_t step = ++log->steps;
   self->op = (uint8_t)op;

@@ -1,6 +1,7 @@
 // The step-by-step trace behind a timeline. Only a replay asks for one.
 #include "worker/sched/trace.h"
 
+#include <string.h>
 #include <unwind.h>
 
 #include "worker/sched/core.h"
@@ -124,7 +125,19 @@ void rf_trace_start(const rf_thread *created) {
   entry->frames[1] = 0;
 }
 
+// Of the start-up's locks, only those that are still held are of interest.
+static bool forget_lock(rf_sched_log *log, const void *address) {
+  for (uint32_t i = log->trace_count; i-- > 0 && log->trace[i].kind == RF_TRACE_ACQUIRE;) {
+    if (log->trace[i].address != (uintptr_t)address) continue;
+    memmove(&log->trace[i], &log->trace[i + 1], (--log->trace_count - i) * sizeof *log->trace);
+    return true;
+  }
+  return false;
+}
+
 void rf_trace_lock(rf_trace_kind kind, const void *address, const void *site) {
+  if (RF_IS_STARTING && kind == RF_TRACE_RELEASE && forget_lock(rf_sched.config.log, address))
+    return;
   rf_trace_entry *entry = rf_self->shielded == 0 ? rf_sched_trace(kind) : NULL;
   if (entry == NULL) return;
   entry->op = rf_self->op;

@@ -123,6 +123,7 @@ static int make_copy(const rf_call *call, rf_entry *entry, rf_copy_purpose purpo
 }
 
 int rf_make_changeable(const rf_call *call, rf_entry *entry, rf_copy_purpose purpose) {
+  call->view->edition++;
   int error = entry->is_real ? make_copy(call, entry, purpose) : 0;
   rf_copy *copy = entry->copy;
   if (error != 0 || copy == NULL || copy->has_no_stale_reader) return error;

@@ -11,13 +11,11 @@
 #include "supervisor/program/files/changes.h"
 #include "supervisor/program/files/handlers.h"
 
-// What came before the first run would be missing from them all.
-static void refuse_early_changes(const rf_call *call) {
+static long mark(const rf_call *call) {
   rf_changes changes = rf_list_changes(call->view);
-  if (changes.count > 0) {
-    rf_refuse(call, "a library changes %s as it is loaded", changes.items[0].path);
-  }
+  bool has_any = changes.count > 0;
   rf_changes_free(&changes);
+  return has_any ? call->view->edition : 0;
 }
 
 // Their callers may be dead. An id that is still a child's cannot have gone to a stranger.
@@ -31,16 +29,13 @@ static void end_helpers(rf_keeper *keeper) {
 
 static long begin_run(const rf_call *call) {
   rf_keeper *keeper = call->keeper;
-  if (keeper->fork_server == 0) {
-    refuse_early_changes(call);
-  } else {
-    keeper->refusal[0] = '\0';
-  }
+  if (call->words[2] != 0 && call->words[2] != call->view->edition) return -ESTALE;
+  if (keeper->fork_server != 0) keeper->refusal[0] = '\0';
   keeper->fork_server = call->thread;
   keeper->caller_count = 0;
   keeper->has_lost_a_call = false;
   end_helpers(keeper);
-  rf_view_reset(call->view);
+  if (call->words[2] == 0) rf_view_reset(call->view);
   return getpid();
 }
 
@@ -100,6 +95,8 @@ long rf_on_request(const rf_call *call) {
   switch ((rf_keeper_request)call->words[0]) {
     case RF_KEEPER_BEGIN_RUN:
       return begin_run(call);
+    case RF_KEEPER_MARK:
+      return mark(call);
     case RF_KEEPER_END_RUN:
       return end_run(call);
     case RF_KEEPER_LIST_CHANGES:

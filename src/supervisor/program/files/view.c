@@ -109,8 +109,10 @@ void rf_view_close(rf_view *view) {
 }
 
 void rf_view_reset(rf_view *view) {
+  long edition = view->edition;
   rf_view_close(view);
   rf_view_open(view, view->scratch);
+  view->edition = edition + 1;
 }
 
 rf_node *rf_known_child(const rf_node *folder, const char *name) {
@@ -152,6 +154,7 @@ rf_node *rf_loose_node(rf_view *view) {
 rf_node *rf_vacate(rf_view *view, rf_node *node) {
   rf_node *free_name = add_node(view, node->parent, node->name);
   free_name->hides_real = node->hides_real;
+  view->edition++;
   view->has_changes = free_name->is_changed = node->is_changed = node->is_gone = true;
   return free_name;
 }
@@ -180,6 +183,7 @@ void rf_exchange(rf_view *view, rf_node *one, rf_node *other) {
   put(one, &one->parent->children, by_name);
   put(other, &other->parent->children, by_name);
   view->has_changes = true;
+  view->edition++;
 }
 
 int rf_prefer_copy(rf_view *view, rf_entry *entry) {

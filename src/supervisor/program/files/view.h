@@ -47,6 +47,7 @@ typedef struct {
   const char *scratch;
   bool has_changes;
   bool has_moved_a_process;  // see working_folder.h
+  long edition;              // it goes up with every change, and at a reset
   uint64_t made_count;
   rf_node *root;
   rf_node **nodes;  // by number

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <sys/resource.h>
 
+#include "worker/sched/backend/revival.h"
 #include "worker/sched/core.h"
 #include "worker/sched/model/attributes.h"
 #include "worker/sched/real.h"
@@ -116,8 +117,21 @@ static int create(rf_thread *thread, const pthread_attr_t *attributes) {
   return error;
 }
 
+// A thread that waits in the start-up may have to go on in a fork of the process.
+__attribute__((noinline)) static void hand_over_revivably(rf_thread *from, seat *to) {
+  rf_parking parking;
+  rf_park(from, &parking);
+  getcontext(&parking.context);
+  if (!parking.is_revived) {
+    hand_over(from, to);
+    return;
+  }
+  await_turn(&seats[from->id]);
+  rf_self = from;
+}
+
 static void transfer(rf_thread *from, rf_thread *to) {
-  hand_over(from, &seats[to->id]);
+  (RF_IS_STARTING ? hand_over_revivably : hand_over)(from, &seats[to->id]);
 }
 
 static void leave(rf_thread *from) {

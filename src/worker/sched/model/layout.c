@@ -92,7 +92,8 @@ static void learn_barrier(void) {
 }
 
 // No run has begun, so these calls all reach the library.
-__attribute__((constructor(102))) static void learn_layout(void) {
+__attribute__((constructor(102))) void rf_learn_layout(void) {
+  if (rf_layout.recursive.mask != 0) return;
   learn_mutex();
   learn_condition();
   learn_rwlock();

@@ -25,6 +25,9 @@ typedef struct {
 
 extern __attribute__((visibility("hidden"))) rf_libc_layout rf_layout;
 
+// It is called as the code is loaded, and may be called sooner.
+void rf_learn_layout(void);
+
 static inline uint32_t rf_word_of(const void *object, uint32_t index) {
   typedef uint32_t __attribute__((may_alias)) any_word;
   return ((const any_word *)object)[index];

@@ -5,6 +5,9 @@
 #include "worker/sched/core.h"
 
 typedef struct {
+  // Whether the calling thread is inside a library's constructor.
+  bool (*is_loading)(void);
+  void (*end_start_up)(void);
   // An error for pthread_create to give, or 0. `attributes` may be NULL in both.
   int (*check_attributes)(const pthread_attr_t *attributes);
   void (*note_thread)(const rf_thread *created, const pthread_attr_t *attributes);
@@ -22,6 +25,13 @@ typedef struct {
 } rf_process_hooks;
 
 extern __attribute__((visibility("hidden"))) rf_process_hooks rf_process;
+
+#ifdef RF_PRELOADED
+// The first thing in pthread_create. A library may call that before the runtime has been set up.
+void rf_before_creating_thread(void);
+#else
+static inline void rf_before_creating_thread(void) {}
+#endif
 
 static inline bool rf_is_shared_with_child(const void *address) {
   return rf_process.is_shared_with_child != NULL && rf_process.is_shared_with_child(address);

@@ -46,6 +46,7 @@ static int check_attributes(const pthread_attr_t *attributes) {
 
 RF_INTERPOSE int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
                                 void *(*main)(void *), void *argument) {
+  rf_before_creating_thread();
   const char *name = rf_take_creation_name();
   if (name == NULL && rf_count_down(&rf_thread_creation_countdown)) return EAGAIN;
   if (rf_free_self != NULL && rf_free_self->observing == 0) {
