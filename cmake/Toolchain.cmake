@@ -24,6 +24,8 @@ if(NOT TARGET rf::jansson)
   message(FATAL_ERROR "The tester needs Jansson (Debian: libjansson-dev). ci/setup installs it.")
 endif()
 
+rf_find_library(zydis Zydis/Zydis.h Zydis)
+
 set(RIFFLE_SANITIZERS address thread none CACHE STRING "The builds of each target")
 foreach(sanitizer IN LISTS RIFFLE_SANITIZERS)
   rf_probe_sanitizer(${CMAKE_C_COMPILER} ${sanitizer})

@@ -3,6 +3,7 @@
 #ifndef RIFFLE_PROTOCOL_JOB_H
 #define RIFFLE_PROTOCOL_JOB_H
 
+#include "protocol/atomics.h"
 #include "protocol/exploration.h"
 #include "protocol/record.h"
 #include "protocol/sites.h"
@@ -103,10 +104,12 @@ typedef struct {
   uint64_t passed_over;
   uint64_t gave_up;      // runs, after a long delay
   uint64_t delivered;    // runs that gave up after a failed call
+  uint64_t signalled;    // runs that --signal came to
   bool flushed_at_exit;  // a run left output for `exit` to write, where no fault is injected
   uint32_t wrappers;     // how many programs come before the one that is tested, by exec
   rf_variation variation;
   rf_sites sites;
+  rf_atomics atomics;
   uint32_t reach_count;
   rf_reach_count reaches[RF_MAX_REACHES];
   rf_sketch interleavings;
@@ -115,6 +118,7 @@ typedef struct {
 
 static inline void rf_count_giving_up(rf_tally *tally, const rf_record *record) {
   *(record->struck.is_failure ? &tally->delivered : &tally->gave_up) += record->gave_up;
+  tally->signalled += record->was_signalled;
 }
 
 typedef struct {

@@ -9,6 +9,7 @@ const rf_choice_traits rf_choice_kinds[RF_CHOICE_KINDS] = {
     [RF_CHOICE_THREAD] = {"thread", "no thread can be made", true},
     [RF_CHOICE_SHORT] = {"short", "a call is cut short", true},
     [RF_CHOICE_EINTR] = {"eintr", "a call is interrupted", true},
+    [RF_CHOICE_SIGNAL] = {"signal", "a signal arrives", true},
 };
 
 const char *rf_op_name(rf_op op) {
@@ -43,6 +44,8 @@ const char *rf_op_name(rf_op op) {
       [RF_OP_STORE] = "store",
       [RF_OP_IO] = "io",
       [RF_OP_QUIT] = "quit",
+      [RF_OP_KILL] = "kill",
+      [RF_OP_PAUSE] = "pause",
   };
   return names[op];
 }

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 enum {
-  RF_MAX_THREADS = 256,  // alive at once
+  RF_MAX_THREADS = 1024,  // alive at once, in a whole program
   RF_MAX_DRAWN_THREADS = 64,
   RF_NO_THREAD = 0xffff,
   RF_MAX_DECISIONS = 1 << 20,
@@ -48,6 +48,8 @@ typedef enum {
   RF_OP_STORE,  // before an atomic write or read-modify-write
   RF_OP_IO,     // before or inside a call on a pipe or socket; all have the same address
   RF_OP_QUIT,   // a whole program has run its exit handlers
+  RF_OP_KILL,   // before sending a signal
+  RF_OP_PAUSE,  // before or inside a wait for one
   RF_OP_COUNT,
 } rf_op;
 
@@ -71,6 +73,7 @@ typedef enum {
   RF_CHOICE_THREAD,
   RF_CHOICE_SHORT,
   RF_CHOICE_EINTR,
+  RF_CHOICE_SIGNAL,  // that of --signal, which is no kind of --faults
   RF_CHOICE_KINDS,
 } rf_choice_kind;
 

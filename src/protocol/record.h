@@ -73,9 +73,10 @@ typedef struct {
   rf_record_state state;
   bool scheduled;  // false on free-running threads
   bool warming_up;
-  bool gave_up;      // and was excused, so there is no finding of it
-  bool is_misused;   // it is unjudged, and the command line is to blame
-  rf_struck struck;  // the last failure, or for want of one the last disturbance
+  bool gave_up;        // and was excused, so there is no finding of it
+  bool was_signalled;  // by --signal
+  bool is_misused;     // it is unjudged, and the command line is to blame
+  rf_struck struck;    // the last failure, or for want of one the last disturbance
   uint32_t max_delay_ms;
   char reason[RF_MESSAGE_SIZE];
 

@@ -1,13 +1,16 @@
 #include "protocol/terms.h"
 
 #include <ctype.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/util.h"
 
 static uint32_t kinds_named(const char *word, size_t length) {
   bool is_all = length == strlen("all") && strncasecmp(word, "all", length) == 0;
   uint32_t kinds = 0;
-  for (unsigned kind = 0; kind < RF_CHOICE_KINDS; kind++) {
+  for (unsigned kind = 0; kind < RF_CHOICE_SIGNAL; kind++) {
     const char *name = rf_choice_kinds[kind].name;
     bool is_it = is_all || (strlen(name) == length && strncasecmp(word, name, length) == 0);
     if (is_it && rf_choice_kinds[kind].is_fault) kinds |= 1U << kind;
@@ -49,6 +52,21 @@ static bool set_exit(int32_t *expected, const char *text) {
   return *expected == RF_ANY_ERROR || (isdigit((unsigned char)*text) && !*end && status < 256);
 }
 
+// The others cannot be handled, stop the process, or tell of a thread's own act.
+static bool set_signal(int32_t *signal, const char *text) {
+  static const int fit[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGUSR1, SIGUSR2,
+                            SIGALRM, SIGTERM, SIGCHLD, SIGXCPU, SIGWINCH};
+  char *end = NULL;
+  long number = strtol(text, &end, 10);
+  if (strncasecmp(text, "SIG", 3) == 0) text += 3;
+  for (size_t i = 0; i < RF_COUNT(fit); i++) {
+    *signal = fit[i];
+    if (strcasecmp(text, sigabbrev_np(fit[i])) == 0 || (*end == '\0' && number == fit[i]))
+      return true;
+  }
+  return false;
+}
+
 static bool set_flag(bool *flag, const char *text) {
   *flag = strcmp(text, "1") == 0;
   return *flag || strcmp(text, "0") == 0;
@@ -64,6 +82,9 @@ const char *rf_terms_set(rf_terms *terms, const char *name, const char *value) {
   }
   if (strcmp(name, "expect-exit") == 0 && !set_exit(&terms->expected_exit, value)) {
     return "a status from 0 to 255, or error";
+  }
+  if (strcmp(name, "signal") == 0 && !set_signal(&terms->signal, value)) {
+    return "HUP, INT, QUIT, USR1, USR2, ALRM, TERM, CHLD, XCPU or WINCH";
   }
   bool *flag = strcmp(name, "same-output") == 0   ? &terms->same_output
                : strcmp(name, "checked") == 0     ? &terms->has_check
@@ -93,6 +114,7 @@ void rf_terms_write(const rf_terms *terms, rf_case *written) {
   if (terms->expected_exit != 0) {
     rf_case_set_option(written, "expect-exit", terms->expected_exit > 0 ? text : "error");
   }
+  if (terms->signal != 0) rf_case_set_option(written, "signal", sigabbrev_np(terms->signal));
   if (terms->same_output) rf_case_set_option(written, "same-output", "1");
   if (terms->has_check) rf_case_set_option(written, "checked", "1");
   if (terms->input_is_pipe && terms->faults != 0) rf_case_set_option(written, "piped-input", "1");
@@ -101,6 +123,6 @@ void rf_terms_write(const rf_terms *terms, rf_case *written) {
 bool rf_terms_are_same(const rf_terms *one, const rf_terms *other) {
   return one->faults == other->faults && strcmp(one->libraries, other->libraries) == 0 &&
          strcmp(one->paths, other->paths) == 0 && one->expected_exit == other->expected_exit &&
-         one->same_output == other->same_output && one->has_check == other->has_check &&
-         one->input_is_pipe == other->input_is_pipe;
+         one->signal == other->signal && one->same_output == other->same_output &&
+         one->has_check == other->has_check && one->input_is_pipe == other->input_is_pipe;
 }

@@ -14,6 +14,7 @@ typedef struct {
   char libraries[RF_MESSAGE_SIZE];  // --faults-in, with ':' between them
   char paths[RF_MESSAGE_SIZE];      // --faults-on, likewise
   int32_t expected_exit;            // or RF_ANY_ERROR
+  int32_t signal;                   // or 0
   bool same_output;
   bool has_check;  // a case never holds the command
   bool input_is_pipe;

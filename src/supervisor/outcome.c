@@ -34,6 +34,7 @@ void rf_outcome_add_tally(rf_outcome *outcome, const rf_tally *tally) {
   outcome->passed_over += tally->passed_over;
   outcome->gave_up += tally->gave_up;
   outcome->delivered += tally->delivered;
+  outcome->signalled += tally->signalled;
   outcome->flushed_at_exit |= tally->flushed_at_exit;
   const rf_variation *varies = &tally->variation;
   if (varies->reordered[0] != '\0') RF_SET_TEXT(outcome->variation.reordered, varies->reordered);

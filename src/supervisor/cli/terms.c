@@ -24,6 +24,10 @@ static bool set_exit(const char *value) {
   return set_term("expect-exit", value);
 }
 
+static bool set_signal(const char *value) {
+  return set_term("signal", value);
+}
+
 static bool set_check(const char *value) {
   bool is_fit = value[strspn(value, " \t\n")] != '\0' && strlen(value) < RF_CHECK_SIZE;
   if (!is_fit) rf_complain("--check takes a shell command of under %d bytes", RF_CHECK_SIZE);
@@ -38,6 +42,8 @@ const rf_option rf_faults_in_option = {
 const rf_option rf_faults_on_option = {"faults-on", "PATH",
                                        "only in calls on files at or under it; may be repeated",
                                        .set = set_paths};
+const rf_option rf_signal_option = {
+    "signal", "NAME", "send it this signal, such as TERM, at any step", .set = set_signal};
 const rf_option rf_check_option = {
     "check", "COMMAND", "judges a run by its files, with its output as input", .set = set_check};
 const rf_option rf_same_output_option = {"same-output", NULL,

@@ -5,7 +5,8 @@
 #include "supervisor/cli/command.h"
 
 extern const rf_option rf_faults_option, rf_faults_in_option, rf_faults_on_option;
-extern const rf_option rf_check_option, rf_same_output_option, rf_expect_exit_option;
+extern const rf_option rf_signal_option, rf_check_option, rf_same_output_option,
+    rf_expect_exit_option;
 
 #define RF_FAULT_OPTIONS &rf_faults_option, &rf_faults_in_option, &rf_faults_on_option
 

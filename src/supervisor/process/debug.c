@@ -24,7 +24,7 @@ static void prepare_program(rf_words *line, const rf_whole_program *program) {
   char *input = program->input >= 0
                     ? rf_format("/proc/%d/fd/%d", program->input_holder, program->input)
                     : rf_format("/dev/null");
-  add_order(line, rf_format("handle SIG%d nostop noprint", SIGRTMAX - 3));  // the runtime's timer
+  add_order(line, "handle SIGILL nostop noprint");  // the runtime's traps
   add_order(line, "set follow-fork-mode child");
   add_order(line, rf_format("set exec-wrapper <%s env LD_PRELOAD=%s ASAN_OPTIONS=\"$ASAN_OPTIONS:"
                             "verify_asan_link_order=0:detect_leaks=0\"",

@@ -163,7 +163,7 @@ static void diagnose_run(rf_shared *shared, int status, const char *output) {
     cannot_judge(shared, "a worker was ended from outside (%s), perhaps for want of memory",
                  strsignal(signal));
   } else if (is_program && signal == SIGALRM) {
-    cannot_judge(shared, "the program's own alarm ended it, and alarms keep real time");
+    give_up_with(shared, "crash", "The program's own alarm ended it.");
   } else if (signal == SIGABRT && thrown != NULL) {
     give_up_with(shared, "crash", "%.*s", line_length(thrown), thrown);
   } else if (signal == SIGABRT && !rf_tells_of_corruption(output)) {

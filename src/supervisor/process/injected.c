@@ -1,6 +1,7 @@
 #include "supervisor/process/injected.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 typedef struct {
   uint32_t seen, failed;
@@ -10,7 +11,8 @@ typedef struct {
 static site_count count_sites(const rf_sites *sites, uint32_t kind) {
   site_count count = {0};
   for (uint32_t i = 0; sites != NULL && i < sites->count; i++) {
-    if (kind != RF_CHOICE_KINDS && sites->items[i].kind != kind) continue;
+    uint32_t own = sites->items[i].kind;
+    if (kind == RF_CHOICE_KINDS ? own == RF_CHOICE_SIGNAL : own != kind) continue;
     count.seen++;
     count.failed += sites->items[i].struck > 0;
   }
@@ -45,8 +47,21 @@ static void describe_variation(rf_outcome *outcome) {
   }
 }
 
+static void describe_signal(rf_outcome *outcome, int signal) {
+  rf_say("%s: SIG%s came in %" PRIu64 " run%s\n", outcome->target, sigabbrev_np(signal),
+         outcome->signalled, rf_plural(outcome->signalled));
+  rf_json_set(&outcome->more, "signalled", json_integer((json_int_t)outcome->signalled));
+  if (outcome->signalled > 0 || outcome->finding_count > 0 || outcome->unjudged[0] != '\0') return;
+  rf_outcome_leave_unjudged(outcome,
+                            "the signal never came: it needs more runs, and a program that "
+                            "handles it or starts a thread",
+                            NULL);
+  rf_outcome_complain(outcome, outcome->target);
+}
+
 void rf_describe_faults(rf_outcome *outcome, const rf_terms *terms) {
   if (outcome->runs == 0 || outcome->is_misused) return;
+  if (terms->signal != 0) describe_signal(outcome, terms->signal);
   if (terms->faults == 0) {
     rf_say("%s: no failure was injected; --faults all injects them\n", outcome->target);
     return;

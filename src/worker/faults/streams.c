@@ -1,6 +1,7 @@
 // The reads, writes and closes inside stdio, which no interposer sees. glibc makes them through
 // tables of functions that it exports, so those are changed.
 #include <dlfcn.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -18,8 +19,14 @@ static ssize_t (*real_read)(FILE *stream, void *bytes, ssize_t size);
 static ssize_t (*real_write)(FILE *stream, const void *bytes, ssize_t size);
 static int (*real_close)(FILE *stream);
 
+static bool may_go_ahead(const FILE *stream, short direction, size_t *size, const void *site) {
+  return rf_process.await_stream == NULL ||
+         rf_process.await_stream(stream->_fileno, direction, size, site);
+}
+
 static ssize_t read_stream(FILE *stream, void *bytes, ssize_t size) {
   size_t allowed = (size_t)size;
+  if (!may_go_ahead(stream, POLLIN, &allowed, RF_SITE)) return -1;
   if (rf_read_fails("read", stream->_fileno, &allowed, 0, RF_SITE)) return -1;
   return real_read(stream, bytes, (ssize_t)allowed);
 }
@@ -30,7 +37,8 @@ static ssize_t write_stream(FILE *stream, const void *bytes, ssize_t size) {
   ssize_t done = 0;
   while (done < size) {
     size_t allowed = (size_t)(size - done);
-    if (rf_write_fails("write", stream->_fileno, &allowed, RF_SITE)) {
+    if (!may_go_ahead(stream, POLLOUT, &allowed, RF_SITE) ||
+        rf_write_fails("write", stream->_fileno, &allowed, RF_SITE)) {
       stream->_flags |= _IO_ERR_SEEN;
       break;
     }
@@ -62,6 +70,7 @@ static void replace(const char *table_name, const void *old, void *new) {
 }
 
 void rf_streams_set_up(void) {
+  if (real_read != NULL) return;
   *(void **)&real_read = dlsym(RTLD_NEXT, "_IO_file_read");
   *(void **)&real_write = dlsym(RTLD_NEXT, "_IO_file_write");
   *(void **)&real_close = dlsym(RTLD_NEXT, "_IO_file_close");

@@ -133,6 +133,10 @@ uint32_t rf_draw_as(uint32_t value, const char *name, ...) {
   return draw->value = value;
 }
 
+const rf_draw_source *rf_source_of_draws(void) {
+  return &source;
+}
+
 uint32_t rf_given_value(const char *name) {
   for (uint32_t i = 0; i < source.draw_count && source.named; i++) {
     if (rf_is_same_text(source.draws[i].name, name)) return source.draws[i].value;

@@ -63,6 +63,8 @@ void rf_execute(const rf_run_plan *plan);
 // Set where the test is a whole program. It calls rf_run_scheduled in a new process, where that
 // does not return, and gives the record's final state.
 extern rf_record_state (*rf_run_in_fresh_process)(const rf_run_plan *plan);
+// Optional: called before each run of a search by seeds. It may make runs aside.
+extern void (*rf_before_seeded_run)(void (*test)(void));
 rf_record_state rf_run_scheduled(const rf_run_plan *plan);
 
 // ---- the harness's parts, as rf_execute drives them
@@ -73,6 +75,7 @@ void rf_draws_end(void);
 __attribute__((format(printf, 2, 3))) uint32_t rf_draw_as(uint32_t value, const char *name, ...);
 // What the run's case gives for a name, without drawing it; 0 if it has no case.
 uint32_t rf_given_value(const char *name);
+const rf_draw_source *rf_source_of_draws(void);
 // See `yields_to_ignore` in sched.h. A run may draw it before any thread yields.
 void rf_draw_spins(void);
 uint32_t rf_yields_to_ignore(void);

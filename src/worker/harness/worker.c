@@ -14,6 +14,8 @@
 #include "worker/harness/trial.h"
 #include "worker/sched/free.h"
 
+void (*rf_before_seeded_run)(void (*test)(void));
+
 static void flush_and_exit(void) {
   fflush(stdout);
   _exit(0);
@@ -67,6 +69,7 @@ static void run_once(void (*test)(void)) {
 
 static void run_seeds(void (*test)(void)) {
   do {
+    if (rf_before_seeded_run != NULL) rf_before_seeded_run(test);
     rf_run_plan plan = rf_plan_next_seeded(test);
     rf_trial(&plan);
   } while (rf_job_goes_on());

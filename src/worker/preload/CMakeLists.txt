@@ -11,13 +11,23 @@ foreach(library riffle_sched riffle_harness)
     list(APPEND sources ${file})
   endforeach()
 endforeach()
-list(FILTER sources EXCLUDE REGEX "/(unmodelled_io|new)\\.c$")
+list(FILTER sources EXCLUDE REGEX "/(unmodelled|new)\\.c$")
 add_library(riffle-run SHARED ${sources}
-  alarms.c changes.c check.c children.c copies.c core_files.c cores.c descriptors.c entropy.c
+  signals/actions.c signals/alarms.c signals/delivery.c signals/injected.c signals/masks.c
+  signals/waits.c
+  changes.c check.c children.c copies.c core_files.c cores.c descriptors.c entropy.c
   environment.c exec.c files.c fork.c forkable.c ids.c io.c late.c lines.c machine.c makers.c
   outputs.c outside.c pages.c peers.c pin.c polls.c process.c reads.c stall.c stamps.c start.c
   start_up.c status.c timers.c verdict.c writes.c)
 rf_configure_runtime(riffle-run)
+if(TARGET rf::zydis AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  target_sources(riffle-run PRIVATE traps/atomics.c traps/code.c traps/inline_calls.c traps/survey.c
+                                    traps/trap.c)
+  target_link_libraries(riffle-run PRIVATE rf::zydis)
+else()
+  message(STATUS "No points at the atomics of programs that are not rebuilt: that needs Zydis, on x86-64")
+  target_sources(riffle-run PRIVATE traps/absent.c)
+endif()
 # Each page that a run writes is copied, so the small variables are kept together.
 include(CheckCCompilerFlag)
 set(layout -mcmodel=medium -mlarge-data-threshold=4096)

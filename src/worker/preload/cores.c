@@ -21,8 +21,8 @@ RF_DECLARE_REAL(getcpu);
 RF_DECLARE_REAL(get_nprocs);
 RF_DECLARE_REAL(get_nprocs_conf);
 
-static bool has_chosen[RF_MAX_THREADS];
-static cpu_set_t affinities[RF_MAX_THREADS];
+static bool has_chosen[RF_THREAD_ROOM];
+static cpu_set_t affinities[RF_THREAD_ROOM];
 
 static const cpu_set_t *affinity_of(const rf_thread *thread) {
   return thread != NULL && has_chosen[thread->id] ? &affinities[thread->id] : NULL;

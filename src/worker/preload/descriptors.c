@@ -7,6 +7,7 @@
 
 #include "worker/preload/children.h"
 #include "worker/preload/process.h"
+#include "worker/preload/signals/masks.h"
 #include "worker/preload/timers.h"
 #include "worker/sched/model/cancel.h"
 #include "worker/sched/object.h"
@@ -28,7 +29,7 @@ static struct {
   nfds_t count;
   bool as_select;
   bool is_over;
-} calls[RF_MAX_THREADS];
+} calls[RF_THREAD_ROOM];
 
 static struct {
   unsigned thread;
@@ -156,12 +157,21 @@ void rf_wake_descriptor_waiters(void) {
   rf_wake_all(&any_descriptor);
 }
 
-static void block(rf_thread *self, const rf_descriptor_wait *wait) {
+// False if a handler has run, and the call is not to go on.
+static bool block(rf_thread *self, const rf_descriptor_wait *wait) {
   uint64_t timer_ns = rf_expire_timers();
-  rf_block(self, RF_OP_IO, rf_object_get(&any_descriptor),
-           timer_ns < wait->deadline_ns ? timer_ns : wait->deadline_ns, wait->site);
-  if (!calls[self->id].is_over) rf_cancellation_point(self);
+  const __typeof__(*calls) own = calls[self->id];  // a handler may make calls of its own
+  sigset_t usual;
+  bool is_handled = wait->mask != NULL && rf_swap_mask(wait->mask, &usual);
+  bool is_interrupted =
+      is_handled || rf_block(self, RF_OP_IO, rf_object_get(&any_descriptor),
+                             timer_ns < wait->deadline_ns ? timer_ns : wait->deadline_ns,
+                             wait->site) == RF_INTERRUPTED;
+  if (wait->mask != NULL) rf_swap_mask(&usual, NULL);
+  calls[self->id] = own;
+  if (!own.is_over) rf_cancellation_point(self);
   rf_expire_timers();
+  return !is_interrupted || (wait->restarts && self->restarts_call);
 }
 
 static bool needs_no_wait(unsigned id, const rf_descriptor_wait *wait) {
@@ -185,7 +195,7 @@ int rf_await_descriptors(const rf_descriptor_wait *wait) {
   // Whether another process has answered yet is a matter of real time, so it makes no difference.
   if (wait->deadline_ns > rf_sched.now_ns && rf_has_child()) ready = false;
   while (!ready && wait->deadline_ns > rf_sched.now_ns) {
-    block(self, wait);
+    if (!block(self, wait)) return EINTR;
     ready = is_ready(self->id);
   }
   if (ready) rf_end_spin(self);

@@ -3,6 +3,7 @@
 #define RIFFLE_WORKER_PRELOAD_DESCRIPTORS_H
 
 #include <poll.h>
+#include <signal.h>
 
 #include "worker/sched/core.h"
 
@@ -15,9 +16,10 @@ typedef struct {
   nfds_t count;
   uint64_t deadline_ns;
   const void *site;
-  const char *call;  // its name
-  bool restarts;     // SA_RESTART applies to it
-  bool as_select;    // which, unlike poll, hears of a hang-up only where it reads
+  const char *call;      // its name
+  const sigset_t *mask;  // of signals, while it waits; or NULL
+  bool restarts;         // SA_RESTART applies to it
+  bool as_select;        // which, unlike poll, hears of a hang-up only where it reads
   // Optional, and asked at most once, if no file is ready: whether the call has no need to wait.
   bool (*ends_at_once)(void *context);
   void *context;

@@ -15,7 +15,7 @@ RF_DECLARE_REAL(getentropy);
 static uint32_t run_seed;
 static bool is_used;
 // A thread's numbers do not depend on the others', so they stay put while a case shrinks.
-static uint64_t words_taken[RF_MAX_THREADS];
+static uint64_t words_taken[RF_THREAD_ROOM];
 
 void rf_seed_entropy(uint32_t seed) {
   run_seed = seed;

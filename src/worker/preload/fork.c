@@ -141,13 +141,7 @@ static void describe_points(void) {
               rf_share->record.log.sees_memory ? RF_PROGRAM_SUBJECT
                   ", with points at synchronisation calls, atomics and shared memory accesses"
                                                : RF_PROGRAM_SUBJECT
-                  ", with points at synchronisation calls only (`riffle cc` adds atomics and "
-                  "memory accesses)");
-}
-
-static bool may_have_failed_for_a_signal(const rf_record *record, bool has_failed) {
-  if (rf_run_notes->missed_signal) return has_failed || record->finding_count > 0;
-  return rf_run_notes->awaits_signal && rf_record_find(record, "livelock") != NULL;
+                  ", with no points at plain memory accesses (`riffle cc` adds them)");
 }
 
 static const char *end_of_errors(void) {
@@ -178,20 +172,24 @@ static bool is_expected(int status) {
 static bool gives_up(rf_record *record, int status) {
   int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   bool is_chosen = signal == 0 || (signal == SIGPIPE && record->struck.is_failure) ||
+                   signal == SIGALRM ||
                    (signal == SIGABRT && !rf_tells_of_corruption(end_of_errors()));
   return status != 0 && is_chosen && rf_record_excuse(record, "exit-status");
+}
+
+// With any status and any output, a program that was asked to stop has done so.
+static bool obeys_signal(int status) {
+  return WIFEXITED(status) || WTERMSIG(status) == rf_share->job.terms.signal;
 }
 
 // The supervisor reads a failed run's output, and diagnoses a crash, once the worker has ended.
 static rf_record_state judge(const rf_run_plan *plan, rf_record *record, int status) {
   bool has_failed = !is_expected(status) || (status != 0 && has_sanitizers_report(record));
-  if (may_have_failed_for_a_signal(record, has_failed)) {
-    if (plan->role == RF_RUN_ASIDE) return RF_RECORD_UNJUDGED;
-    record->finding_count = 0;
-    rf_give_up("a run failed that was owed a signal, and the scheduler does not model signals");
-  }
   bool left_open = record->state == RF_RECORD_RUNNING || record->state == RF_RECORD_REPORTING;
   if (!left_open) return record->state;
+  if (record->was_signalled && obeys_signal(status) && !has_sanitizers_report(record)) {
+    return record->finding_count > 0 ? RF_RECORD_ENDED : RF_RECORD_FINISHED;
+  }
   if (status != 0 && !has_sanitizers_report(record) && gives_up(record, status)) {
     return record->finding_count > 0 ? RF_RECORD_ENDED : RF_RECORD_FINISHED;
   }
@@ -203,7 +201,8 @@ static rf_record_state judge(const rf_run_plan *plan, rf_record *record, int sta
     rf_share->program.failed_status = status;
     _exit(0);
   }
-  if (record->log.thread_count <= 1 && rf_share->job.terms.faults == 0) {
+  const rf_terms *terms = &rf_share->job.terms;
+  if (record->log.thread_count <= 1 && terms->faults == 0 && terms->signal == 0) {
     rf_give_up(
         "the program started no thread, so it has no schedules to try, though --faults could "
         "test it. If it only starts another program, name that one: child processes run "

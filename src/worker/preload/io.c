@@ -2,15 +2,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <unistd.h>
 
 #include "worker/harness/run.h"
 #include "worker/preload/entropy.h"
+#include "worker/preload/peers.h"
 #include "worker/sched/model/cancel.h"
 #include "worker/sched/model/clock.h"
 #include "worker/sched/real.h"
 
 RF_DECLARE_REAL(fstat);
+RF_DECLARE_REAL(poll);
 
 static rf_file_kind kind_of(const struct stat *status) {
   if (S_ISSOCK(status->st_mode)) return RF_SOCKET;
@@ -66,6 +69,17 @@ bool rf_await_turn(rf_io_call *call, bool (*ends_at_once)(void *context), void *
   }
   rf_cancellation_point(rf_self);
   return true;
+}
+
+// The stream stays locked meanwhile, so it waits only if it must, and only for another thread.
+bool rf_await_stream(int file, short direction, size_t *size, const void *site) {
+  if (!rf_io_is_scheduled() || rf_set_count(&rf_sched.live) == 1) return true;
+  rf_io_call call = rf_describe_call(file, direction, 0, site);
+  if (!call.blocks || rf_leads_outside(file)) return true;
+  if (direction == POLLOUT && *size > PIPE_BUF) *size = PIPE_BUF;
+  if (RF_REAL(poll)(&call.file, 1, 0) != 0) return true;
+  RF_KEEP_FILES_IN_HAND;
+  return rf_await_turn(&call, NULL, NULL);
 }
 
 ssize_t rf_note_transfer(ssize_t size) {

@@ -27,6 +27,8 @@ bool rf_await_turn(rf_io_call *call, bool (*ends_at_once)(void *context), void *
 static inline int rf_file_of(const rf_io_call *call) {
   return rf_file_in_hand(call->file.fd);
 }
+// See rf_process_hooks.
+bool rf_await_stream(int file, short direction, size_t *size, const void *site);
 // It passes on the result of a real call, and wakes those that it may concern.
 ssize_t rf_note_transfer(ssize_t size);
 

@@ -17,6 +17,7 @@
 #include "worker/preload/process.h"
 #include "worker/preload/start.h"
 #include "worker/preload/start_up.h"
+#include "worker/preload/traps/traps.h"
 #include "worker/sched/backend/revival.h"
 #include "worker/sched/model/process.h"
 #include "worker/sched/real.h"
@@ -53,7 +54,7 @@ static bool gives_fault_in_start_up(void) {
   const rf_given *given = &rf_share->given;
   for (const rf_decision *each = given->decisions; each < given->decisions + given->decision_count;
        each++) {
-    if (rf_decision_is_fault(each) && each->thread < RF_MAX_THREADS &&
+    if (rf_decision_is_fault(each) && each->thread < RF_THREAD_ROOM &&
         each->point <= rf_sched.choices_made[each->thread][each->op]) {
       return true;
     }
@@ -193,6 +194,7 @@ static bool is_worth_stopping(void) {
 static void become_server(void) {
   const rf_sched_log *log = &rf_share->record.log;
   rf_files_end_run(false, false);
+  rf_trap_inline_calls();
   depth++;
   rf_share->program.servers++;
   rf_identify_process();

@@ -4,10 +4,12 @@
 #include <semaphore.h>
 
 #include "worker/harness/run.h"
-#include "worker/preload/alarms.h"
 #include "worker/preload/children.h"
 #include "worker/preload/descriptors.h"
 #include "worker/preload/peers.h"
+#include "worker/preload/signals/delivery.h"
+#include "worker/preload/signals/injected.h"
+#include "worker/preload/signals/waits.h"
 #include "worker/sched/model/futex.h"
 #include "worker/sched/model/layout.h"
 #include "worker/sched/real.h"
@@ -40,6 +42,8 @@ static bool was_posted(const rf_thread *thread) {
 
 static bool wake_answered(void) {
   bool woke = rf_wake_ready_threads();
+  woke |= rf_hear_outside_signals();
+  woke |= rf_wake_signal_waiters();
   RF_FOR_EACH_ID(id, &rf_sched.live) {
     if (!was_posted(&rf_sched.threads[id])) continue;
     rf_wake(&rf_sched.threads[id], RF_WOKEN);
@@ -74,7 +78,7 @@ static bool waits_in_shared_memory(bool is_stuck) {
 }
 
 static bool expects_answer(bool is_stuck) {
-  if (rf_has_descriptor_waiters() && rf_has_child()) return true;
+  if ((rf_has_descriptor_waiters() || rf_awaits_childs_signal()) && rf_has_child()) return true;
   return rf_any_awaited_file(is_stuck ? rf_may_lead_outside : rf_leads_outside) ||
          waits_in_shared_memory(is_stuck);
 }
@@ -107,10 +111,14 @@ static bool await_answer(uint64_t deadline_ns) {
 // Writes that stdio makes, and those of other processes, are noticed only here.
 void rf_listen_outside(bool idle) {
   RF_KEEP_ERRNO;
+  bool is_stuck = false;
   rf_tsan_blind_begin();
+  rf_defer_outside_signals(true);
   if (!wake_answered() && idle) {
     uint64_t deadline_ns = rf_earliest_deadline();
-    if (!await_answer(deadline_ns)) rf_idle_past_alarms(deadline_ns);
+    is_stuck = !await_answer(deadline_ns) && deadline_ns == RF_NEVER;
   }
+  rf_defer_outside_signals(false);
   rf_tsan_blind_end();
+  if (is_stuck) rf_signal_stuck_program();
 }

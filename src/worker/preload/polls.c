@@ -1,5 +1,4 @@
-// poll, select and epoll. The forms that take a signal mask leave it unused, as no signal ends a
-// scheduled wait. Each waits in the scheduler, and then has the real call answer at once.
+// poll, select and epoll. Each waits in the scheduler, and then has the real call answer at once.
 #undef _FORTIFY_SOURCE
 #include <fcntl.h>
 #include <sys/epoll.h>
@@ -39,30 +38,35 @@ static bool can_wait(const struct timespec *timeout) {
 
 // ---- poll
 
-static int await_list(struct pollfd *files, nfds_t count, uint64_t deadline_ns, const void *site) {
+static int await_list(struct pollfd *files, nfds_t count, uint64_t deadline_ns,
+                      const sigset_t *mask, const void *site) {
   RF_KEEP_FILES_IN_HAND;
-  const rf_descriptor_wait wait = {
-      .files = files, .count = count, .deadline_ns = deadline_ns, .site = site, .call = "poll"};
+  const rf_descriptor_wait wait = {.files = files,
+                                   .count = count,
+                                   .deadline_ns = deadline_ns,
+                                   .site = site,
+                                   .mask = mask,
+                                   .call = "poll"};
   if (rf_await_descriptors(&wait) == EINTR) return rf_through_errno(EINTR);
   return RF_REAL(poll)(files, count, 0);
 }
 
 RF_INTERPOSE int poll(struct pollfd *files, nfds_t count, int timeout_ms) {
   if (!rf_io_is_scheduled()) return RF_REAL(poll)(files, count, timeout_ms);
-  return await_list(files, count, deadline_in_ms(timeout_ms), RF_SITE);
+  return await_list(files, count, deadline_in_ms(timeout_ms), NULL, RF_SITE);
 }
 
 RF_INTERPOSE int __poll_chk(struct pollfd *files, nfds_t count, int timeout_ms, size_t room) {
   if (!rf_io_is_scheduled() || count > room / sizeof *files) {
     return RF_REAL(__poll_chk)(files, count, timeout_ms, room);
   }
-  return await_list(files, count, deadline_in_ms(timeout_ms), RF_SITE);
+  return await_list(files, count, deadline_in_ms(timeout_ms), NULL, RF_SITE);
 }
 
 RF_INTERPOSE int ppoll(struct pollfd *files, nfds_t count, const struct timespec *timeout,
                        const sigset_t *mask) {
   if (!can_wait(timeout)) return RF_REAL(ppoll)(files, count, timeout, mask);
-  return await_list(files, count, deadline_in(timeout), RF_SITE);
+  return await_list(files, count, deadline_in(timeout), mask, RF_SITE);
 }
 
 RF_INTERPOSE int __ppoll_chk(struct pollfd *files, nfds_t count, const struct timespec *timeout,
@@ -70,7 +74,7 @@ RF_INTERPOSE int __ppoll_chk(struct pollfd *files, nfds_t count, const struct ti
   if (!can_wait(timeout) || count > room / sizeof *files) {
     return RF_REAL(__ppoll_chk)(files, count, timeout, mask, room);
   }
-  return await_list(files, count, deadline_in(timeout), RF_SITE);
+  return await_list(files, count, deadline_in(timeout), mask, RF_SITE);
 }
 
 // ---- epoll
@@ -89,7 +93,8 @@ static bool take_events(void *context) {
   return call->result != 0;
 }
 
-static int await_events(epoll_call call, uint64_t deadline_ns, const void *site) {
+static int await_events(epoll_call call, uint64_t deadline_ns, const sigset_t *mask,
+                        const void *site) {
   RF_KEEP_FILES_IN_HAND;
   const rf_descriptor_wait wait = {.files = &(struct pollfd){.fd = call.epoll, .events = POLLIN},
                                    .count = 1,
@@ -97,6 +102,7 @@ static int await_events(epoll_call call, uint64_t deadline_ns, const void *site)
                                    .site = site,
                                    .ends_at_once = take_events,
                                    .context = &call,
+                                   .mask = mask,
                                    .call = "epoll_wait"};
   if (rf_await_descriptors(&wait) == EINTR) return rf_through_errno(EINTR);
   if (call.result <= 0) take_events(&call);
@@ -105,19 +111,21 @@ static int await_events(epoll_call call, uint64_t deadline_ns, const void *site)
 
 RF_INTERPOSE int epoll_wait(int epoll, struct epoll_event *events, int count, int timeout_ms) {
   if (!rf_io_is_scheduled()) return RF_REAL(epoll_wait)(epoll, events, count, timeout_ms);
-  return await_events((epoll_call){epoll, events, count, 0}, deadline_in_ms(timeout_ms), RF_SITE);
+  return await_events((epoll_call){epoll, events, count, 0}, deadline_in_ms(timeout_ms), NULL,
+                      RF_SITE);
 }
 
 RF_INTERPOSE int epoll_pwait(int epoll, struct epoll_event *events, int count, int timeout_ms,
                              const sigset_t *mask) {
   if (!rf_io_is_scheduled()) return RF_REAL(epoll_pwait)(epoll, events, count, timeout_ms, mask);
-  return await_events((epoll_call){epoll, events, count, 0}, deadline_in_ms(timeout_ms), RF_SITE);
+  return await_events((epoll_call){epoll, events, count, 0}, deadline_in_ms(timeout_ms), mask,
+                      RF_SITE);
 }
 
 RF_INTERPOSE int epoll_pwait2(int epoll, struct epoll_event *events, int count,
                               const struct timespec *timeout, const sigset_t *mask) {
   if (!can_wait(timeout)) return RF_REAL(epoll_pwait2)(epoll, events, count, timeout, mask);
-  return await_events((epoll_call){epoll, events, count, 0}, deadline_in(timeout), RF_SITE);
+  return await_events((epoll_call){epoll, events, count, 0}, deadline_in(timeout), mask, RF_SITE);
 }
 
 // ---- select
@@ -127,13 +135,14 @@ static int event_if_in(const fd_set *set, int file, int event) {
 }
 
 static int await_sets(int count, fd_set *reads, fd_set *writes, fd_set *errors,
-                      uint64_t deadline_ns, const void *site) {
+                      uint64_t deadline_ns, const sigset_t *mask, const void *site) {
   RF_KEEP_FILES_IN_HAND;
   struct pollfd files[FD_SETSIZE];
   rf_descriptor_wait wait = {.files = files,
                              .deadline_ns = deadline_ns,
                              .site = site,
                              .call = "select",
+                             .mask = mask,
                              .as_select = true};
   for (int file = 0; file < count && file < FD_SETSIZE; file++) {
     int events = event_if_in(reads, file, POLLIN) | event_if_in(writes, file, POLLOUT) |
@@ -164,7 +173,7 @@ RF_INTERPOSE int select(int count, fd_set *restrict reads, fd_set *restrict writ
       timeout != NULL
           ? rf_deadline_after(&(struct timespec){timeout->tv_sec, timeout->tv_usec * 1000})
           : RF_NEVER;
-  int ready = await_sets(count, reads, writes, errors, deadline_ns, RF_SITE);
+  int ready = await_sets(count, reads, writes, errors, deadline_ns, NULL, RF_SITE);
   if (timeout != NULL && deadline_ns != RF_NEVER) *timeout = time_until(deadline_ns);
   return ready;
 }
@@ -175,7 +184,7 @@ RF_INTERPOSE int pselect(int count, fd_set *restrict reads, fd_set *restrict wri
   if (!can_wait(timeout) || count < 0) {
     return RF_REAL(pselect)(count, reads, writes, errors, timeout, mask);
   }
-  return await_sets(count, reads, writes, errors, deadline_in(timeout), RF_SITE);
+  return await_sets(count, reads, writes, errors, deadline_in(timeout), mask, RF_SITE);
 }
 
 RF_ALIAS(poll, __poll);

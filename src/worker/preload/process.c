@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -10,6 +11,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "worker/faults/begin.h"
 #include "worker/harness/harness.h"
 #include "worker/harness/identity.h"
 #include "worker/harness/last_words.h"
@@ -19,10 +21,12 @@
 #include "worker/preload/descriptors.h"
 #include "worker/preload/fork.h"
 #include "worker/preload/ids.h"
+#include "worker/preload/io.h"
 #include "worker/preload/machine.h"
 #include "worker/preload/outside.h"
 #include "worker/preload/peers.h"
 #include "worker/preload/pin.h"
+#include "worker/preload/signals/masks.h"
 #include "worker/preload/stall.h"
 #include "worker/sched/core.h"
 #include "worker/sched/model/process.h"
@@ -130,6 +134,9 @@ static bool answer_system_call(long number, const long *words, long *result) {
     case SYS_gettid:
       *result = number == SYS_getpid ? getpid() : gettid();
       return true;
+    case SYS_tgkill:
+      *result = tgkill((pid_t)words[0], (pid_t)words[1], (int)words[2]);
+      return true;
     case SYS_getcpu:
       *result = getcpu((unsigned *)words[0], (unsigned *)words[1]);
       return true;
@@ -168,6 +175,11 @@ void __sanitizer_on_print(const char *text) {
   if (strstr(text, "ERROR: ThreadSanitizer") != NULL) rf_sched_leave();
 }
 
+static void note_thread(const rf_thread *created, const pthread_attr_t *attributes) {
+  rf_inherit_cores(created, attributes);
+  rf_inherit_mask(created, attributes);
+}
+
 void rf_process_set_up(void) {
   sanitizer_comes_first = is_defined_by_program("pthread_create");
   if (sanitizer_comes_first && rf_has_tsan()) {
@@ -180,10 +192,12 @@ void rf_process_set_up(void) {
   if (rf_run_notes == MAP_FAILED) rf_give_up("cannot map a page: %s", strerror(errno));
   rf_sched.check_descriptors = rf_listen_outside;
   rf_process.check_attributes = rf_check_cores;
-  rf_process.note_thread = rf_inherit_cores;
+  rf_process.note_thread = note_thread;
   rf_process.is_shared_with_child = is_shared_with_child;
   rf_process.answer_system_call = answer_system_call;
   rf_process.leads_outside = rf_leads_outside;
+  rf_process.await_stream = rf_await_stream;
+  rf_streams_set_up();
   rf_process.wait_for_ever = hang_in_child;
   register_fork_handlers();
   on_exit(at_exit, NULL);
@@ -213,7 +227,7 @@ bool rf_is_runs_process(void) {
   RF_DECLARE_REAL(pthread_##kind##attr_setpshared);                                    \
   RF_INTERPOSE int pthread_##kind##attr_setpshared(pthread_##kind##attr_t *attributes, \
                                                    int shared) {                       \
-    rf_process.shares_locks |= shared == PTHREAD_PROCESS_SHARED;                       \
+    rf_process.shares_locks |= rf_self != NULL && shared == PTHREAD_PROCESS_SHARED;    \
     return RF_REAL(pthread_##kind##attr_setpshared)(attributes, shared);               \
   }                                                                                    \
   struct rf_needs_a_semicolon

@@ -7,8 +7,6 @@
 
 // What a run's processes leave for each other and for the server, in memory that they share.
 typedef struct {
-  bool awaits_signal;      // one that it handles is on its way
-  bool missed_signal;      // natively such a signal would have come by now
   bool has_child;          // it has started one
   bool scheduled_loading;  // see RF_LOADING_DRAW
   pid_t has_hung_child;    // the run whose child waits for a lock that nobody can unlock

@@ -16,6 +16,8 @@
 
 #if defined(__x86_64__)
 
+RF_DECLARE_REAL(sigaction);
+
 enum {
   TIMER_SIGNAL = SIGURG,     // it does no harm to a program that resets its handlers
   SAMPLE_EVERY_NS = 500000,  // or the kernel's tick, if that is longer
@@ -83,7 +85,7 @@ static void sample(int number, siginfo_t *info, void *argument) {
 // TSan holds signals back until a call of its own, which a spin never makes.
 void rf_stall_set_up(void) {
   const struct sigaction action = {.sa_sigaction = sample, .sa_flags = SA_SIGINFO | SA_RESTART};
-  if (!rf_has_tsan()) sigaction(TIMER_SIGNAL, &action, NULL);
+  if (!rf_has_tsan()) RF_REAL(sigaction)(TIMER_SIGNAL, &action, NULL);
 }
 
 static timer_t timer;
@@ -103,38 +105,11 @@ void rf_stall_end_run(void) {
   is_sampling = false;
 }
 
-// A program that handles the signal itself must not be sent it.
-static void give_up_signal(int number) {
+void rf_stall_give_up_signal(int number) {
   if (number != TIMER_SIGNAL || !rf_is_runs_process()) return;
   is_programs = true;
   rf_stall_end_run();
 }
-
-RF_DECLARE_REAL(sigaction);
-RF_DECLARE_REAL(signal);
-RF_DECLARE_REAL(sysv_signal);
-
-RF_INTERPOSE int sigaction(int number, const struct sigaction *restrict action,
-                           struct sigaction *restrict old) {
-  if (action != NULL) give_up_signal(number);
-  return RF_REAL(sigaction)(number, action, old);
-}
-
-RF_INTERPOSE sighandler_t signal(int number, sighandler_t handler) {
-  give_up_signal(number);
-  return RF_REAL(signal)(number, handler);
-}
-
-// Strict ISO C gets this one for `signal`.
-RF_INTERPOSE sighandler_t sysv_signal(int number, sighandler_t handler) {
-  give_up_signal(number);
-  return RF_REAL(sysv_signal)(number, handler);
-}
-
-RF_ALIAS(sigaction, __sigaction);
-RF_ALIAS(signal, bsd_signal);
-RF_ALIAS(signal, ssignal);
-RF_ALIAS(sysv_signal, __sysv_signal);
 
 #else
 
@@ -144,5 +119,9 @@ void rf_stall_set_up(void) {}
 void rf_stall_begin_run(void) {}
 
 void rf_stall_end_run(void) {}
+
+void rf_stall_give_up_signal(int number) {
+  (void)number;
+}
 
 #endif

@@ -13,6 +13,7 @@
 #include "worker/preload/forkable.h"
 #include "worker/preload/late.h"
 #include "worker/preload/start_up.h"
+#include "worker/preload/traps/traps.h"
 #include "worker/sched/model/layout.h"
 #include "worker/sched/model/process.h"
 #include "worker/sched/real.h"
@@ -87,12 +88,14 @@ static void become_worker(void) {
   mallopt(M_ARENA_MAX, 1);
   has_job = rf_arrive_by_exec();
   rf_fork_each_run();
+  rf_traps_set_up();
   serve_until_a_run();
 }
 
 void rf_before_creating_thread(void) {
   if (rf_share == NULL && rf_is_meant_as_worker()) become_worker();
   if (rf_self != NULL && rf_sched.is_starting) rf_note_early_thread();
+  if (rf_self != NULL) rf_trap_inline_calls();
 }
 
 RF_INTERPOSE int __libc_start_main(main_function *main, int count, char **words,

@@ -12,6 +12,8 @@
 #include "worker/preload/entropy.h"
 #include "worker/preload/late.h"
 #include "worker/preload/process.h"
+#include "worker/preload/signals/injected.h"
+#include "worker/preload/traps/traps.h"
 #include "worker/sched/model/process.h"
 
 #define WRAPPERS_DRAW "scheduler.wrappers"
@@ -71,12 +73,15 @@ void rf_begin_start_up(void) {
   rf_draw_spins();
   draw_entropy();
   pass_wrappers();
+  rf_begin_signals();
   rf_sched.is_starting = rf_given_value(RF_START_UP_DRAW) == 0;
   if (!rf_sched.is_starting) rf_draw_as(1, RF_START_UP_DRAW);
 }
 
 static void end_here(void) {
   rf_sched.is_starting = false;
+  rf_trap_inline_calls();
+  rf_trap_atomics();
   // Runs that start late share the numbers so far, but need not share the rest.
   if (rf_has_used_entropy() && varies_entropy()) {
     rf_seed_entropy(entropy ^ rf_draw(UINT32_MAX, "scheduler.entropy"));

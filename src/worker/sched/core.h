@@ -35,7 +35,7 @@ typedef struct rf_object {
   rf_thread_set waiters;
 } rf_object;
 
-typedef enum { RF_WOKEN, RF_TIMED_OUT, RF_WOKEN_SPURIOUSLY } rf_wake_reason;
+typedef enum { RF_WOKEN, RF_TIMED_OUT, RF_WOKEN_SPURIOUSLY, RF_INTERRUPTED } rf_wake_reason;
 
 // The reads that a thread has made since it last changed anything. See spin.c.
 typedef struct {
@@ -69,6 +69,7 @@ struct rf_thread {
   bool finished;
   bool detached;
   bool joined;
+  bool restarts_call;  // every handler that last interrupted it had SA_RESTART
   bool cancelled, defers_cancel, cancels_anywhere;
   uint32_t last_point_entry;  // in the trace
 
@@ -140,8 +141,11 @@ typedef struct {
   rf_run_end end;
   // If set, wakes the threads whose descriptors are ready. If `idle`, nobody else can run.
   void (*check_descriptors)(bool idle);
-  uint32_t choices_made[RF_MAX_THREADS][RF_CHOICE_KINDS];
-  rf_thread threads[RF_MAX_THREADS];
+  // If set, it is called wherever a signal may reach the running thread, which then waits for
+  // nothing. It runs the handlers.
+  void (*take_signals)(rf_thread *self, const void *site);
+  uint32_t choices_made[RF_THREAD_ROOM][RF_CHOICE_KINDS];
+  rf_thread threads[RF_THREAD_ROOM];
 } rf_scheduler;
 
 extern __attribute__((visibility("hidden"))) rf_scheduler rf_sched;
@@ -171,12 +175,19 @@ void rf_misuse(rf_thread *self, const char *message);
 // Whether a thread that has come to a point goes straight on. It may end the start-up.
 bool rf_skips_point(const rf_thread *self, bool is_enabled, rf_op op);
 unsigned rf_start_up_pick(const rf_thread *self);
-// Always false in a target, so that its steps pay nothing.
+
+// These are always false in a target, so that its steps pay nothing for them.
 #ifdef RF_PRELOADED
 #define RF_IS_STARTING RF_UNLIKELY(rf_sched.is_starting)
+#define RF_HAS_SIGNALS RF_UNLIKELY(rf_sched.take_signals != NULL)
 #else
 #define RF_IS_STARTING false
+#define RF_HAS_SIGNALS false
 #endif
+
+static inline void rf_take_signals(rf_thread *self, const void *site) {
+  if (RF_HAS_SIGNALS && self->waits_on == NULL) rf_sched.take_signals(self, site);
+}
 
 // ---- wait.c
 
@@ -184,6 +195,8 @@ unsigned rf_start_up_pick(const rf_thread *self);
 rf_wake_reason rf_block(rf_thread *self, rf_op op, rf_object *object, uint64_t deadline_ns,
                         const void *site);
 void rf_wake(rf_thread *thread, rf_wake_reason reason);
+// Takes a thread out of whatever it waits for but a barrier, so that it can run a handler.
+void rf_interrupt(rf_thread *thread);
 // Which waiter is a choice, made even if there is none, so that it counts alike in every schedule.
 void rf_wake_one(const void *address, const void *site);
 // Outcome 0 is the longest waiter, and the others follow by id.

@@ -149,7 +149,7 @@ static void count_wait(rf_thread *self) {
 // The thread that main waits for in the end, or main itself, if no timer will wake it.
 static const rf_thread *stuck_beneath_main(void) {
   const rf_thread *thread = &rf_sched.threads[0];
-  for (unsigned hops = 0; hops < RF_MAX_THREADS; hops++) {
+  for (unsigned hops = 0; hops < RF_THREAD_ROOM; hops++) {
     if (thread->finished || rf_set_has(&rf_sched.enabled, thread->id) ||
         rf_set_has(&rf_sched.timed, thread->id)) {
       return NULL;

@@ -27,15 +27,15 @@ static struct {
   const rf_thread *memory_reader;
   uint32_t memory_due_at;
   samples memory;
-  samples threads[RF_MAX_THREADS];
+  samples threads[RF_THREAD_ROOM];
 } watch;
 
 static void restart(bool reads_memory) {
   watch.steps = watch.memory_due_at = 0;
   watch.reads_memory = reads_memory;
   watch.memory_reader = NULL;
-  for (size_t i = 0; i <= RF_MAX_THREADS; i++) {
-    samples *each = i < RF_MAX_THREADS ? &watch.threads[i] : &watch.memory;
+  for (size_t i = 0; i <= RF_THREAD_ROOM; i++) {
+    samples *each = i < RF_THREAD_ROOM ? &watch.threads[i] : &watch.memory;
     each->count = each->tries = 0;
     each->has_run = each->recurs = false;
   }
@@ -82,7 +82,7 @@ static void sample_memory(const rf_thread *self) {
 }
 
 static bool all_threads_recur(void) {
-  for (size_t id = 0; id < RF_MAX_THREADS; id++) {
+  for (size_t id = 0; id < RF_THREAD_ROOM; id++) {
     if (watch.threads[id].has_run && !watch.threads[id].recurs) return false;
   }
   return true;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "worker/sched/core.h"
+#include "worker/sched/model/robust.h"
 #include "worker/sched/object.h"
 #include "worker/sched/sanitizer.h"
 
@@ -15,18 +16,20 @@ static void (*run_main)(void);
 
 // Ids follow the order of creation. Only when they run out is a gone thread's id used again.
 static rf_thread *find_slot(rf_sched_log *log) {
-  if (log->thread_count < RF_MAX_THREADS) {
+  if (log->thread_count < RF_THREAD_ROOM) {
     rf_thread *thread = &rf_sched.threads[log->thread_count];
     thread->id = (uint16_t)log->thread_count;
     thread->points = 0;
     for (size_t i = 0; i < RF_CHOICE_KINDS; i++) rf_sched.choices_made[thread->id][i] = 0;
     return thread;
   }
-  for (rf_thread *thread = rf_sched.threads + 1; thread < rf_sched.threads + RF_MAX_THREADS;
+  for (rf_thread *thread = rf_sched.threads + 1; thread < rf_sched.threads + RF_THREAD_ROOM;
        thread++) {
     if (thread->finished && (thread->joined || thread->detached)) return thread;
   }
-  rf_abandon(RF_RUN_UNMODELLED, "more than 256 threads at once");
+  static char reason[40];
+  snprintf(reason, sizeof reason, "more than %d threads at once", RF_THREAD_ROOM);
+  rf_abandon(RF_RUN_UNMODELLED, reason);
 }
 
 rf_thread *rf_thread_create(void *(*main)(void *), void *argument,
@@ -44,7 +47,7 @@ rf_thread *rf_thread_create(void *(*main)(void *), void *argument,
   if (rf_sched.backend->create(thread, attributes) != 0) {
     rf_abandon(RF_RUN_UNMODELLED, "this machine would not give the scheduler another thread");
   }
-  if (log->thread_count < RF_MAX_THREADS) rf_set_extra_words = log->thread_count++ / 64;
+  if (log->thread_count < RF_THREAD_ROOM) rf_set_extra_words = log->thread_count++ / 64;
   if (rf_set_extra_words != 0) rf_sched.quick_until = 0;
   log->thread_names[thread->id][0] = '\0';
   rf_set_add(&rf_sched.live, thread->id);
@@ -55,6 +58,7 @@ rf_thread *rf_thread_create(void *(*main)(void *), void *argument,
 
 void rf_thread_finish(rf_thread *self) {
   RF_INVARIANT(rf_set_has(&rf_sched.live, self->id));
+  rf_robust_end_thread(self);
   self->finished = true;
   rf_set_remove(&rf_sched.live, self->id);
   rf_set_remove(&rf_sched.enabled, self->id);
@@ -111,6 +115,7 @@ static void reset(const rf_sched_config *config) {
   rf_sched.end = RF_RUN_FINISHED;
   rf_log_clear(config->log);
   rf_objects_reset();
+  rf_robust_begin_run();
   rf_fair_reset();
   rf_spinning_was_work();
 }

@@ -83,6 +83,7 @@ __attribute__((noinline)) void rf_step_with_care(rf_thread *self) {
 
 void rf_step(rf_thread *self, rf_op op, const void *address, const void *site) {
   rf_step_inline(self, rf_set_has(&rf_sched.enabled, self->id), op, address, site);
+  if (op != RF_OP_EXIT) rf_take_signals(self, site);
 }
 
 __attribute__((noinline)) void rf_breakpoint(void) {

@@ -38,6 +38,8 @@ static void append_state(const rf_thread *thread) {
     append_name(blocker);
   } else if (thread->op == RF_OP_SLEEP) {
     append(" sleeps");
+  } else if (thread->op == RF_OP_PAUSE) {
+    append(" waits for a signal");
   } else if (thread->op == RF_OP_BLOCK) {
     append(thread->deadline_ns == RF_NEVER ? " waits on a condition" : " is in a timed wait");
   } else {

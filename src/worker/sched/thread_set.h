@@ -5,8 +5,15 @@
 #include "base/util.h"
 #include "protocol/log.h"
 
+// Threads alive at once. Sets are copied at most steps, which in a target would show.
+#ifdef RF_PRELOADED
+enum { RF_THREAD_ROOM = RF_MAX_THREADS };
+#else
+enum { RF_THREAD_ROOM = 256 };
+#endif
+
 typedef struct {
-  uint64_t words[RF_MAX_THREADS / 64];
+  uint64_t words[RF_THREAD_ROOM / 64];
 } rf_thread_set;
 
 // How many words after the first are in use: nearly always none.

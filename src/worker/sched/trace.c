@@ -10,13 +10,13 @@
 // A run may make millions of choices. So that they leave room for its steps, and busy sites for
 // rare ones, only a thread's first visits to each site are traced, and only those can be anchors.
 enum { TRACED_VISITS = 64, SITE_SLOTS = 4096, MOST_TRACED_VISITS = RF_MAX_TRACE / 4 };
-static uint8_t site_visits[RF_MAX_THREADS][SITE_SLOTS];
+static uint8_t site_visits[RF_THREAD_ROOM][SITE_SLOTS];
 static uint32_t traced_visits;
 
 rf_trace_entry *rf_trace_append(rf_sched_log *log, rf_trace_kind kind, uint16_t thread) {
   // The end of the trace is kept for what explains the finding.
   bool vital = kind == RF_TRACE_FINDING || kind == RF_TRACE_STUCK;
-  if (log->trace_count >= (vital ? RF_MAX_TRACE : RF_MAX_TRACE - 2 * RF_MAX_THREADS)) {
+  if (log->trace_count >= (vital ? RF_MAX_TRACE : RF_MAX_TRACE - 2 * RF_THREAD_ROOM)) {
     log->trace_cut = true;
     return NULL;
   }

@@ -44,6 +44,16 @@ void rf_wake(rf_thread *thread, rf_wake_reason reason) {
   if (mutex == NULL || mutex->owner == NULL) rf_set_add(&rf_sched.enabled, thread->id);
 }
 
+void rf_interrupt(rf_thread *thread) {
+  bool is_waiting = thread->waits_on != NULL || !rf_set_has(&rf_sched.enabled, thread->id);
+  if (!is_waiting || thread->op == RF_OP_BARRIER) return;
+  // A condition waiter that only wants its mutex back must not forget why it woke.
+  bool has_woken = thread->op == RF_OP_BLOCK && !rf_set_has(&rf_sched.spurious, thread->id);
+  if (thread->relock != NULL) thread->relock->count--;
+  thread->relock = NULL;
+  rf_wake(thread, has_woken ? thread->wake_reason : RF_INTERRUPTED);
+}
+
 unsigned rf_waiter_for(const rf_object *object, uint32_t outcome) {
   rf_thread_set waiters = object->waiters;
   RF_INVARIANT(outcome < rf_set_count(&waiters));

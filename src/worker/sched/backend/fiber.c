@@ -32,7 +32,7 @@ typedef struct {
   char started, ended;  // only their addresses matter: TSan orders creation and join by them
 } fiber;
 
-static fiber fibers[RF_MAX_THREADS];
+static fiber fibers[RF_THREAD_ROOM];
 static fiber host;
 static bool is_sanitized;
 static int *host_errno;

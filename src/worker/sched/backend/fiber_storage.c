@@ -37,7 +37,7 @@ typedef struct {
   destructor destructors[MAX_DESTRUCTORS];
 } storage;
 
-static storage *storages[RF_MAX_THREADS];
+static storage *storages[RF_THREAD_ROOM];
 
 __attribute__((noreturn)) static void overflow(void) {
   rf_abandon(RF_RUN_NEEDS_THREADS, "more thread-local storage than a fiber has");

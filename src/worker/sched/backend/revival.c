@@ -6,7 +6,7 @@
 // Below the parking, past all that its thread still needs.
 enum { CLEARANCE_BYTES = 4096 };
 
-static rf_parking *parked[RF_MAX_THREADS];
+static rf_parking *parked[RF_THREAD_ROOM];
 
 void rf_park(const rf_thread *self, rf_parking *parking) {
   *parking = (rf_parking){.storage = __builtin_thread_pointer()};

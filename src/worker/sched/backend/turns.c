@@ -24,7 +24,7 @@ typedef struct {
   bool needs_join;
 } seat;
 
-static seat seats[RF_MAX_THREADS];
+static seat seats[RF_THREAD_ROOM];
 static seat host;
 static pthread_key_t exit_key;
 
@@ -65,6 +65,7 @@ static void *thread_main(void *argument) {
   await_turn(&seats[self->id]);
   rf_self = self;
   rf_note_stack(self, __builtin_frame_address(0), seats[self->id].stack_bytes);
+  rf_take_signals(self, NULL);
   self->returned = self->main(self->argument);
   self->defers_cancel = true;
   return NULL;

@@ -20,7 +20,7 @@ static bool is_in_cancellable_wait(const rf_thread *thread) {
   if (thread->op == RF_OP_BLOCK) return rf_set_has(&rf_sched.spurious, thread->id);
   return !rf_set_has(&rf_sched.enabled, thread->id) &&
          (thread->op == RF_OP_SLEEP || thread->op == RF_OP_SEM_WAIT || thread->op == RF_OP_JOIN ||
-          thread->op == RF_OP_IO);
+          thread->op == RF_OP_IO || thread->op == RF_OP_PAUSE);
 }
 
 RF_INTERPOSE int pthread_cancel(pthread_t handle) {

@@ -163,14 +163,19 @@ static int sleep_until(uint64_t deadline_ns, const void *site) {
   if (rf_self->observing != 0 || deadline_ns <= rf_sched.now_ns) return yield(site);
   RF_KEEP_ERRNO;
   if (rf_is_interrupted("a sleep", true, false, site)) return EINTR;
-  rf_block(rf_self, RF_OP_SLEEP, NULL, deadline_ns, site);
+  rf_wake_reason reason = rf_block(rf_self, RF_OP_SLEEP, NULL, deadline_ns, site);
   rf_cancellation_point(rf_self);
-  return 0;
+  return reason == RF_INTERRUPTED ? EINTR : 0;
 }
 
-static int sleep_for(struct timespec duration, const void *site) {
+static int sleep_for(struct timespec duration, struct timespec *left, const void *site) {
   if (!rf_duration_is_valid(&duration)) return EINVAL;
-  return sleep_until(rf_deadline_after(&duration), site);
+  uint64_t deadline_ns = rf_deadline_after(&duration);
+  int error = sleep_until(deadline_ns, site);
+  if (error != EINTR || left == NULL) return error;
+  uint64_t left_ns = deadline_ns > rf_sched.now_ns ? deadline_ns - rf_sched.now_ns : 0;
+  *left = deadline_ns == RF_NEVER ? duration : rf_duration_of(left_ns);
+  return error;
 }
 
 // A real sleep until long ago says whether the clock can time one.
@@ -189,28 +194,26 @@ RF_INTERPOSE int clock_nanosleep(clockid_t clock, int flags, const struct timesp
   if (counts_processor_time(clock)) {
     rf_abandon(RF_RUN_UNMODELLED, "a sleep that is measured in processor time");
   }
-  bool is_absolute = (flags & TIMER_ABSTIME) != 0;
-  error = sleep_until(is_absolute ? rf_deadline_at(clock, time) : rf_deadline_after(time), RF_SITE);
-  if (error == EINTR && !is_absolute && left != NULL) *left = *time;
-  return error;
+  if ((flags & TIMER_ABSTIME) != 0) return sleep_until(rf_deadline_at(clock, time), RF_SITE);
+  return sleep_for(*time, left, RF_SITE);
 }
 
 RF_INTERPOSE int nanosleep(const struct timespec *duration, struct timespec *left) {
   if (rf_self == NULL) return RF_REAL(nanosleep)(duration, left);
-  int error = sleep_for(*duration, RF_SITE);
-  if (error == EINTR && left != NULL) *left = *duration;
-  return rf_through_errno(error);
+  return rf_through_errno(sleep_for(*duration, left, RF_SITE));
 }
 
 RF_INTERPOSE int usleep(useconds_t microseconds) {
   if (rf_self == NULL) return RF_REAL(usleep)(microseconds);
   struct timespec duration = {microseconds / 1000000, (long)(microseconds % 1000000) * 1000};
-  return rf_through_errno(sleep_for(duration, RF_SITE));
+  return rf_through_errno(sleep_for(duration, NULL, RF_SITE));
 }
 
 RF_INTERPOSE unsigned sleep(unsigned seconds) {
   if (rf_self == NULL) return RF_REAL(sleep)(seconds);
-  return rf_through_errno(sleep_for((struct timespec){.tv_sec = seconds}, RF_SITE)) ? seconds : 0;
+  struct timespec left = {0};
+  rf_through_errno(sleep_for((struct timespec){.tv_sec = seconds}, &left, RF_SITE));
+  return (unsigned)left.tv_sec;
 }
 
 RF_INTERPOSE int sched_yield(void) {

@@ -7,6 +7,7 @@
 #include "worker/sched/model/held.h"
 #include "worker/sched/model/layout.h"
 #include "worker/sched/model/mutex.h"
+#include "worker/sched/model/robust.h"
 #include "worker/sched/real.h"
 
 RF_DECLARE_REAL(pthread_cond_wait);
@@ -34,7 +35,11 @@ static rf_wake_reason block_unlocked(rf_thread *self, pthread_cond_t *cond, pthr
   rf_lock_release(lock);
   self->relock = lock;
   rf_wake_reason reason = block(self, cond, deadline_ns, site);
-  rf_lock_take(self, lock);
+  if (RF_HAS_SIGNALS && self->waits_on == NULL) {  // a handler has run, with the mutex not held
+    rf_lock_acquire(self, RF_OP_LOCK, mutex, RF_NEVER, site);
+  } else {
+    rf_lock_take(self, lock);
+  }
   rf_announce_acquire(mutex, site);
   rf_mark_held(mutex, rf_layout.spare_mutex_byte);
   return reason;
@@ -55,7 +60,8 @@ static int wait_until(rf_thread *self, pthread_cond_t *cond, pthread_mutex_t *mu
                               ? block(self, cond, deadline_ns, site)
                               : block_unlocked(self, cond, mutex, deadline_ns, site);
   if (reason != RF_WOKEN) rf_cancellation_point(self);  // it must not swallow a signal
-  return reason == RF_TIMED_OUT ? ETIMEDOUT : 0;
+  int error = rf_is_robust(mutex) ? rf_robust_acquired(mutex) : 0;
+  return error == 0 && reason == RF_TIMED_OUT ? ETIMEDOUT : error;
 }
 
 RF_INTERPOSE int pthread_cond_wait(pthread_cond_t *cond, pthread_mutex_t *mutex) {

@@ -24,7 +24,7 @@ typedef struct {
   const void *site;
 } futex_call;
 
-static uint32_t awaited_values[RF_MAX_THREADS];
+static uint32_t awaited_values[RF_THREAD_ROOM];
 
 bool rf_futex_has_changed(const rf_thread *waiter) {
   return *(const volatile uint32_t *)waiter->waits_on->address != awaited_values[waiter->id];
@@ -51,6 +51,7 @@ static long wait_on(rf_thread *self, const futex_call *call) {
   rf_set_add(&rf_sched.spurious, self->id);
   rf_object *model = rf_object_get(call->word);
   rf_wake_reason reason = rf_block(self, RF_OP_FUTEX_WAIT, model, deadline_of(call), call->site);
+  if (reason == RF_INTERRUPTED && !self->restarts_call) return -EINTR;
   return reason == RF_TIMED_OUT ? -ETIMEDOUT : 0;
 }
 
@@ -103,6 +104,18 @@ static long futex(rf_thread *self, const futex_call *call) {
   rf_abandon(RF_RUN_UNMODELLED, "a futex call other than a plain wait or wake");
 }
 
+bool rf_answer_futex(const long *words, const void *site, long *result) {
+  const futex_call call = {.word = (uint32_t *)words[0],
+                           .operation = (int)words[1],
+                           .value = (uint32_t)words[2],
+                           .time = (const struct timespec *)words[3],
+                           .bits = (uint32_t)words[5],
+                           .site = site};
+  if (is_malformed(&call)) return false;
+  *result = futex(rf_self, &call);
+  return true;
+}
+
 // Some programs go round the C library for these, and must still see the one clock.
 static bool answer_as_function(long number, const long *words, long *result) {
   switch (number) {
@@ -128,15 +141,8 @@ RF_INTERPOSE long syscall(long number, ...) {
   va_start(arguments, number);
   for (size_t i = 0; i < RF_COUNT(words); i++) words[i] = va_arg(arguments, long);
   va_end(arguments);
-  const futex_call call = {.word = (uint32_t *)words[0],
-                           .operation = (int)words[1],
-                           .value = (uint32_t)words[2],
-                           .time = (const struct timespec *)words[3],
-                           .bits = (uint32_t)words[5],
-                           .site = RF_SITE};
   long result = 0;
-  if (rf_self != NULL && number == SYS_futex && !is_malformed(&call)) {
-    result = futex(rf_self, &call);
+  if (rf_self != NULL && number == SYS_futex && rf_answer_futex(words, RF_SITE, &result)) {
     if (result < 0) errno = (int)-result;
     return result < 0 ? -1 : result;
   }

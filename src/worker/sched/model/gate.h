@@ -12,14 +12,17 @@ typedef struct {
   const void *site;
 } rf_gate;
 
-// A point, and then as many as it takes to pass. False if the deadline came first.
+// A point, and then as many as it takes to pass. False if the deadline came first, or for a
+// semaphore a signal: the thread's `wake_reason` says which.
 static inline bool rf_gate_wait(rf_thread *self, rf_gate gate, uint64_t deadline_ns) {
   if (self->observing == 0) rf_step(self, gate.op, gate.address, gate.site);
   for (bool timed_out = false; !gate.pass(self, gate.address);) {
     if (timed_out) return false;
     if (self->observing != 0) rf_abandon(RF_RUN_UNMODELLED, "a wait inside a peek");
     rf_object *object = rf_object_get(gate.address);
-    timed_out = rf_block(self, gate.op, object, deadline_ns, gate.site) == RF_TIMED_OUT;
+    rf_wake_reason reason = rf_block(self, gate.op, object, deadline_ns, gate.site);
+    bool restarts = gate.op != RF_OP_SEM_WAIT || (self->restarts_call && deadline_ns == RF_NEVER);
+    timed_out = reason == RF_TIMED_OUT || (reason == RF_INTERRUPTED && !restarts);
   }
   return true;
 }

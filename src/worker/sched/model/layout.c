@@ -47,6 +47,14 @@ static void learn_mutex(void) {
   rf_layout.spare_mutex_byte = last_byte_clear_in_both(&recursive, &checking, sizeof plain);
   pthread_mutex_unlock(&recursive);
 
+  pthread_mutexattr_t attributes;
+  pthread_mutexattr_init(&attributes);
+  pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);  // as every robust one is
+  pthread_mutex_init(&recursive, &attributes);
+  pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+  pthread_mutex_init(&checking, &attributes);
+  rf_layout.robust = difference(&recursive, &checking, sizeof plain, "that a mutex is robust");
+
   make_mutex(&checking, PTHREAD_MUTEX_NORMAL);
   pthread_mutex_destroy(&checking);
   rf_layout.destroyed = difference(&plain, &checking, sizeof plain, "that a mutex is destroyed");

@@ -14,15 +14,25 @@ static inline void rf_lock_take(rf_thread *self, rf_object *lock) {
   rf_set_remove_all(&rf_sched.enabled, &lock->waiters);
 }
 
-// A point, at which the thread can run only while the lock is free. False if it timed out.
-RF_INLINE bool rf_lock_acquire(rf_thread *self, rf_op op, const void *address, uint64_t deadline_ns,
-                               const void *site) {
+RF_INLINE rf_object *rf_lock_await(rf_thread *self, rf_op op, const void *address,
+                                   uint64_t deadline_ns, const void *site) {
   rf_object *lock = rf_object_get(address);
   self->waits_on = lock;
   rf_set_add(&lock->waiters, self->id);
   rf_set_remove_if(&rf_sched.enabled, self->id, lock->owner != NULL);
   if (deadline_ns != RF_NEVER) rf_set_timer(self, deadline_ns);
   rf_step_inline(self, rf_set_has(&rf_sched.enabled, self->id), op, address, site);
+  return lock;
+}
+
+// A point, at which the thread can run only while the lock is free. False if it timed out.
+RF_INLINE bool rf_lock_acquire(rf_thread *self, rf_op op, const void *address, uint64_t deadline_ns,
+                               const void *site) {
+  rf_object *lock = rf_lock_await(self, op, address, deadline_ns, site);
+  while (RF_HAS_SIGNALS && self->waits_on == NULL && self->wake_reason == RF_INTERRUPTED) {
+    rf_take_signals(self, site);
+    lock = rf_lock_await(self, op, address, deadline_ns, site);
+  }
   if (deadline_ns != RF_NEVER) {
     rf_set_timer(self, RF_NEVER);
     lock = rf_object_get(address);

@@ -8,6 +8,7 @@
 #include "worker/sched/model/held.h"
 #include "worker/sched/model/layout.h"
 #include "worker/sched/model/process.h"
+#include "worker/sched/model/robust.h"
 #include "worker/sched/real.h"
 
 RF_DECLARE_REAL(pthread_mutex_lock);
@@ -38,11 +39,12 @@ void rf_tell_of_release(const void *lock, const void *site) {
 
 RF_INLINE int acquired(rf_thread *self, pthread_mutex_t *mutex, const void *site) {
   rf_announce_acquire(mutex, site);
+  int error = RF_UNLIKELY(rf_is_robust(mutex)) ? rf_robust_acquired(mutex) : 0;
   rf_mark_held(mutex, rf_layout.spare_mutex_byte);
   if (RF_UNLIKELY(rf_has_trait(mutex, &rf_layout.destroyed))) {
     rf_misuse(self, "A destroyed mutex was locked.");
   }
-  return 0;
+  return error;
 }
 
 static int lock_again(pthread_mutex_t *mutex, int error) {
@@ -116,7 +118,7 @@ rf_object *rf_mutex_held(rf_thread *self, pthread_mutex_t *mutex, const char *mi
   if (rf_sched.is_watched) rf_sanitizer_touch(mutex, site);
   rf_object *model = rf_object_look_up(mutex);
   if (RF_LIKELY(model != NULL && model->owner == self)) return model;
-  if (!checks_owner(mutex)) rf_misuse(self, misuse);
+  if (!checks_owner(mutex) && !rf_is_robust(mutex)) rf_misuse(self, misuse);
   return NULL;
 }
 
@@ -136,9 +138,11 @@ RF_INTERPOSE int pthread_mutex_unlock(pthread_mutex_t *mutex) {
     model->extra_holds--;
     return 0;
   }
+  rf_take_signals(self, RF_SITE);  // there may have been no point while it was held
   rf_announce_release(mutex, RF_SITE);
   rf_lock_release(model);
   rf_step_inline(self, true, RF_OP_UNLOCK, mutex, RF_SITE);
+  rf_take_signals(self, RF_SITE);
   return 0;
 }
 

@@ -15,6 +15,8 @@ typedef struct {
   bool (*is_shared_with_child)(const void *address);
   // Answers a call made through `syscall` that has a modelled function. False if it has none.
   bool (*answer_system_call)(long number, const long *words, long *result);
+  // Before stdio reads or writes. It may lower `*size`. False, with errno set, if the call fails.
+  bool (*await_stream)(int file, short direction, size_t *size, const void *site);
   // A forked child is about to wait for a lock whose holder it does not have.
   void (*wait_for_ever)(void);
   // Whether the other end of a pipe is another process's.

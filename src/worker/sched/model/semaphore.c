@@ -51,7 +51,8 @@ static int wait_until(sem_t *semaphore, uint64_t deadline_ns, const void *site) 
   if (is_interrupted(semaphore, deadline_ns, site)) return -1;
   defer_to_child(rf_self, semaphore, deadline_ns, site);
   rf_gate gate = {RF_OP_SEM_WAIT, semaphore, take_unless_cancelled, site};
-  return rf_gate_wait(rf_self, gate, deadline_ns) ? 0 : rf_through_errno(ETIMEDOUT);
+  if (rf_gate_wait(rf_self, gate, deadline_ns)) return 0;
+  return rf_through_errno(rf_self->wake_reason == RF_INTERRUPTED ? EINTR : ETIMEDOUT);
 }
 
 static int wait_by(sem_t *semaphore, clockid_t clock, const struct timespec *time,

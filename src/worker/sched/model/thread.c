@@ -93,7 +93,9 @@ static int join(pthread_t handle, void **result, uint64_t deadline_ns, const voi
     rf_step(self, RF_OP_JOIN, thread, site);
   } else {
     rf_cancellation_point(self);
-    rf_block(self, RF_OP_JOIN, rf_object_get(thread), deadline_ns, site);
+    while (rf_block(self, RF_OP_JOIN, rf_object_get(thread), deadline_ns, site) == RF_INTERRUPTED &&
+           !thread->finished) {
+    }
     rf_cancellation_point(self);
   }
   return thread->finished ? collect(thread, result) : ETIMEDOUT;

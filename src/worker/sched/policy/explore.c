@@ -128,7 +128,7 @@ static unsigned pick_next(const rf_thread_set *candidates, rf_thread *self) {
 static void limit_run(const rf_thread_set *candidates, const rf_thread *self) {
   bool waits = self->op == RF_OP_YIELD || !could_go_on;
   contended_steps += rf_set_count(candidates) > 1 || (waits && rf_set_count(&rf_sched.live) > 1);
-  if (contended_steps >= RF_CONTENDED_STEPS || position >= RF_MAX_FORKS - RF_MAX_THREADS) {
+  if (contended_steps >= RF_CONTENDED_STEPS || position >= RF_MAX_FORKS - RF_THREAD_ROOM) {
     rf_sched.config.fair_from = rf_sched.config.log->steps + 1;
   }
 }

@@ -20,7 +20,7 @@ static struct {
   const void *step_address;
   bool step_only_reads;
   object_history shared;
-  uint64_t threads[RF_MAX_THREADS];
+  uint64_t threads[RF_THREAD_ROOM];
   object_history objects[TABLE_SIZE];
 } history;
 

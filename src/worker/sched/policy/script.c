@@ -10,7 +10,7 @@ static struct {
   uint32_t taken;
   bool loose;
   rf_thread_set named;  // by any decision
-  uint32_t next_of_thread[RF_COUNTERS][RF_MAX_THREADS];
+  uint32_t next_of_thread[RF_COUNTERS][RF_THREAD_ROOM];
   uint32_t next_after[RF_MAX_DECISIONS];  // the following decision of the same thread and counter
 } script;
 
@@ -21,11 +21,12 @@ static void diverge(void) {
 
 static void begin(void) {
   for (unsigned counter = 0; counter < RF_COUNTERS; counter++) {
-    for (unsigned id = 0; id < RF_MAX_THREADS; id++) script.next_of_thread[counter][id] = NONE;
+    for (unsigned id = 0; id < RF_THREAD_ROOM; id++) script.next_of_thread[counter][id] = NONE;
   }
   script.named = (rf_thread_set){0};
   for (uint32_t i = script.count; i-- > 0;) {
     const rf_decision *decision = &script.decisions[i];
+    if (decision->thread >= RF_THREAD_ROOM || rf_thread_named(decision) >= RF_THREAD_ROOM) continue;
     if (decision->kind != RF_DECIDE_CHOICE) rf_set_add(&script.named, decision->target);
     uint32_t *first = &script.next_of_thread[rf_decision_counter(decision)][decision->thread];
     script.next_after[i] = *first;
@@ -76,7 +77,7 @@ static unsigned pick_loosely(const rf_thread_set *candidates, const rf_thread *s
   if (next == NONE) return rf_default_pick(candidates, self);
   const rf_decision *due = &script.decisions[next];
   const rf_thread *wanted = &rf_sched.threads[due->thread];
-  for (unsigned hops = 0; wanted != NULL && hops < RF_MAX_THREADS; hops++) {
+  for (unsigned hops = 0; wanted != NULL && hops < RF_THREAD_ROOM; hops++) {
     if (rf_set_has(candidates, wanted->id)) return wanted->id;
     wanted = rf_blocker(wanted);
   }

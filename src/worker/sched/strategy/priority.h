@@ -9,7 +9,7 @@ enum { RF_FIRST_PRIORITY = 1 << 30 };
 typedef struct {
   rf_dice dice;
   uint32_t ranked;  // threads that have one
-  uint32_t of[RF_MAX_THREADS];
+  uint32_t of[RF_THREAD_ROOM];
 } rf_priorities;
 
 static inline void rf_priorities_begin(rf_priorities *priorities, uint64_t seed) {

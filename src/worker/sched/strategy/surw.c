@@ -5,7 +5,7 @@
 
 static rf_dice dice;
 static rf_focus focus;
-static uint32_t left[RF_MAX_THREADS];
+static uint32_t left[RF_THREAD_ROOM];
 static uint32_t all_left;
 static uint32_t counted;  // threads with an entry in `left`
 static unsigned intended;
