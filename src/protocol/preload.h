@@ -11,9 +11,9 @@
 #define RF_PROGRAM_SUBJECT "a whole program"
 
 // For a program that cannot be preloaded into.
-#define RF_UNLOADABLE_ADVICE                                                                 \
-  "it must be linked dynamically with glibc, and not be setuid. Go programs never are fit; " \
-  "relink others without -static"
+#define RF_UNLOADABLE_ADVICE                                                                   \
+  "link it dynamically with glibc, and not setuid. Go schedules its own threads, so for that " \
+  "use `go test -race`"
 
 // A case with this draw counts points from the program's first instruction, as format 1 does.
 #define RF_START_UP_DRAW "scheduler.start-up"

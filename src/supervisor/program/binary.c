@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "protocol/preload.h"
+
 extern const ElfW(Ehdr) __ehdr_start;  // riffle's own
 
 typedef struct {
@@ -41,7 +43,8 @@ static const char *inspect_image(image file, rf_sanitizer *sanitizer) {
     return "is built for another kind of processor than riffle";
   }
   image loader = find_loader(file, header);
-  if (loader.size == 0) return "is a static binary, which no library can be preloaded into";
+  if (loader.size == 0)
+    return "is a static binary, which no library can be preloaded into: " RF_UNLOADABLE_ADVICE;
   if (contains(loader, "musl")) return "uses musl, and riffle's runtime needs glibc";
   if (contains(file, "__asan_init")) *sanitizer = RF_ADDRESS;
   if (contains(file, "libtsan.so") || contains(file, "libclang_rt.tsan")) *sanitizer = RF_THREAD;

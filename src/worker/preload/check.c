@@ -8,12 +8,13 @@
 
 #include "worker/harness/harness.h"
 #include "worker/harness/run.h"
+#include "worker/preload/fork.h"
 
 enum { SHOWN_BYTES = 200 };
 
 static int run_check(int output, int said) {
   lseek(output, 0, SEEK_SET);
-  pid_t child = fork();
+  pid_t child = rf_fork_unseen();
   if (child == 0) {
     dup2(output, STDIN_FILENO);
     dup2(said, STDOUT_FILENO);

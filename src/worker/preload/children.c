@@ -1,7 +1,6 @@
 #include "worker/preload/children.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,24 +8,23 @@
 
 #include "worker/harness/run.h"
 #include "worker/preload/cores.h"
+#include "worker/preload/forked.h"
 #include "worker/preload/pin.h"
 #include "worker/preload/process.h"
 #include "worker/sched/core.h"
 #include "worker/sched/real.h"
 
-RF_DECLARE_REAL(waitpid);
-RF_DECLARE_REAL(poll);
+RF_DECLARE_REAL(waitid);
 RF_DECLARE_REAL(posix_spawn);
 RF_DECLARE_REAL(posix_spawnp);
 RF_DECLARE_REAL(system);
 RF_DECLARE_REAL(popen);
 
-enum { GRACE_MS = 500 };
-
 static bool could_wait_for(int changes) {
   siginfo_t info;
   RF_KEEP_ERRNO;
-  return waitid(P_ALL, 0, &info, changes | WNOHANG | WNOWAIT) == 0;
+  return rf_is_scheduled_child() ||
+         RF_REAL(waitid)(P_ALL, 0, &info, changes | WNOHANG | WNOWAIT) == 0;
 }
 
 bool rf_has_child(void) {
@@ -64,27 +62,4 @@ SPAWN(posix_spawnp);
 UNPINNED(int, system, (const char *command), (command));
 UNPINNED(FILE *, popen, (const char *command, const char *mode), (command, mode));
 
-// Each child is given time to end at its first poll, so that the number of polls is the same in
-// every run. After that, polling is still no livelock.
-RF_INTERPOSE pid_t waitpid(pid_t child, int *status, int options) {
-  static pid_t graced[64];
-  pid_t ended = RF_REAL(waitpid)(child, status, options);
-  if (rf_self == NULL) return ended;
-  rf_report_hung_child();
-  if (ended != 0) return ended;
-  rf_note_work();
-  pid_t *slot = &graced[(unsigned)child % RF_COUNT(graced)];
-  if (child <= 0 || *slot == child) return 0;
-  *slot = child;
-  int saved_errno = errno;
-  for (int waited_ms = 0; waited_ms < GRACE_MS && ended == 0; waited_ms++) {
-    rf_share->tally.progress++;
-    RF_REAL(poll)(NULL, 0, 1);
-    ended = RF_REAL(waitpid)(child, status, options);
-  }
-  if (ended >= 0) errno = saved_errno;
-  return ended;
-}
-
-RF_ALIAS(waitpid, __waitpid);
 RF_ALIAS(popen, _IO_popen);

@@ -9,6 +9,7 @@
 #include "worker/preload/cores.h"
 #include "worker/preload/environment.h"
 #include "worker/preload/fork.h"
+#include "worker/preload/forked.h"
 #include "worker/preload/pin.h"
 #include "worker/preload/process.h"
 #include "worker/sched/real.h"
@@ -22,7 +23,7 @@ RF_DECLARE_REAL(execveat);
 static char *const *before_exec(const char *path, char *const *environment) {
   if (rf_self == NULL) return environment;
   rf_unpin(rf_chosen_cores());
-  if (!rf_is_runs_process()) {
+  if (!rf_is_runs_process() || rf_is_scheduled_child()) {
     rf_run_notes->has_child = true;
     return environment;
   }

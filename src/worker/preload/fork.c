@@ -31,6 +31,7 @@
 #include "worker/preload/start_up.h"
 #include "worker/preload/verdict.h"
 #include "worker/sched/real.h"
+#include "worker/sched/sanitizer.h"
 
 RF_DECLARE_REAL(_Fork);
 
@@ -39,6 +40,11 @@ enum { OWN_OUTPUT = RF_WORKER_SOCKET - 1 };
 static int own_output = -1;  // standard output, where it is judged and so kept apart
 static ino_t socket_inode;
 static struct sigaction programs_child_handler;
+
+// A sanitizer must know of it.
+pid_t rf_fork_unseen(void) {
+  return rf_has_asan() || rf_has_tsan() || RF_REAL(_Fork) == NULL ? fork() : RF_REAL(_Fork)();
+}
 
 static ino_t inode_of(int file) {
   struct stat status;
@@ -222,8 +228,7 @@ static rf_record_state run_in_child(const rf_run_plan *plan) {
   rf_show_machine();
   rf_forget_loaded_modules();
   rf_pin_before_fork();
-  // The program must not see this fork, and its other threads' stacks must outlast it.
-  pid_t child = rf_is_late_server() ? RF_REAL(_Fork)() : fork();
+  pid_t child = rf_fork_unseen();
   if (child < 0) rf_give_up("cannot start a run: %s", strerror(errno));
   if (child == 0) be_the_program(plan);
   rf_pin_after_fork();

@@ -2,10 +2,14 @@
 #define RIFFLE_WORKER_PRELOAD_FORK_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 // From now on rf_execute makes each run in a child process, which the test never returns from.
 // So whatever a policy must carry from one run to the next has to be in shared memory.
 void rf_fork_each_run(void);
+
+// For the server. It runs none of the program's handlers, and keeps its other threads' stacks.
+pid_t rf_fork_unseen(void);
 
 // A run's process keeps the worker's descriptors, in case it becomes the server.
 bool rf_can_serve_from_run(void);

@@ -23,6 +23,10 @@ bool rf_shows_other_id(void) {
   return first_shown != 0;
 }
 
+void rf_forget_shown_id(void) {
+  first_shown = 0;
+}
+
 static pid_t show(pid_t real) {
   if (!rf_is_run_numbered(real)) return real;
   if (first_shown == 0 && rf_self != NULL && rf_sched.is_starting) first_shown = real;

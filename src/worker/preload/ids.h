@@ -11,5 +11,7 @@ pid_t rf_real_process_id(void);
 pid_t rf_real_id(pid_t shown);
 // A child could not reach the process by that one.
 bool rf_shows_other_id(void);
+// In a forked child.
+void rf_forget_shown_id(void);
 
 #endif

@@ -10,6 +10,7 @@
 #include "worker/preload/signals/delivery.h"
 #include "worker/preload/signals/injected.h"
 #include "worker/preload/signals/waits.h"
+#include "worker/preload/waits.h"
 #include "worker/sched/model/futex.h"
 #include "worker/sched/model/layout.h"
 #include "worker/sched/real.h"
@@ -42,6 +43,7 @@ static bool was_posted(const rf_thread *thread) {
 
 static bool wake_answered(void) {
   bool woke = rf_wake_ready_threads();
+  woke |= rf_wake_child_waiters();
   woke |= rf_hear_outside_signals();
   woke |= rf_wake_signal_waiters();
   RF_FOR_EACH_ID(id, &rf_sched.live) {
@@ -78,6 +80,7 @@ static bool waits_in_shared_memory(bool is_stuck) {
 }
 
 static bool expects_answer(bool is_stuck) {
+  if (rf_has_child_waiters()) return true;
   if ((rf_has_descriptor_waiters() || rf_awaits_childs_signal()) && rf_has_child()) return true;
   return rf_any_awaited_file(is_stuck ? rf_may_lead_outside : rf_leads_outside) ||
          waits_in_shared_memory(is_stuck);

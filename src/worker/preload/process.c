@@ -20,12 +20,14 @@
 #include "worker/preload/cores.h"
 #include "worker/preload/descriptors.h"
 #include "worker/preload/fork.h"
+#include "worker/preload/forked.h"
 #include "worker/preload/ids.h"
 #include "worker/preload/io.h"
 #include "worker/preload/machine.h"
 #include "worker/preload/outside.h"
 #include "worker/preload/peers.h"
 #include "worker/preload/pin.h"
+#include "worker/preload/signals/alarms.h"
 #include "worker/preload/signals/masks.h"
 #include "worker/preload/stall.h"
 #include "worker/sched/core.h"
@@ -44,9 +46,7 @@ RF_WEAK void __lsan_do_leak_check(void);
 rf_notes *rf_run_notes;
 
 static pid_t run_pid;
-static pid_t forked_from;
 static bool sanitizer_comes_first;
-static bool has_forked;  // it spares most runs a fault on the notes' page
 
 bool rf_sanitizer_comes_first(void) {
   return sanitizer_comes_first;
@@ -67,20 +67,8 @@ void rf_note_child(void) {
 }
 
 static void before_fork(void) {
-  has_forked = rf_self != NULL;
+  if (rf_self != NULL) rf_prepare_child();
   rf_note_child();
-}
-
-// Ending the child spares its parent a wait that would never end.
-static void hang_in_child(void) {
-  rf_run_notes->has_hung_child = forked_from;
-  _exit(EXIT_FAILURE);
-}
-
-void rf_report_hung_child(void) {
-  if (!has_forked || rf_run_notes->has_hung_child != run_pid) return;
-  rf_report_stuck("deadlock", "A forked child wants a lock that another thread held at the fork.");
-  rf_abandon(RF_RUN_STUCK, "deadlock");
 }
 
 // A child of the program runs natively. The server's own children come here too.
@@ -89,9 +77,10 @@ static void in_forked_child(void) {
   rf_unpin(rf_chosen_cores());
   rf_show_real_machine();
   rf_process.forker = rf_sched_leave();
+  rf_forget_shown_id();
+  rf_forget_alarms();
   rf_close_files_in_hand();
   rf_close_workers_files();
-  forked_from = run_pid;
   run_pid = 0;
 }
 
@@ -157,7 +146,7 @@ static bool answer_system_call(long number, const long *words, long *result) {
 static void at_exit(int status, void *unused) {
   (void)unused;
   if (!rf_is_runs_process()) return;
-  if (rf_self != NULL) rf_report_hung_child();
+  if (rf_self != NULL) rf_report_childs_end();
   rf_sched_quit();
   rf_process.has_quit = true;
   if (status != 0) rf_note_last_words();
@@ -198,7 +187,7 @@ void rf_process_set_up(void) {
   rf_process.leads_outside = rf_leads_outside;
   rf_process.await_stream = rf_await_stream;
   rf_streams_set_up();
-  rf_process.wait_for_ever = hang_in_child;
+  rf_process.wait_for_ever = rf_hang_in_child;
   register_fork_handlers();
   on_exit(at_exit, NULL);
   rf_stall_set_up();

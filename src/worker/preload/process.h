@@ -5,11 +5,14 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "protocol/record.h"
+
 // What a run's processes leave for each other and for the server, in memory that they share.
 typedef struct {
   bool has_child;          // it has started one
   bool scheduled_loading;  // see RF_LOADING_DRAW
-  pid_t has_hung_child;    // the run whose child waits for a lock that nobody can unlock
+  bool has_ended_child;    // riffle has, for breaking this rule; or with none, for this reason
+  char childs_rule[RF_RULE_SIZE], childs_end[RF_MESSAGE_SIZE];
 } rf_notes;
 
 extern rf_notes *rf_run_notes;
@@ -25,7 +28,5 @@ bool rf_is_run_numbered(pid_t process);
 void rf_process_end_run(void);
 // A child is being started. It refuses if the model's locks would have to keep that out.
 void rf_note_child(void);
-// Makes a finding of it, if a forked child has hung.
-void rf_report_hung_child(void);
 
 #endif

@@ -11,10 +11,12 @@
 #include "worker/preload/environment.h"
 #include "worker/preload/fork.h"
 #include "worker/preload/forkable.h"
+#include "worker/preload/forked.h"
 #include "worker/preload/late.h"
 #include "worker/preload/start_up.h"
 #include "worker/preload/traps/traps.h"
 #include "worker/sched/model/layout.h"
+#include "worker/sched/model/native.h"
 #include "worker/sched/model/process.h"
 #include "worker/sched/real.h"
 
@@ -86,6 +88,7 @@ static void become_worker(void) {
   if (server_stack == MAP_FAILED) rf_give_up("no memory for the fork server's stack");
   // One thread runs at a time, and a heap for each would only be slow to make in every run.
   mallopt(M_ARENA_MAX, 1);
+  rf_release_native_locks();
   has_job = rf_arrive_by_exec();
   rf_fork_each_run();
   rf_traps_set_up();
@@ -94,6 +97,7 @@ static void become_worker(void) {
 
 void rf_before_creating_thread(void) {
   if (rf_share == NULL && rf_is_meant_as_worker()) become_worker();
+  if (rf_self == NULL) rf_schedule_forked_child();
   if (rf_self != NULL && rf_sched.is_starting) rf_note_early_thread();
   if (rf_self != NULL) rf_trap_inline_calls();
 }

@@ -14,6 +14,7 @@
 #include "worker/preload/process.h"
 #include "worker/preload/signals/injected.h"
 #include "worker/preload/traps/traps.h"
+#include "worker/sched/model/native.h"
 #include "worker/sched/model/process.h"
 
 #define WRAPPERS_DRAW "scheduler.wrappers"
@@ -69,6 +70,7 @@ static void pass_wrappers(void) {
 
 void rf_begin_start_up(void) {
   rf_note_stack(rf_self, __libc_stack_end, 2 * rf_self->stack_bytes);
+  rf_adopt_native_locks(rf_self);
   rf_resume_late_start();
   rf_draw_spins();
   draw_entropy();

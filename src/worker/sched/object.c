@@ -66,3 +66,11 @@ void rf_objects_reset(void) {
     *bucket = NULL;
   }
 }
+
+void rf_each_owned_object(void (*visit)(const rf_object *object)) {
+  for (size_t i = 0; i < filled_count; i++) {
+    for (const rf_object *each = rf_object_buckets[filled[i]]; each != NULL; each = each->next) {
+      if (each->owner != NULL) visit(each);
+    }
+  }
+}

@@ -11,6 +11,8 @@ extern __attribute__((visibility("hidden")))
 rf_object *rf_object_buckets[1 << RF_OBJECT_BUCKET_BITS];
 
 void rf_objects_reset(void);
+// Calls `visit` for each that is held alone.
+void rf_each_owned_object(void (*visit)(const rf_object *object));
 rf_object *rf_object_add(const void *address);
 // A new lock stands at `address`, so nobody holds it.
 void rf_object_forget(const void *address);

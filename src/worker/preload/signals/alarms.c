@@ -1,7 +1,7 @@
-// Timers that send signals keep virtual time. While any is set, a scheduled thread of riffle's own
-// sleeps until it is due, so it fires early or late as any sleeper may. The kernel's timer gives
-// the id and checks the arguments, and is never started.
+#include "worker/preload/signals/alarms.h"
+
 #include <signal.h>
+#include <string.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
@@ -37,6 +37,11 @@ typedef struct {
 // The first is the alarm.
 static timer timers[1 + MAX_TIMERS];
 static bool is_ticking;
+
+void rf_forget_alarms(void) {
+  memset(timers, 0, sizeof timers);
+  is_ticking = false;
+}
 
 static void start_thread(void *(*main)(void *), void *argument, const char *name) {
   pthread_attr_t attributes;

@@ -85,6 +85,8 @@ static int adopt_caller(rf_thread *thread) {
   enum { USUAL_STACK_BYTES = 8 << 20 };
   struct rlimit limit = {.rlim_cur = USUAL_STACK_BYTES};
   getrlimit(RLIMIT_STACK, &limit);
+  for (size_t i = 1; i < RF_THREAD_ROOM && seats[i].native != 0; i++)
+    seats[i].needs_join = false;  // a parent's
   seats[0].stack_bytes = limit.rlim_cur < USUAL_STACK_BYTES ? limit.rlim_cur : USUAL_STACK_BYTES;
   thread->handle = RF_REAL(pthread_self)();
   return 0;

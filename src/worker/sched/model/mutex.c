@@ -7,6 +7,7 @@
 #include "worker/sched/model/clock.h"
 #include "worker/sched/model/held.h"
 #include "worker/sched/model/layout.h"
+#include "worker/sched/model/native.h"
 #include "worker/sched/model/process.h"
 #include "worker/sched/model/robust.h"
 #include "worker/sched/real.h"
@@ -78,7 +79,7 @@ RF_INTERPOSE int pthread_mutex_lock(pthread_mutex_t *mutex) {
   if (self != NULL) return lock(self, mutex, RF_NEVER, RF_SITE);
   if (is_orphaned(mutex)) rf_process.wait_for_ever();
   rf_jitter();
-  return RF_REAL(pthread_mutex_lock)(mutex);
+  return rf_note_native_lock(mutex, RF_REAL(pthread_mutex_lock)(mutex));
 }
 
 // POSIX lets a bad time pass unnoticed when the mutex is free.
@@ -105,7 +106,8 @@ RF_INTERPOSE int pthread_mutex_trylock(pthread_mutex_t *mutex) {
   rf_thread *self = rf_self;
   if (self == NULL) {
     rf_jitter();
-    return is_orphaned(mutex) ? EBUSY : RF_REAL(pthread_mutex_trylock)(mutex);
+    return is_orphaned(mutex) ? EBUSY
+                              : rf_note_native_lock(mutex, RF_REAL(pthread_mutex_trylock)(mutex));
   }
   if (self->observing != 0) return 0;
   rf_forget_if_new(mutex, rf_layout.spare_mutex_byte);
@@ -126,7 +128,7 @@ RF_INTERPOSE int pthread_mutex_unlock(pthread_mutex_t *mutex) {
   rf_thread *self = rf_self;
   if (self == NULL) {
     if (rf_process.forker != NULL) rf_object_forget(mutex);
-    int error = RF_REAL(pthread_mutex_unlock)(mutex);
+    int error = rf_note_native_unlock(mutex, RF_REAL(pthread_mutex_unlock)(mutex));
     rf_jitter();
     return error;
   }
