@@ -12,6 +12,8 @@ enum {
   RF_MAX_DECISIONS = 1 << 20,
   RF_MAX_TRACE = 1 << 17,
   RF_MAX_TOUCHES = 1 << 11,
+  RF_LAST_PREEMPTIONS = 4,
+  RF_PREEMPTION_SIDES = 4,
   RF_TRACE_FRAMES = 10,
   RF_THREAD_NAME_SIZE = 24,
 };
@@ -104,6 +106,12 @@ typedef struct {
   uint8_t op;
 } rf_touch;
 
+// Where the thread that was stopped stood, the one that went on in its place, and others that could
+// have. A side that there was no thread for has no site.
+typedef struct {
+  rf_touch sides[RF_PREEMPTION_SIDES];
+} rf_preemption;
+
 typedef enum {
   RF_TRACE_POINT,     // `thread` reached a point: op, address, frames; `other` is who is in its way
   RF_TRACE_ACQUIRE,   // it now holds `address`
@@ -152,6 +160,7 @@ typedef struct {
   bool trace_cut;
   bool sees_memory;  // code built with preemption at memory accesses has run, in any run so far
   char thread_names[RF_MAX_THREADS][RF_THREAD_NAME_SIZE];  // empty if never named
+  rf_preemption last_preemptions[RF_LAST_PREEMPTIONS];     // of a script, the latest first
   rf_touch touches[RF_MAX_TOUCHES];                        // of the first steps
   rf_decision decisions[RF_MAX_DECISIONS];
   rf_trace_entry trace[RF_MAX_TRACE];

@@ -1,6 +1,8 @@
 #include "supervisor/process/executor.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "base/util.h"
@@ -17,8 +19,9 @@ enum {
   WORKER_WORK = 40000,
   LEAK_CHECK_WORK = 200000,
   SLOWDOWN_ON_THREADS = 10,
+  MOST_PROGRAM_WORK = 8000,
 };
-enum { USUAL_SHRINK_S = 15 };
+enum { USUAL_SHRINK_S = 15, PROGRAM_SHRINK_S = 60 };
 
 typedef struct {
   rf_executor executor;
@@ -67,6 +70,8 @@ static uint64_t work_of(const rf_runner *runner, const rf_order *order, const rf
                         const rf_evidence *evidence) {
   uint64_t work = evidence->steps + evidence->runs * RUN_WORK + given->input_size / 64;
   if (runner->job->backend == RF_BACKEND_THREADS) work *= SLOWDOWN_ON_THREADS;
+  // A long run of a whole program has all the more to shrink.
+  if (runner->launch.target->program != NULL) work = MIN(work, evidence->runs * MOST_PROGRAM_WORK);
   bool seeks_leak = order->filter != NULL && !runner->job->skip_leaks;
   if (runner->child.pid == 0) work += seeks_leak ? LEAK_CHECK_WORK : WORKER_WORK;
   return work + JOB_WORK;
@@ -132,6 +137,17 @@ static void note_constant_failure(rf_executor *executor, const char *rule) {
       executor->name, SCHEDULES);
 }
 
+static void note_few_schedules(rf_outcome *outcome) {
+  enum { ENOUGH_RUNS = 200, FEW = 8 };
+  uint64_t distinct = rf_outcome_interleavings(outcome);
+  if (outcome->runs < ENOUGH_RUNS || distinct > FEW || outcome->finding_count > 0) return;
+  rf_say("%s: only %" PRIu64
+         " distinct schedule%s, so little was tested. Its threads meet at few points\n"
+         "  that riffle can see: build it with `riffle cc`, or give them more work to share\n",
+         outcome->target, distinct, rf_plural(distinct));
+  rf_json_set(&outcome->more, "few_schedules", json_true());
+}
+
 static rf_exit conclude(rf_executor *executor, rf_outcome *outcome) {
   const workers *self = (workers *)executor;
   if (self->settings.kind == RF_JOB_EXPLORE)
@@ -140,6 +156,9 @@ static rf_exit conclude(rf_executor *executor, rf_outcome *outcome) {
   if (!target->is_built_in && !target->is_parser && self->settings.kind != RF_JOB_STRESS) {
     rf_describe_faults(outcome, &self->settings.terms);
   }
+  const rf_terms *terms = &self->settings.terms;
+  if (target->program != NULL && terms->faults == 0 && terms->signal == 0)
+    note_few_schedules(outcome);
   if (target->program != NULL && outcome->finding_count > 0) {
     note_constant_failure(executor, outcome->findings[0].rule);
   }
@@ -179,7 +198,7 @@ rf_executor *rf_open_workers(const rf_target *target, rf_sanitizer sanitizer,
       .planted = target->rule,
       .filter = filter,
       .chooses_schedules = target->program != NULL || (target->can_fuzz && !target->is_parser),
-      .shrink_s = USUAL_SHRINK_S,
+      .shrink_s = target->program != NULL ? PROGRAM_SHRINK_S : USUAL_SHRINK_S,
       .takes_shortcuts = RF_HAVE_FIBERS && target->program == NULL && !wants_threads};
   self->launch = (rf_launch){.target = target, .sanitizer = sanitizer};
   self->settings = *settings;

@@ -11,6 +11,8 @@ enum { INPUT, BURDEN, DRAWS, VALUES, INDICES, NAMES, FAIR, UNFAIR, STEPS, DECISI
 // scenario may shrink without regard to it.
 enum { UNFAIR_WEIGHT = 2, NOISY_UNFAIR = 4 };
 
+enum { LONG_STEPS = 400 };
+
 // The scenario may not use up the budget, or its last schedule would stay a random one.
 static const double scenario_share = 0.7;
 // Nor may the first schedule, which the next scenario will replace.
@@ -166,6 +168,11 @@ bool rf_shrink(rf_oracle *oracle, rf_witness *best) {
   static const uint32_t efforts[] = {24, 200, 1600};
   rf_shrinker shrinker = {
       .oracle = oracle, .best = best, .search_runs = efforts[1], .spend_until = opening_share};
+  if (best->found.scheduled && best->steps >= LONG_STEPS) {
+    shrinker.spend_until = scenario_share;
+    rf_shrink_long_schedule(&shrinker);
+    shrinker.spend_until = oracle->spent(oracle) + opening_share;
+  }
   if (best->found.scheduled) rf_shrink_schedule(&shrinker);
   for (size_t i = 0; i < RF_COUNT(efforts); i++) {
     shrinker.search_runs = efforts[i];

@@ -110,6 +110,47 @@ static bool preempt_sooner(rf_shrinker *shrinker, uint32_t at) {
   return rf_shrinker_try(shrinker, candidate);
 }
 
+// By halving, since what comes after the failure is most of a long schedule.
+static void cut_off_end(rf_shrinker *shrinker) {
+  const rf_case *best = &shrinker->best->found;
+  uint32_t enough = best->decision_count;
+  for (uint32_t too_few = 0; too_few + 1 < enough && rf_shrinker_may_go_on(shrinker);) {
+    uint32_t tried = too_few + (enough - too_few) / 2;
+    rf_case candidate = rf_shrinker_candidate(shrinker);
+    candidate.decision_count = tried;
+    *(rf_shrinker_try(shrinker, candidate) ? &enough : &too_few) = tried;
+  }
+}
+
+// A thread that keeps going where it was preempted comes to its later decisions out of turn, so
+// these are followed loosely.
+static bool try_without_group(rf_shrinker *shrinker, uint32_t from, uint32_t length) {
+  rf_case candidate = rf_shrinker_candidate(shrinker);
+  uint32_t kept = 0;
+  for (uint32_t i = 0, unfair = 0; i < candidate.decision_count; i++) {
+    bool is_dropped = rf_decision_is_unfair(&candidate.decisions[i]) && unfair++ - from < length;
+    if (!is_dropped) candidate.decisions[kept++] = candidate.decisions[i];
+  }
+  candidate.decision_count = kept;
+  candidate.loose = true;
+  return rf_shrinker_try(shrinker, candidate);
+}
+
+// Each gain leaves other preemptions last, and a search starts from those.
+void rf_shrink_long_schedule(rf_shrinker *shrinker) {
+  enum { MOST_UNFAIR = 5, SEARCH_RUNS = 96, ROUNDS = 4 };
+  const rf_case *best = &shrinker->best->found;
+  move_fair_phase(shrinker);
+  for (uint32_t round = 0; round < ROUNDS && rf_count_unfair(best) > MOST_UNFAIR; round++) {
+    if (round == 0) cut_off_end(shrinker);
+    const rf_preemption_budget budget = {.steps = best->fair_from, .most_unfair = MOST_UNFAIR};
+    rf_shrinker_search(shrinker, rf_shrinker_candidate(shrinker), &budget, SEARCH_RUNS);
+    bool is_few = rf_count_unfair(best) <= FEW_DECISIONS;
+    if (is_few || round == ROUNDS / 2)
+      rf_shrinker_cut(shrinker, rf_count_unfair, try_without_group);
+  }
+}
+
 void rf_shrink_schedule(rf_shrinker *shrinker) {
   const rf_case *best = &shrinker->best->found;
   move_fair_phase(shrinker);

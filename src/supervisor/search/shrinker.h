@@ -35,6 +35,8 @@ void rf_remove_items(void *items, uint32_t *count, size_t item_size, uint32_t fr
 // The passes.
 void rf_shrink_draws(rf_shrinker *shrinker);
 void rf_shrink_schedule(rf_shrinker *shrinker);
+// For one with too many decisions to try each by itself.
+void rf_shrink_long_schedule(rf_shrinker *shrinker);
 
 // The sum of the indices in a draw's name: 5 for "source.2.value.3".
 uint64_t rf_sum_of_indices(const char *name);

@@ -7,13 +7,14 @@
 #include "supervisor/timeline/timeline.h"
 
 enum {
-  MOST_UNFAIR = 4,  // the last ones, of a schedule that is not shrunk
+  MOST_UNFAIR = 5,  // the last ones, of a schedule that is not shrunk
   MOST_INTRUDERS = 2,
   FIRST_EVENTS = 4,
   EVENTS_NEAR_UNFAIR = 3,
   LAST_EVENTS = 32,
   FEW_EVENTS = 3,  // below this, the calls must tell the story
   LAST_CALLS = 12,
+  LONE_ROWS = 24,
   REPEAT_ROWS = 200,
 };
 
@@ -73,6 +74,26 @@ static void show_window(rf_timeline *timeline, size_t preemption) {
   }
 }
 
+// The thread's last access to the word that it was about to use, and the last access of another's
+// that races with those, however much lies between them.
+static void show_race(rf_timeline *timeline, size_t preemption) {
+  const rf_row *stopped = &timeline->rows[preemption];
+  if (stopped->word == 0) return;
+  for (size_t i = preemption; i-- > 0;) {
+    rf_row *row = &timeline->rows[i];
+    if (row->thread != stopped->thread || row->word != stopped->word || !is_call(row)) continue;
+    row->shown = true;
+    break;
+  }
+  rf_row *racer = NULL;
+  for (rf_row *row = &timeline->rows[preemption + 1];
+       row < timeline->rows + timeline->row_count && row->thread != stopped->thread; row++) {
+    if (row->word != stopped->word || !is_call(row)) continue;
+    if (row->writes || (stopped->writes && (racer == NULL || !racer->writes))) racer = row;
+  }
+  if (racer != NULL) racer->shown = true;
+}
+
 static void show_unfair(rf_timeline *timeline) {
   unsigned shown = 0;
   for (size_t i = timeline->row_count; i-- > 0 && shown < MOST_UNFAIR;) {
@@ -80,6 +101,7 @@ static void show_unfair(rf_timeline *timeline) {
     timeline->rows[i].shown = true;
     shown++;
     if (timeline->rows[i].kind == RF_ROW_PREEMPT) show_window(timeline, i);
+    show_race(timeline, i);
     show_events(timeline, i, -1, EVENTS_NEAR_UNFAIR);
     show_events(timeline, i, 1, EVENTS_NEAR_UNFAIR);
   }
@@ -97,9 +119,17 @@ static bool repeats_shown_row(const rf_timeline *timeline, size_t at) {
   return false;
 }
 
+// What one thread does long after the others have stopped, such as its exit handlers, is no race.
+static bool ends_alone(const rf_timeline *timeline) {
+  const rf_row *last = &timeline->rows[timeline->row_count - 1];
+  const rf_row *first = last;
+  while (first > timeline->rows && first[-1].thread == last->thread) first--;
+  return last->kind == RF_ROW_FINDING && first > timeline->rows && last - first > LONE_ROWS;
+}
+
 // A loop is shown once round.
 static void show_last_calls(rf_timeline *timeline) {
-  unsigned met = 0;
+  unsigned met = ends_alone(timeline) ? LAST_CALLS - 1 : 0;
   for (size_t i = timeline->row_count; i-- > 0 && met < LAST_CALLS;) {
     if (!is_call(&timeline->rows[i])) continue;
     met++;

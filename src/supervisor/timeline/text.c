@@ -133,15 +133,19 @@ static colour colour_of(const rf_row *row) {
   return row->kind == RF_ROW_PREEMPT || row->kind == RF_ROW_DISTURB ? YELLOW : PLAIN;
 }
 
-// The function's name is the first thing to go when the page is too narrow.
+// When the page is too narrow, a function's name goes before a line does, but after an offset.
 static void print_cell(const printer *out, const rf_row *row, int position) {
   char label[RF_LABEL_SIZE];
   rf_row_label(out->timeline, row, label);
   put(out, colour_of(row), 0, label);
   if (row->site.line[0] == '\0') return;
   pad(out, MAX(LABEL_WIDTH - length_of(label), 1) + 1);
-  put(out, DIM, 0, row->site.line);
-  if (row->site.function[0] == '\0' || position + row_width(out->timeline, row) > WIDTH) return;
+  bool has_name = row->site.function[0] != '\0';
+  bool fits = position + row_width(out->timeline, row) <= WIDTH;
+  put(out, DIM, 0,
+      has_name && !fits && strchr(row->site.line, ':') == NULL ? row->site.function
+                                                               : row->site.line);
+  if (!has_name || !fits) return;
   pad(out, 1);
   put(out, DIM, 0, row->site.function);
 }

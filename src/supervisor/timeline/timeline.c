@@ -89,12 +89,18 @@ static void read_point(reader *in, const rf_trace_entry *entry) {
   }
 }
 
+static void note_access(rf_row *row, const rf_trace_entry *point) {
+  row->writes = point->op == RF_OP_WRITE || point->op == RF_OP_STORE;
+  if (row->writes || point->op == RF_OP_READ || point->op == RF_OP_LOAD) row->word = point->address;
+}
+
 // A call takes place when its thread next runs, which may be long after its point.
 static void pay_call(reader *in, uint16_t thread, uint32_t step, uint64_t time_ns) {
   if (!in->owes_call[thread]) return;
   in->owes_call[thread] = false;
   rf_row *row =
       add_row(in, RF_ROW_CALL, in->points[thread], "%s", rf_op_name(in->points[thread]->op));
+  note_access(row, in->points[thread]);
   row->step = step;
   row->time_ns = time_ns;
 }
@@ -113,6 +119,7 @@ static void read_preemption(reader *in, const rf_trace_entry *entry) {
   } else {
     rf_row *row =
         add_row(in, RF_ROW_PREEMPT, point, "-- preempted before %s --", rf_op_name(point->op));
+    note_access(row, point);
     if (acquires(point->op)) row->wanted = point->address;
   }
 }
@@ -240,7 +247,7 @@ static void tell_apart(rf_timeline *timeline, unsigned id) {
   char *name = timeline->names[id];
   for (unsigned earlier = 0; earlier < id; earlier++) {
     if (strcmp(timeline->names[earlier], name) != 0) continue;
-    size_t length = strnlen(name, RF_THREAD_NAME_SIZE - sizeof "(255)");
+    size_t length = strnlen(name, RF_THREAD_NAME_SIZE - sizeof "(1023)");
     snprintf(name + length, RF_THREAD_NAME_SIZE - length, "(%u)", id);
     return;
   }

@@ -29,7 +29,9 @@ typedef struct {
   uint64_t time_ns;
   uintptr_t lock;    // its address, or 0
   uintptr_t wanted;  // the lock that a preempted thread was about to take, or 0
-  char text[128];    // a lock's letter goes after it
+  uintptr_t word;    // the memory that it reads or writes, or was about to; or 0
+  bool writes;
+  char text[128];  // a lock's letter goes after it
   rf_place site;
   char about[32];  // an event's future, chunk or the like, as "chunk 7"; or empty
 } rf_row;

@@ -24,7 +24,7 @@ void rf_findings_begin(void) {
 
 // Only the offsets in their pages are the same in every process. A compiler may merge the calls of
 // two assertions, but their messages start with their lines.
-static uint64_t origin_of(const rf_finding *finding) {
+uint64_t rf_origin_of(const rf_finding *finding) {
   enum { FRAMES = 8 };
   uint64_t hash = 1;
   for (size_t i = 0; i < FRAMES && finding->frames[i] != 0; i++) {
@@ -41,7 +41,7 @@ static void add_finding(const char *rule, const void *site, const char *format, 
   vsnprintf(seen.message, sizeof seen.message, format, arguments);
   if (rf_rule_named(rule)->placing == RF_PLACED_AT_CALL) {
     rf_capture_frames(seen.frames, RF_FINDING_FRAMES, site);
-    seen.origin = origin_of(&seen);
+    seen.origin = rf_origin_of(&seen);
   }
   rf_finding *finding = rf_record_add(record, &rf_share->job.filter, rule, seen.origin);
   if (finding == NULL) return;

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
@@ -22,6 +23,16 @@ static unsigned long long loads_noted;
 static uint64_t hash_bytes(uint64_t hash, uintptr_t from, size_t size) {
   for (size_t i = 0; i < size; i++) hash = rf_hash_number(hash, ((const uint8_t *)from)[i]);
   return hash;
+}
+
+// There may be a hundred megabytes of it, which a worker reads as it starts.
+static uint64_t hash_code(uint64_t hash, uintptr_t from, size_t size) {
+  typedef uint64_t __attribute__((aligned(1), may_alias)) word;
+  uint64_t sum = 0;
+  uint64_t sum_of_sums = 0;
+  for (size_t i = 0; i < size / sizeof(word); i++) sum_of_sums += sum += ((const word *)from)[i];
+  hash = rf_hash_number(rf_hash_number(hash, sum), sum_of_sums);
+  return hash_bytes(hash, from + size - size % sizeof(word), size % sizeof(word));
 }
 
 static uint64_t hash_build_id(uint64_t hash, uintptr_t notes, size_t size) {
@@ -45,7 +56,7 @@ static uint64_t hash_module(const struct dl_phdr_info *loaded) {
   }
   for (const ElfW(Phdr) *segment = loaded->dlpi_phdr; segment < end && id == 0; segment++) {
     if (segment->p_type != PT_LOAD || segment->p_flags != (PF_R | PF_X)) continue;
-    code = hash_bytes(code, loaded->dlpi_addr + segment->p_vaddr, segment->p_filesz);
+    code = hash_code(code, loaded->dlpi_addr + segment->p_vaddr, segment->p_filesz);
   }
   return id ^ code;
 }
@@ -66,11 +77,21 @@ static void describe_module(rf_module *module, const struct dl_phdr_info *loaded
   }
 }
 
+static bool is_noted(const rf_identity *identity, const struct dl_phdr_info *loaded) {
+  for (uint32_t i = 0; i < identity->module_count; i++) {
+    const rf_module *module = &identity->modules[i];
+    if (module->base != loaded->dlpi_addr) continue;
+    if (loaded->dlpi_name[0] == '\0' || strcmp(module->path, loaded->dlpi_name) == 0) return true;
+  }
+  return false;
+}
+
 // The hash is a sum, since the schedule may decide the order of loading. The kernel's own module
 // has no file, and is no part of the build.
 static int add_module(struct dl_phdr_info *loaded, size_t size, void *argument) {
   (void)size;
   rf_identity *identity = argument;
+  if (is_noted(identity, loaded)) return 0;
   rf_module module;
   describe_module(&module, loaded);
   rf_module *slot = identity->modules;
@@ -107,8 +128,7 @@ void rf_forget_loaded_modules(void) {
 }
 
 void rf_identify_process(void) {
-  rf_forget_loaded_modules();
-  loads_noted = 0;
+  if (at_start.module_count == 0) rf_forget_loaded_modules();  // another process's
   rf_note_loaded_modules();
   at_start.build = rf_share->identity.build;
   at_start.module_count = rf_share->identity.module_count;

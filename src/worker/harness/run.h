@@ -89,6 +89,8 @@ bool rf_test_reads_bytes(void);
 rf_trace_entry *rf_trace_here(rf_trace_kind kind);
 
 void rf_findings_begin(void);
+// See `origin` in rf_finding. It goes by the frames and the message.
+uint64_t rf_origin_of(const rf_finding *finding);
 void rf_report_misuse(const char *message);
 void rf_report_stuck(const char *rule, const char *message);
 

@@ -6,6 +6,7 @@
 #include "worker/harness/harness.h"
 #include "worker/harness/input.h"
 #include "worker/harness/leaks.h"
+#include "worker/harness/long_runs.h"
 #include "worker/sched/policy/few_preemptions.h"
 
 void rf_warm_up(void (*test)(void)) {
@@ -83,11 +84,15 @@ rf_run_plan rf_plan_next_seeded(void (*test)(void)) {
   rf_random dice = {rf_hash_number(rf_share->job.seed, rf_share->tally.runs)};
   rf_run_plan plan = rf_plan_input(test, input, rf_input_generate(&dice, input, sizeof input));
   const rf_job *job = &rf_share->job;
-  if (job->keep_scenario) plan.source = rf_given_draws();
+  // A program's draws are all riffle's own, and those of a case may not suit another build.
+  bool draws_anew = rf_run_in_fresh_process != NULL && job->preemption_budget.steps == 0 &&
+                    rf_random_below(&dice, 2) == 0;
+  if (job->keep_scenario && !draws_anew) plan.source = rf_given_draws();
   if (job->preemption_budget.steps != 0) {
     plan.policy = rf_few_preemptions_policy(&job->preemption_budget, rf_random_next(&dice));
     plan.fair_from = job->fair_from;
   }
+  if (rf_run_in_fresh_process != NULL) rf_suit_long_runs(&plan, &dice);
   return plan;
 }
 

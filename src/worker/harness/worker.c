@@ -63,6 +63,7 @@ static void run_once(void (*test)(void)) {
   plan.break_at = job->break_at;
   rf_share->tally.runs++;
   rf_execute_checking_leaks(&plan);
+  rf_share->tally.steps += rf_share->record.log.steps;
   rf_count_giving_up(&rf_share->tally, &rf_share->record);
   rf_settle_leaks();
 }

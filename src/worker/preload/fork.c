@@ -203,6 +203,9 @@ static rf_record_state judge(const rf_run_plan *plan, rf_record *record, int sta
     return rf_blame_run("error-lost", "The program exited 0, though it was expected to fail.");
   }
   if (has_failed && plan->role == RF_RUN_ASIDE) return RF_RECORD_ENDED;
+  if (has_failed && WIFEXITED(status) && !has_sanitizers_report(record)) {
+    return rf_blame_exit(WEXITSTATUS(status));
+  }
   if (has_failed) {
     rf_share->program.failed_status = status;
     _exit(0);

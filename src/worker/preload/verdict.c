@@ -24,6 +24,14 @@ static kept_run judged, fewer, tried;
 static bool has_reference, has_sampled;
 static uint32_t reference_steps;
 
+// The supervisor reads a new finding's output and files once the worker has ended. It needs them
+// from no run that it has only ordered to shrink a case.
+static rf_record_state state_with(const rf_finding *finding) {
+  const rf_job *job = &rf_share->job;
+  bool is_shown = !rf_is_known(finding) && (job->trace || !job->keep_scenario);
+  return is_shown ? RF_RECORD_ENDED : RF_RECORD_FINISHED;
+}
+
 rf_record_state rf_blame_run(const char *rule, const char *format, ...) {
   rf_record *record = &rf_share->record;
   rf_finding *finding = rf_record_add(record, &rf_share->job.filter, rule, record->struck.site);
@@ -33,8 +41,22 @@ rf_record_state rf_blame_run(const char *rule, const char *format, ...) {
   vsnprintf(finding->message, sizeof finding->message, format, arguments);
   va_end(arguments);
   memcpy(finding->frames, record->struck.frames, sizeof finding->frames);
-  // The supervisor reads a new finding's output and files once the worker has ended.
-  return rf_is_known(finding) ? RF_RECORD_FINISHED : RF_RECORD_ENDED;
+  return state_with(finding);
+}
+
+rf_record_state rf_blame_exit(int status) {
+  rf_record *record = &rf_share->record;
+  rf_finding seen;
+  snprintf(seen.message, sizeof seen.message, "The program exited with status %d%s.", status,
+           record->log.thread_count > 1 ? "" : " before it started any thread");
+  memcpy(seen.frames, record->last_frames[0] != 0 ? record->last_frames : record->struck.frames,
+         sizeof seen.frames);
+  rf_finding *finding =
+      rf_record_add(record, &rf_share->job.filter, "exit-status", rf_origin_of(&seen));
+  if (finding == NULL) return RF_RECORD_FINISHED;
+  RF_SET_TEXT(finding->message, seen.message);
+  memcpy(finding->frames, seen.frames, sizeof seen.frames);
+  return state_with(finding);
 }
 
 static void keep(kept_run *kept) {

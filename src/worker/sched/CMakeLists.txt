@@ -8,7 +8,8 @@ add_library(riffle_sched OBJECT
   model/attributes.c model/handles.c model/layout.c
   model/mutex.c model/once.c model/robust.c model/rwlock.c model/semaphore.c model/spinlock.c
   model/stdio.c model/thread.c model/unmodelled.c
-  policy/few_preemptions.c policy/explore.c policy/history.c policy/script.c policy/search.c
+  policy/few_preemptions.c policy/explore.c policy/history.c policy/contention.c
+  policy/script.c policy/search.c
   strategy/ambush.c strategy/pct.c strategy/pos.c strategy/random.c strategy/site.c strategy/surw.c)
 rf_configure_runtime(riffle_sched)
 target_compile_options(riffle_sched PRIVATE -fomit-frame-pointer)

@@ -31,7 +31,7 @@ void rf_survey_if_due(void (*test)(void)) {
   const rf_sched_log *log = &rf_share->record.log;
   bool is_due = tally->runs >= FIRST_SURVEY_RUNS &&
                 tally->runs >= SURVEY_SPACING * tally->atomics.surveyed_at;
-  if (!is_due || rf_share->job.keep_scenario || log->sees_memory) return;
+  if (!is_due || rf_share->job.preemption_budget.steps != 0 || log->sees_memory) return;
   tally->atomics.surveyed_at = tally->runs;
   rf_run_plan plan =
       rf_plan_script(test, (rf_draw_source){.named = true}, NULL, 0, RF_DEFAULT_FAIR_FROM);

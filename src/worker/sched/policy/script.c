@@ -87,11 +87,25 @@ static unsigned pick_loosely(const rf_thread_set *candidates, const rf_thread *s
   return rf_set_has(candidates, due->target) ? due->target : rf_default_pick(candidates, self);
 }
 
+static void note_preemption(const rf_thread *self, const rf_thread *next) {
+  rf_preemption *last = rf_sched.config.log->last_preemptions;
+  for (size_t i = RF_LAST_PREEMPTIONS; --i > 0;) last[i] = last[i - 1];
+  last[0] =
+      (rf_preemption){{{.site = self->site, .op = self->op}, {.site = next->site, .op = next->op}}};
+  size_t count = 2;
+  RF_FOR_EACH_ID(id, &rf_sched.enabled) {
+    const rf_thread *other = &rf_sched.threads[id];
+    if (other == self || other == next || count == RF_PREEMPTION_SIDES) continue;
+    last[0].sides[count++] = (rf_touch){.site = other->site, .op = other->op};
+  }
+}
+
 static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
   bool could_go_on = rf_set_has(candidates, self->id);
   const rf_decision *decision = take(self, RF_DECIDE_SWITCH, RF_DECIDE_PREEMPT);
   if (decision != NULL && rf_set_has(candidates, decision->target)) {
     if (could_go_on != (decision->kind == RF_DECIDE_PREEMPT)) diverge();
+    if (could_go_on) note_preemption(self, &rf_sched.threads[decision->target]);
     return decision->target;
   }
   if (decision != NULL || !could_go_on) diverge();
