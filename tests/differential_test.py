@@ -11,9 +11,9 @@ PROGRAM = PROGRAMS / "differential"
 RUNTIME = BUILD / "lib" / "riffle" / "libriffle-run.so"
 
 # These wait for real processes in every run.
-SLOW = {"children", "shared-futex"}
+SLOW = {"children", "shared-futex", "waits-for-children"}
 # The sections that a sanitizer's own interceptors answer differently, or report, natively too.
-UNSANITIZED = {"attributes", "joins", "locks-set-up-again"}
+UNSANITIZED = {"attributes", "joins", "locks-set-up-again", "robust-mutexes"}
 
 
 class DifferentialTest(RiffleTest):

@@ -70,9 +70,11 @@ class OutsideTest(RiffleTest):
             finally:
                 server.shutdown()
 
-    def test_a_run_that_needs_a_signal_is_refused_and_not_failed(self):
-        self.assertIn("only a signal handler", self.search("awaits-an-alarm", 3).stderr)
-        self.assertIn("owed a signal", self.search("sleeps-past-an-alarm", 3).stderr)
+    def test_an_alarm_ends_a_wait_in_virtual_time(self):
+        self.search("awaits-an-alarm", 0)
+        self.search("sleeps-past-an-alarm", 0)
+
+    def test_a_wait_for_a_signal_that_nothing_handles_is_a_deadlock(self):
         for call in ("pause", "sigsuspend", "sigwait", "sigwaitinfo"):
-            run = self.search("awaits-a-signal", 3, env={"CALL": call})
-            self.assertIn(f"a call to {call}", run.stderr)
+            run = self.search("awaits-a-signal", 1, env={"CALL": call})
+            self.assertIn("main waits for a signal", run.stderr)

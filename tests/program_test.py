@@ -80,7 +80,7 @@ class BugsTest(ProgramTest):
 
     def test_the_summary_says_what_counted_as_a_point(self):
         plain = self.passes(PROGRAMS / "bugs", "unlocked-increment")
-        self.assertIn("synchronisation calls only", plain.stderr)
+        self.assertIn("no points at plain memory accesses", plain.stderr)
         built = self.passes(PROGRAMS / "bugs-cc", "unlocked-increment", "fixed")
         self.assertIn("atomics and shared memory accesses", built.stderr)
 
@@ -188,10 +188,8 @@ class HabitsTest(ProgramTest):
 
     def test_what_cannot_be_judged_is_refused_by_name(self):
         self.refuses("asynchronous pthread_cancel", self.habits, "cancels")
-        self.refuses("SIGEV_THREAD", self.habits, "calls-back-from-a-timer")
         self.refuses("replaces itself with true", self.habits, "replaces-itself")
         self.refuses("started no thread", self.habits, "starts-no-thread")
-        self.refuses(f"replaces itself with {self.habits}", "sh", "-c", f"exec {self.habits}")
         self.command("cc", "-static", "-pthread", BUGS_SOURCE, "-o", "still", expect=0)
         self.refuses("./still is a static binary", "./still")
 

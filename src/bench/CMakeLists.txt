@@ -1,5 +1,5 @@
 # In the order in which they run. NAME.c defines rf_NAME_section.
-set(sections bugs aids arrow reorder steps fuzzing merge program xz explore)
+set(sections bugs aids arrow reorder steps fuzzing merge program xz scan explore)
 set(libraries riffle_supervisor)
 if(TARGET riffle_serve)
   list(APPEND sections fetch)
@@ -35,6 +35,14 @@ if(RIFFLE_TARGETS)
   rf_link_sanitizer(bench-steps-thread thread)
   rf_link_runtime(bench-steps-thread thread riffle_testing)
   rf_add_bench_program(counter SOURCES programs/counter.c)
+  add_library(bench-jitter MODULE programs/jitter.c)
+  rf_configure(bench-jitter)
+  set_target_properties(bench-jitter PROPERTIES OUTPUT_NAME jitter LIBRARY_OUTPUT_DIRECTORY
+                        ${RIFFLE_BINARY_DIR}/libexec/riffle-bench)
+  add_dependencies(riffle-product bench-jitter)
+  set(script ${PROJECT_SOURCE_DIR}/docs/examples/program/scan.py)
+  configure_file(${script} ${RIFFLE_BINARY_DIR}/libexec/riffle-bench/scan.py COPYONLY)
+  install(FILES ${script} $<TARGET_FILE:bench-jitter> DESTINATION libexec/riffle-bench COMPONENT targets)
   rf_add_bench_program(merge SOURCES programs/merge.c LINK riffle_stream)
   if(TARGET riffle_stream_subjects-none)
     rf_add_bench_program(checked-merge SOURCES programs/checked_merge.c

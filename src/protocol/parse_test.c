@@ -196,7 +196,7 @@ Test(parse, anything_ambiguous_gets_its_line_and_cause) {
   expect_refusal(OPENING "draw a 4294967296\nend\n", "from 0 to 4294967295");
   expect_refusal(OPENING "draw a 1 2\nend\n", "line 3: unexpected \"2\"");
   expect_refusal(OPENING "draw a\nend\n", "line 3: the draw's value is missing");
-  expect_refusal(OPENING "switch 256:1 lock -> 0\nend\n", "line 3: a thread should be");
+  expect_refusal(OPENING "switch 1024:1 lock -> 0\nend\n", "line 3: a thread should be");
   expect_refusal(OPENING "switch 0:1 lcok -> 1\nend\n", "line 3: \"lcok\" is no operation");
   expect_refusal(OPENING "choose 0:1 lock -> 1\nend\n", "line 3: \"lock\" is no kind of choice");
   expect_refusal(OPENING "schedule free\nfair 3\nend\n", "line 4: the case has both");

@@ -21,7 +21,7 @@ set(shared differential/transcript.c differential/locks.c differential/threads.c
 add_library(program-loaded SHARED loaded.c)
 add_executable(program-outside outside.c)
 add_executable(program-differential ${shared} differential/descriptors.c differential/files.c
-                                    differential/processes.c)
+                                    differential/processes.c differential/signals.c)
 foreach(name loaded outside differential)
   rf_configure(program-${name} TEST)
   target_link_libraries(program-${name} PRIVATE Threads::Threads)

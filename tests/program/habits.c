@@ -292,11 +292,6 @@ static void crashes_on_many_threads(void) {
   pthread_exit(NULL);
 }
 
-static void calls_back_from_a_timer(void) {
-  timer_t timer = NULL;
-  timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_THREAD}, &timer);
-}
-
 static void polls_for_a_child(void) {
   pid_t child = fork();
   if (child == 0) {
@@ -365,7 +360,6 @@ static const probe probes[] = {{"fresh-state", fresh_state},
                                {"hangs-under-a-heartbeat", hangs_under_a_heartbeat},
                                {"joins-a-slow-worker", joins_a_slow_worker},
                                {"crashes-on-many-threads", crashes_on_many_threads},
-                               {"calls-back-from-a-timer", calls_back_from_a_timer},
                                {"polls-for-a-child", polls_for_a_child},
                                {"handles-urgent-data", handles_urgent_data},
                                {"replaces-itself", replaces_itself},

@@ -180,7 +180,9 @@ static void allocators(void) {
   void *block = NULL;
   show_block(malloc(too_much), 1);
   show_block(calloc(too_much, 4), 1);
-  show_block(realloc(NULL, 100), 16);
+  void *volatile none = NULL;
+  show_block(realloc(none, 100), 16);
+  show_block(strdup("text"), 16);
   show_block(reallocarray(NULL, too_much, 4), 1);
   show_block(strndup("text", 2), 16);
   show_block(aligned_alloc(256, 512), 256);

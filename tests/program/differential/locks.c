@@ -292,7 +292,36 @@ static void c11_threads(void) {
   mtx_destroy(&c11.mutex);
 }
 
-const section lock_sections[] = {{"mutexes", mutexes},
+static pthread_mutex_t robust;
+
+static void *end_holding(void *unused) {
+  SHOW(pthread_mutex_lock(&robust));
+  return unused;
+}
+
+static void robust_mutexes(void) {
+  pthread_mutexattr_t attributes;
+  pthread_mutexattr_init(&attributes);
+  pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+  pthread_mutex_init(&robust, &attributes);
+  SHOW(pthread_mutex_unlock(&robust));
+  finish(start(end_holding, NULL));
+  SHOW(pthread_mutex_trylock(&robust));
+  SHOW(pthread_mutex_consistent(&robust));
+  SHOW(pthread_mutex_consistent(&robust));
+  SHOW(pthread_mutex_unlock(&robust));
+  finish(start(end_holding, NULL));
+  SHOW(pthread_mutex_lock(&robust));
+  SHOW(pthread_mutex_unlock(&robust));
+  SHOW(pthread_mutex_lock(&robust));
+  SHOW(pthread_mutex_destroy(&robust));
+  pthread_mutex_init(&robust, &attributes);
+  SHOW(pthread_mutex_lock(&robust));
+  SHOW(pthread_mutex_unlock(&robust));
+}
+
+const section lock_sections[] = {{"robust-mutexes", robust_mutexes},
+                                 {"mutexes", mutexes},
                                  {"locks-set-up-again", locks_set_up_again},
                                  {"rwlocks", rwlocks},
                                  {"conditions", conditions},

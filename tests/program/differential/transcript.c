@@ -81,7 +81,8 @@ void rf_test(void) {
 // With no word it lists the sections, each with whether a target has it.
 int main(int count, char **words) {
   const section *const tables[] = {lock_sections, thread_sections,  descriptor_sections,
-                                   file_sections, process_sections, NULL};
+                                   file_sections, process_sections, signal_sections,
+                                   NULL};
   for (const section *const *table = tables; *table != NULL; table++) {
     for (const section *each = *table; each->name != NULL; each++) {
       if (count == 1) printf("%s %s\n", each->name, table - tables < 2 ? "target" : "program");

@@ -20,7 +20,7 @@ typedef struct {
 
 // Each ends with a NULL name. A target has the first two.
 extern const section lock_sections[], thread_sections[], descriptor_sections[], file_sections[],
-    process_sections[];
+    process_sections[], signal_sections[];
 
 void show(const char *call, long result);
 

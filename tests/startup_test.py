@@ -1,0 +1,126 @@
+"""Starting late, threads that libraries start, wrappers, forked children and long runs."""
+
+import shutil
+import sys
+from pathlib import Path
+
+from program_test import PROGRAMS, ProgramTest
+
+STARTUP = PROGRAMS / "startup"
+LINKED = PROGRAMS / "startup-linked"
+POOL = {"POOL": str(PROGRAMS / "libpool.so")}
+BUG = {"BUG": "1"}
+
+
+class LateStartTest(ProgramTest):
+    def starts(self, *words, runs=60, flags=(), env=None):
+        """How often the start-up ran in a clean search."""
+        with open(self.dir / "starts", "wb") as starts:
+            env = {"STARTS": str(starts.fileno()), **(env or {})}
+            self.passes(*words, runs=runs, flags=flags, env=env, pass_fds=[starts.fileno()])
+        return (self.dir / "starts").stat().st_size
+
+    def test_runs_share_a_long_start_up(self):
+        for name in ("plain", "reads_on", "keeps_a_pipe", "writes_before", "knows_its_id"):
+            with self.subTest(name):
+                self.assertEqual(self.starts(STARTUP, name), 1)
+
+    def test_a_long_search_gets_other_start_ups(self):
+        self.assertEqual(self.starts(STARTUP, "plain", runs=1100), 3)
+
+    def test_runs_start_early_where_they_would_share_more_than_the_past(self):
+        for name in ("shares_memory", "writes_before_and_after", "tells_a_child_its_id"):
+            with self.subTest(name):
+                self.assertGreater(self.starts(STARTUP, name, runs=20), 20)
+
+    def test_a_librarys_thread_goes_on_in_each_run(self):
+        for program in (STARTUP, LINKED):
+            with self.subTest(program.name):
+                self.assertLess(self.starts(program, "uses_a_pool", env=POOL), 10)
+                self.finds("assertion", program, "uses_a_pool", env=POOL | BUG)
+
+    def test_a_race_with_the_first_steps_of_such_a_thread_is_found(self):
+        for program in (STARTUP, LINKED):
+            with self.subTest(program.name):
+                self.finds("assertion", program, "trusts_its_pool", env=POOL)
+
+    def test_an_edit_to_the_start_up_moves_no_decision(self):
+        case = self.finds("assertion", STARTUP, "plain", env=BUG).result["findings"][0]["case"]
+        words = ["replay", case, "--", STARTUP, "plain"]
+        run = self.riffle(*words, input="", env={"MORE": "7", **BUG}, expect=1)
+        self.assertIn("reproduced exactly", run.text)
+
+    def test_a_python_case_replays_beside_a_new_file_and_under_gdb(self):
+        self.need(shutil.which("gdb"), "gdb")
+        script = self.dir / "script" / "race.py"
+        script.parent.mkdir()
+        script.write_text(
+            "import threading, time\n"
+            "seen = []\n"
+            "threading.Thread(target=lambda: seen.append(1)).start()\n"
+            "time.sleep(0)\n"
+            "assert seen\n"
+        )
+        python = Path(sys.executable).resolve()
+        case = self.finds("exit-status", python, script).result["findings"][0]["case"]
+        (script.parent / "other.py").touch()
+        run = self.riffle("replay", case, "--", python, script, input="", expect=1)
+        self.assertIn("reproduced exactly", run.text)
+        run = self.riffle("replay", "--gdb", case, "--", python, script, input="", expect=1)
+        self.assertIn("AssertionError", run.text.partition("Starting program")[2] or run.stdout)
+
+
+class WrapperTest(ProgramTest):
+    def test_the_program_behind_wrappers_is_searched_and_replays(self):
+        wrapper = self.dir / "wrapper"
+        wrapper.write_text(f'#!/bin/sh\nname=$(echo plain)\nexec env BUG=1 {STARTUP} "$name"\n')
+        wrapper.chmod(0o700)
+        self.replay(self.finds("assertion", wrapper))
+
+    def test_it_sees_the_environment_that_its_wrapper_gave(self):
+        script = f'test -z "$LD_PRELOAD$RIFFLE_WORKER" && exec {STARTUP} plain'
+        self.passes("env", "-i", "sh", "-c", script)
+
+    def test_a_wrapper_gets_no_faults(self):
+        words = [STARTUP, "barely_meets"]
+        direct, wrapped = (
+            self.passes(*each, flags=("--faults", "all")).result["faults"]
+            for each in (words, ["env", *words])
+        )
+        self.assertEqual(wrapped["kinds"], direct["kinds"])
+
+    def test_what_cannot_be_followed_is_named(self):
+        source = self.dir / "still.c"
+        source.write_text("int main(void) { return 0; }\n")
+        self.command("cc", "-static", source, "-o", "still", expect=0)
+        self.refuses("replaces itself with ./still, which", "env", "./still")
+        script = f": > made; exec {STARTUP} writes_before_and_after"
+        self.refuses("both the program and its wrapper change files", "sh", "-c", script)
+
+
+class ShapeTest(ProgramTest):
+    def test_a_forked_childs_threads_are_scheduled(self):
+        self.replay_with_bug(self.finds("exit-status", STARTUP, "forks_and_races", env=BUG))
+        self.passes(STARTUP, "forks_and_races")
+
+    def replay_with_bug(self, run):
+        command = run.result["findings"][0]["replay"]
+        self.command("sh", "-c", command, input="", env=BUG, expect=1)
+
+    def test_its_threads_find_the_locks_that_were_held_at_the_fork(self):
+        run = self.finds("deadlock", STARTUP, "forks_beside_a_holder")
+        self.assertIn("held by a thread of its parent", run.result["findings"][0]["message"])
+
+    def test_hundreds_of_threads_run(self):
+        self.passes(STARTUP, "has_many_threads", runs=3)
+
+    def test_a_race_late_in_a_long_run_is_found_shrunk_and_shown(self):
+        run = self.finds("assertion", STARTUP, "runs_long", runs=40, env=BUG)
+        self.assertLessEqual(run.result["findings"][0]["preemptions"], 2)
+        self.assertRegex(run.stderr, r"unlock A +startup.c:\d+ add_one\n.*-- preempted")
+        self.assertLess(len(run.stderr.splitlines()), 40)
+        self.replay_with_bug(run)
+
+    def test_a_search_that_saw_few_schedules_says_so(self):
+        self.assertIn("little was tested", self.passes(STARTUP, "barely_meets", runs=200).stderr)
+        self.assertNotIn("few_schedules", self.passes(STARTUP, "plain", runs=200).result)
