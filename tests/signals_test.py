@@ -15,7 +15,12 @@ class SignalTest(ProgramTest):
                 self.assertIn("-- SIGTERM arrives --", self.replay(run).text)
 
     def test_dying_of_it_or_stopping_in_any_way_is_no_finding(self):
-        for name in ("work_on_two_threads", "exits_with_a_status", "serves_until_told"):
+        for name in (
+            "work_on_two_threads",
+            "exits_with_a_status",
+            "serves_until_told",
+            "ticks_until_told",
+        ):
             with self.subTest(name):
                 run = self.passes(STOPPING, name, runs=200, flags=("--signal", "sigterm"))
                 self.assertGreater(run.result["signalled"], 100)
@@ -26,6 +31,9 @@ class SignalTest(ProgramTest):
     def test_a_search_that_it_never_came_to_is_not_green(self):
         run = self.search("true", flags=TERM, expect=3)
         self.assertIn("the signal never came", run.stderr)
+
+    def test_a_timer_does_not_count_as_a_thread_to_test(self):
+        self.refuses("started no thread", "timeout", "20", STOPPING, "work_on_two_threads")
 
     def test_a_signal_that_cannot_be_handled_is_refused(self):
         run = self.search("true", flags=("--signal", "KILL"), expect=2)

@@ -75,6 +75,7 @@ typedef struct {
   bool warming_up;
   bool gave_up;        // and was excused, so there is no finding of it
   bool was_signalled;  // by --signal
+  bool has_child;      // it started a process, whose timing is not the scheduler's
   bool is_misused;     // it is unjudged, and the command line is to blame
   rf_struck struck;    // the last failure, or for want of one the last disturbance
   uint32_t max_delay_ms;

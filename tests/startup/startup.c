@@ -141,9 +141,6 @@ static void tells_a_child_its_id(void) {
 // ---- other shapes of program
 
 static void forks_and_races(void) {
-  pthread_t thread;
-  need(pthread_create(&thread, NULL, adder, NULL) == 0 && pthread_join(thread, NULL) == 0);
-  total = 0;
   if (fork() == 0) {
     race();
     _exit(0);

@@ -65,6 +65,12 @@ static void serves_until_told(void) {
   sigwait(&term, &(int){0});
 }
 
+static void ticks_until_told(void) {
+  signal(SIGTERM, stop);
+  work_on_two_threads();
+  while (!is_stopping) sleep(1);
+}
+
 static void has_a_watchdog(void) {
   alarm(30);
   work_on_two_threads();
@@ -80,10 +86,10 @@ int main(int count, char **words) {
   static const struct {
     const char *name;
     void (*run)(void);
-  } programs[] = {NAMED(work_on_two_threads),   NAMED(locks_in_its_handler),
-                  NAMED(exits_with_a_status),   NAMED(pauses_too_late),
-                  NAMED(serves_until_told),     NAMED(has_a_watchdog),
-                  NAMED(outsleeps_its_watchdog)};
+  } programs[] = {NAMED(work_on_two_threads), NAMED(locks_in_its_handler),
+                  NAMED(exits_with_a_status), NAMED(pauses_too_late),
+                  NAMED(serves_until_told),   NAMED(ticks_until_told),
+                  NAMED(has_a_watchdog),      NAMED(outsleeps_its_watchdog)};
   for (size_t i = 0; i < sizeof programs / sizeof *programs && count == 2; i++) {
     if (strcmp(words[1], programs[i].name) != 0) continue;
     programs[i].run();

@@ -75,7 +75,8 @@ rf_run_plan rf_plan_case(void (*test)(void), const rf_case *replayed) {
 static void begin_record(rf_record *record, const rf_run_plan *plan) {
   record->scheduled = plan->policy != NULL;
   record->warming_up = plan->warming_up;
-  record->gave_up = record->was_signalled = record->is_misused = record->struck.is_failure = false;
+  record->gave_up = record->has_child = record->was_signalled = record->is_misused =
+      record->struck.is_failure = false;
   record->struck.text[0] = '\0';
   record->struck.site = record->struck.frames[0] = 0;
   record->max_delay_ms = plan->max_delay_ms;

@@ -44,13 +44,13 @@ static void suit_shrinking(rf_run_plan *plan, rf_random *dice) {
   plan->policy = rf_linger_policy(rf_random_next(dice), &lingering);
 }
 
-// A third keep the usual strategies, which alone fire timers early and wake threads spuriously.
+// A quarter keep the usual strategies, which alone fire timers early and wake threads spuriously.
 static void suit_search(rf_run_plan *plan, rf_random *dice) {
-  uint32_t sixth = rf_random_below(dice, 6);
-  if (sixth < 2) return;
+  uint32_t eighth = rf_random_below(dice, 8);
+  if (eighth < 2) return;
   const rf_lingering lingering = {.usual = 2U << rf_random_below(dice, 4), .most = UINT32_MAX};
-  plan->policy = sixth == 2 ? rf_linger_policy(rf_random_next(dice), &lingering)
-                            : rf_contended_walk_policy(rf_random_next(dice));
+  plan->policy = eighth == 2 ? rf_linger_policy(rf_random_next(dice), &lingering)
+                             : rf_contended_walk_policy(rf_random_next(dice));
   plan->fair_from = (uint32_t)MIN(5000 + 8 * usual_steps(), INT32_MAX);
 }
 

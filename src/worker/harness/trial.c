@@ -74,7 +74,8 @@ void rf_trial(const rf_run_plan *plan) {
   rf_sketch_add(&tally->interleavings, interleaving_of(record));
   rf_input_note_run(record->log.steps, rf_draws_bytes_wanted());
   bool clean = record->state == RF_RECORD_FINISHED && record->finding_count == 0;
-  if (clean && plan->policy != NULL && !plan->trace && is_sampled(tally->runs)) {
+  if (clean && plan->policy != NULL && !plan->trace && !record->has_child &&
+      is_sampled(tally->runs)) {
     cross_check(plan);
   }
 }

@@ -16,10 +16,10 @@ add_library(riffle-run SHARED ${sources}
   ../sched/model/native.c
   signals/actions.c signals/alarms.c signals/delivery.c signals/injected.c signals/masks.c
   signals/waits.c
-  changes.c check.c children.c copies.c core_files.c cores.c descriptors.c entropy.c
-  environment.c exec.c files.c fork.c forkable.c forked.c ids.c io.c late.c lines.c machine.c makers.c
-  outputs.c outside.c pages.c peers.c pin.c polls.c process.c reads.c stall.c stamps.c start.c
-  start_up.c status.c timers.c verdict.c waits.c writes.c)
+  changes.c check.c children.c copies.c core_files.c cores.c descriptors.c ending.c entropy.c
+  environment.c exec.c files.c fork.c forkable.c forked.c ids.c io.c late.c lines.c machine.c
+  makers.c outputs.c outside.c pages.c peers.c pin.c polls.c process.c reads.c stall.c stamps.c
+  start.c start_up.c status.c timers.c verdict.c waits.c writes.c)
 rf_configure_runtime(riffle-run)
 if(TARGET rf::zydis AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   target_sources(riffle-run PRIVATE traps/atomics.c traps/code.c traps/inline_calls.c traps/survey.c

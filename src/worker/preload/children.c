@@ -44,7 +44,7 @@ bool rf_has_running_child(void) {
     int core = rf_unpin(rf_chosen_cores());              \
     type result = RF_REAL(name) arguments;               \
     rf_pin_again(core);                                  \
-    rf_run_notes->has_child = true;                      \
+    rf_share->record.has_child = true;                   \
     if (rf_has_running_child()) rf_note_child();         \
     return result;                                       \
   }                                                      \

@@ -24,7 +24,7 @@ static char *const *before_exec(const char *path, char *const *environment) {
   if (rf_self == NULL) return environment;
   rf_unpin(rf_chosen_cores());
   if (!rf_is_runs_process() || rf_is_scheduled_child()) {
-    rf_run_notes->has_child = true;
+    rf_share->record.has_child = true;
     return environment;
   }
   const rf_sched_log *log = &rf_share->record.log;

@@ -119,7 +119,7 @@ void rf_schedule_forked_child(void) {
   rf_each_owned_object(note_lock);
   rf_release_native_locks();
   rf_process.forker = NULL;
-  is_scheduled = true;
+  rf_run_notes->has_scheduled_child = is_scheduled = true;
   getcontext(&program);
   if (rf_self == NULL) start_scheduler();
   rf_note_stack(rf_self, (const void *)forker.stack_top, 2 * forker.stack_bytes);

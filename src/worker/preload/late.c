@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -124,7 +125,7 @@ void rf_review_late_start(int status) {
     rf_serve_anew();
   }
   has_tried |= may_stop && !rf_run_notes->scheduled_loading;
-  if (depth == 0 || !rf_run_notes->has_child || !rf_shows_other_id()) return;
+  if (depth == 0 || !rf_share->record.has_child || !rf_shows_other_id()) return;
   program->starts_early = true;
   hand_back();
 }
@@ -143,6 +144,12 @@ bool rf_arrive_by_exec(void) {
   if (program->replaced_by[0] == '\0') return false;
   program->replaced_by[0] = '\0';
   program->servers++;
+  struct stat input;
+  if (fstat(STDIN_FILENO, &input) == 0 && (S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode))) {
+    rf_give_up(
+        "a wrapper gives the program a pipe to read, which the first run would use up: give that "
+        "input to riffle instead");
+  }
   wrappers_passed = ++program->wrappers;
   if (wrappers_passed > rf_share->tally.wrappers) {
     rf_share->tally.wrappers = wrappers_passed;

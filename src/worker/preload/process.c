@@ -61,7 +61,7 @@ static bool is_defined_by_program(const char *name) {
 
 void rf_note_child(void) {
   if (rf_self == NULL) return;
-  rf_run_notes->has_child = true;
+  rf_share->record.has_child = true;
   if (!rf_process.shares_locks) return;
   rf_abandon(RF_RUN_UNMODELLED, "a lock or barrier that is shared with a child process");
 }

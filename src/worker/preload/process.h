@@ -9,9 +9,10 @@
 
 // What a run's processes leave for each other and for the server, in memory that they share.
 typedef struct {
-  bool has_child;          // it has started one
   bool scheduled_loading;  // see RF_LOADING_DRAW
-  bool has_ended_child;    // riffle has, for breaking this rule; or with none, for this reason
+  uint32_t timer_threads;  // which are riffle's own
+  bool has_scheduled_child;
+  bool has_ended_child;  // riffle has, for breaking this rule; or with none, for this reason
   char childs_rule[RF_RULE_SIZE], childs_end[RF_MESSAGE_SIZE];
 } rf_notes;
 

@@ -127,9 +127,11 @@ void rf_trace_start(const rf_thread *created) {
 
 // Of the start-up's locks, only those that are still held are of interest.
 static bool forget_lock(rf_sched_log *log, const void *address) {
-  for (uint32_t i = log->trace_count; i-- > 0 && log->trace[i].kind == RF_TRACE_ACQUIRE;) {
+  for (uint32_t i = log->trace_count; i-- > 0;) {
+    if (log->trace[i].kind != RF_TRACE_ACQUIRE) break;
     if (log->trace[i].address != (uintptr_t)address) continue;
-    memmove(&log->trace[i], &log->trace[i + 1], (--log->trace_count - i) * sizeof *log->trace);
+    log->trace_count--;
+    memmove(&log->trace[i], &log->trace[i + 1], (log->trace_count - i) * sizeof *log->trace);
     return true;
   }
   return false;

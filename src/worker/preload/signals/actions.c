@@ -116,7 +116,7 @@ unsigned rf_handlers_run(void) {
 }
 
 void rf_reserve_signal(int number, bool (*handle)(ucontext_t *context)) {
-  struct sigaction action;
+  struct sigaction action = {0};
   exchange(number, NULL, &action);
   reserved = number;
   handle_reserved = handle;

@@ -121,6 +121,7 @@ static struct itimerspec set(timer *changed, int flags, struct itimerspec settin
   if (changed->is_set && !is_ticking) {
     rf_end_start_up();
     is_ticking = true;
+    rf_run_notes->timer_threads++;
     start_thread(tick, NULL, "timers");
   }
   return old;

@@ -22,6 +22,19 @@ static void send_to(rf_thread *target) {
   rf_send_signal(target, &info);
 }
 
+// One that would only kill the program is never forced on it, since that would hide a hang.
+static bool is_minded(int number) {
+  return number != 0 && (rf_is_handled(number) || rf_signal_taker(number) == NULL);
+}
+
+// A server that ticks or polls until it is told to stop has no livelock.
+static bool has_idled(void) {
+  enum { IDLE_JUMPS = 256, FAIR_STEPS = 20000 };
+  const rf_sched_log *log = rf_sched.config.log;
+  return rf_sched.idle_jumps >= IDLE_JUMPS ||
+         (log->fair_from != 0 && log->steps - log->fair_from >= FAIR_STEPS);
+}
+
 static void offer_signal(rf_thread *self, const void *site) {
   int number = rf_share->job.terms.signal;
   bool may_come = !rf_share->record.was_signalled && !rf_sched.is_starting && site != NULL;
@@ -31,6 +44,8 @@ static void offer_signal(rf_thread *self, const void *site) {
     snprintf(name, sizeof name, "SIG%s", sigabbrev_np(number));
     rf_note_disturbance(name, "arrives");
     send_to(outcome == TO_THIS_THREAD && !rf_blocks(self, number) ? self : NULL);
+  } else if (may_come && has_idled() && is_minded(number)) {
+    send_to(NULL);
   }
   rf_raise_held_signals(self, site);
 }
@@ -54,19 +69,18 @@ static const rf_thread *beneath_main(void) {
   return thread;
 }
 
-// One that would only kill the program is not sent, since that would hide the deadlock.
 void rf_signal_stuck_program(void) {
   int number = rf_share->job.terms.signal;
   if (rf_share->record.was_signalled) return;
-  if (number != 0 && (rf_is_handled(number) || rf_signal_taker(number) == NULL)) {
+  if (is_minded(number)) {
     send_to(NULL);
     return;
   }
   static const int requests[] = {SIGTERM, SIGINT, SIGHUP};
   for (size_t i = 0; i < RF_COUNT(requests); i++) {
     const rf_thread *waiter = beneath_main();
-    bool is_minded = rf_is_handled(requests[i]) || rf_blocks(waiter, requests[i]);
-    if (!is_minded || !rf_awaits_signal(waiter, requests[i])) continue;
+    bool is_expected = rf_is_handled(requests[i]) || rf_blocks(waiter, requests[i]);
+    if (!is_expected || !rf_awaits_signal(waiter, requests[i])) continue;
     rf_give_up(
         "the program waits for a signal that nothing will send. If it is meant to run until "
         "it is stopped, add --signal %s",

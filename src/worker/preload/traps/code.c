@@ -152,6 +152,7 @@ static bool decode_briefly(const ZydisDecoder *decoder, uintptr_t address, uintp
 // An exchange with memory needs no prefix. A locked operation on the top of the stack is a fence.
 static rf_instruction_kind kind_of(const ZydisDecodedInstruction *instruction) {
   enum { REGISTER_MODE = 3, WITH_SIB = 4, STACK_POINTER = 4 };
+  if (instruction->mnemonic == ZYDIS_MNEMONIC_PAUSE) return RF_SPIN_HINT;
   if (instruction->mnemonic == ZYDIS_MNEMONIC_SYSCALL) return RF_SYSTEM_CALL;
   if (instruction->mnemonic == ZYDIS_MNEMONIC_RDTSC ||
       instruction->mnemonic == ZYDIS_MNEMONIC_RDTSCP) {

@@ -19,7 +19,13 @@ typedef struct {
 // riffle: their locks are real, so no thread may be stopped inside them.
 size_t rf_list_code(rf_code **modules);
 
-typedef enum { RF_PLAIN, RF_ATOMIC, RF_SYSTEM_CALL, RF_COUNTER_READ } rf_instruction_kind;
+typedef enum {
+  RF_PLAIN,
+  RF_ATOMIC,
+  RF_SYSTEM_CALL,
+  RF_COUNTER_READ,
+  RF_SPIN_HINT
+} rf_instruction_kind;
 
 typedef struct {
   uintptr_t begin, end;

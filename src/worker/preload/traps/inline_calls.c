@@ -1,8 +1,10 @@
-// What some libraries do with an instruction and no call: gcc's OpenMP waits on a futex, and
-// OpenBLAS times its spinning by the processor's counter.
+// What some libraries do with an instruction and no call: gcc's OpenMP waits on a futex, OpenBLAS
+// times its spinning by the processor's counter, and libuv and libvpx spin on memory.
 #include <string.h>
 #include <sys/syscall.h>
 
+#include "protocol/preload.h"
+#include "worker/harness/run.h"
 #include "worker/preload/traps/trap.h"
 #include "worker/preload/traps/traps.h"
 #include "worker/sched/model/futex.h"
@@ -31,15 +33,39 @@ static bool on_counter_read(rf_trap *trap, greg_t *registers) {
   return true;
 }
 
+// It is a yield. A thread that spins with no other to run is counting down to a sleep, which is
+// quicker with no trap. So is a case of format 1 replayed, which had none.
+static bool on_spin_hint(rf_trap *trap, greg_t *registers) {
+  enum { MOST_LONE_VISITS = 64 };
+  (void)registers;
+  trap->visits = rf_set_count(&rf_sched.enabled) == 1 ? trap->visits + 1 : 0;
+  if (trap->visits == MOST_LONE_VISITS || rf_given_value(RF_START_UP_DRAW) != 0) {
+    rf_lift_trap(trap);
+  } else if (rf_set_count(&rf_sched.live) > 1 && rf_heeds_yield(rf_self)) {
+    rf_step(rf_self, RF_OP_YIELD, NULL, rf_site_of(trap));
+  }
+  return true;
+}
+
 static void set_trap(rf_code *module, uintptr_t address, rf_instruction_kind kind,
                      void *has_futex) {
   if (kind == RF_SYSTEM_CALL && *(bool *)has_futex) rf_set_trap(module, address, on_system_call);
+  if (kind == RF_SPIN_HINT) rf_set_trap(module, address, on_spin_hint);
   if (kind == RF_COUNTER_READ) rf_set_trap(module, address, on_counter_read);
 }
 
-enum { ESCAPE = 0x0f, SYSCALL = 0x05, RDTSC = 0x31, RDTSCP = 0x01, RDTSCP_END = 0xf9 };
+enum {
+  ESCAPE = 0x0f,
+  SYSCALL = 0x05,
+  RDTSC = 0x31,
+  RDTSCP = 0x01,
+  RDTSCP_END = 0xf9,
+  REPEAT = 0xf3,
+  NOTHING = 0x90
+};
 
 static bool may_be_call(const uint8_t *at) {
+  if (at[0] == REPEAT) return at[1] == NOTHING;
   return at[0] == ESCAPE &&
          (at[1] == SYSCALL || at[1] == RDTSC || (at[1] == RDTSCP && at[2] == RDTSCP_END));
 }
@@ -49,8 +75,9 @@ static bool may_hold_call(const uint8_t *at) {
   typedef uint8_t block __attribute__((vector_size(16), aligned(1)));
   const block first = *(const block *)at;
   const block second = *(const block *)(at + 1);
-  return (unsigned __int128)((first == ESCAPE) &
-                             ((second == SYSCALL) | (second == RDTSC) | (second == RDTSCP))) != 0;
+  const block escapes =
+      (block)((first == ESCAPE) & ((second == SYSCALL) | (second == RDTSC) | (second == RDTSCP)));
+  return (unsigned __int128)(escapes | (block)((first == REPEAT) & (second == NOTHING))) != 0;
 }
 
 // Gives where to look next.

@@ -49,13 +49,24 @@ uint8_t rf_byte_under_trap(uintptr_t address) {
   return trap != NULL && trap->address != 0 ? trap->first_byte : byte;
 }
 
-static uint8_t *map_near(uintptr_t address) {
+static uint8_t *map_yard(void *wanted) {
+  return RF_REAL(mmap)(wanted, YARD_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC,
+                       MAP_PRIVATE | MAP_ANONYMOUS | (wanted != NULL ? MAP_FIXED_NOREPLACE : 0), -1,
+                       0);
+}
+
+static bool is_near(const uint8_t *place, uintptr_t address) {
+  return (uintptr_t)place - address + NEAR_BYTES <= 2 * (uintptr_t)NEAR_BYTES;
+}
+
+static uint8_t *map_for(uintptr_t address, bool must_be_near) {
+  uint8_t *anywhere = map_yard(NULL);
+  if (anywhere != MAP_FAILED && (!must_be_near || is_near(anywhere, address))) return anywhere;
+  munmap(anywhere, YARD_BYTES);
   for (intptr_t step = 1; step < 2 * NEAR_BYTES / (16 * YARD_BYTES); step++) {
     intptr_t distance = step / 2 * 16 * YARD_BYTES * (step % 2 == 0 ? 1 : -1);
     void *wanted = (void *)(address / YARD_BYTES * YARD_BYTES + (uintptr_t)distance);
-    void *got = RF_REAL(mmap)(wanted, YARD_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC,
-                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
-    if (got == wanted) return got;
+    if (map_yard(wanted) == wanted) return wanted;
   }
   rf_give_up("there is no room near the program's code for a copy of an instruction");
 }
@@ -63,12 +74,11 @@ static uint8_t *map_near(uintptr_t address) {
 static uint8_t *take_room(uintptr_t address, bool must_be_near) {
   yard *found = yards;
   for (; found < yards + yard_count; found++) {
-    bool is_near = (uintptr_t)found->next - address + NEAR_BYTES <= 2 * (uintptr_t)NEAR_BYTES;
-    if (found->next < found->end && (is_near || !must_be_near)) break;
+    if (found->next < found->end && (!must_be_near || is_near(found->next, address))) break;
   }
   if (found == yards + yard_count) {
     RF_INVARIANT(yard_count++ < RF_COUNT(yards));
-    found->next = map_near(must_be_near ? address : (uintptr_t)&yards);
+    found->next = map_for(address, must_be_near);
     found->end = found->next + YARD_BYTES;
   }
   found->next += COPY_BYTES;
@@ -122,6 +132,7 @@ void rf_trap_set_up(void) {
 }
 
 void rf_set_trap(rf_code *module, uintptr_t address, rf_trap_handler *handle) {
+  RF_INVARIANT(address >= PAGE_BYTES);
   uintptr_t start = module->begin / PAGE_BYTES * PAGE_BYTES;
   module->is_writable = module->is_writable || mprotect((void *)start, module->end - start,
                                                         PROT_READ | PROT_WRITE | PROT_EXEC) == 0;

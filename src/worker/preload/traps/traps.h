@@ -2,7 +2,7 @@
 // replaced with one that traps.
 //   code           finds them, with a disassembler
 //   trap           sets a trap, and carries out the instruction afterwards
-//   inline_calls   `syscall` for a futex and `rdtsc`, which always trap
+//   inline_calls   `syscall` for a futex, `rdtsc` and `pause`, which always trap
 //   survey         learns which atomic instructions threads share
 //   atomics        makes points of a few of those in a run, and records which
 #ifndef RIFFLE_WORKER_PRELOAD_TRAPS_TRAPS_H
