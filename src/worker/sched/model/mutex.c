@@ -115,13 +115,18 @@ RF_INTERPOSE int pthread_mutex_trylock(pthread_mutex_t *mutex) {
   return is_held_by(self, mutex) ? lock_again(mutex, EBUSY) : EBUSY;
 }
 
-rf_object *rf_mutex_held(rf_thread *self, pthread_mutex_t *mutex, const char *misuse,
-                         const void *site) {
+RF_INLINE rf_object *held_model(rf_thread *self, pthread_mutex_t *mutex, const char *misuse,
+                                const void *site) {
   if (rf_sched.is_watched) rf_sanitizer_touch(mutex, site);
   rf_object *model = rf_object_look_up(mutex);
   if (RF_LIKELY(model != NULL && model->owner == self)) return model;
   if (!checks_owner(mutex) && !rf_is_robust(mutex)) rf_misuse(self, misuse);
   return NULL;
+}
+
+rf_object *rf_mutex_held(rf_thread *self, pthread_mutex_t *mutex, const char *misuse,
+                         const void *site) {
+  return held_model(self, mutex, misuse, site);
 }
 
 RF_INTERPOSE int pthread_mutex_unlock(pthread_mutex_t *mutex) {
@@ -134,7 +139,7 @@ RF_INTERPOSE int pthread_mutex_unlock(pthread_mutex_t *mutex) {
   }
   if (RF_UNLIKELY(self->observing != 0)) return 0;
   rf_object *model =
-      rf_mutex_held(self, mutex, "A thread unlocked a mutex that it did not hold.", RF_SITE);
+      held_model(self, mutex, "A thread unlocked a mutex that it did not hold.", RF_SITE);
   if (model == NULL) return EPERM;
   if (RF_UNLIKELY(model->extra_holds > 0)) {
     model->extra_holds--;
