@@ -81,7 +81,7 @@ const rf_command rf_bench_command = {
     .summary = "measure every published figure",
     .details =
         "Measures the figures in docs/benchmarks.md, which lists the sections. All of them take\n"
-        "about a quarter of an hour, on a machine that is otherwise idle. A missed goal is\n"
+        "about 20 minutes, on a machine that is otherwise idle. A missed goal is\n"
         "marked, and does not change the exit status.",
     .options = (const rf_option *const[]){&quick_option, &rf_json_option, NULL},
     .run = run};

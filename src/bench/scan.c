@@ -42,27 +42,42 @@ static double loop_natively(const rf_bench *bench, const subject *scan, uint64_t
   return tables / spent_s;
 }
 
-static void search(rf_bench *bench, const subject *scan, double jittered) {
-  char *words[] = {scan->python, scan->script, scan->folder, NULL};
+// Each a CPU-second. A run that fails counts as one table, however many it printed.
+typedef struct {
+  double tables, runs;
+} rates;
+
+static rates search(rf_bench *bench, const subject *scan, char *scans_a_run, uint64_t runs) {
+  char *words[] = {scan->python, scan->script, scan->folder, scans_a_run, NULL};
   rf_options options = rf_bench_options(bench, RF_NO_SANITIZER);
-  options.budget.runs = rf_bench_scaled(bench, RUNS);
+  options.budget.runs = rf_bench_scaled(bench, runs);
   options.budget.keep_going = true;
   if (rf_choose_program_without_input(words, false, &options.target) != RF_EXIT_CLEAN) {
     rf_bench_fail(bench, "%s cannot be run", scan->python);
-    return;
+    return (rates){NAN, NAN};
   }
   double before_s = childrens_cpu_s();
   const rf_outcome *outcome = rf_bench_search(options.target, RF_JOB_SEEDS, &options);
   double spent_s = childrens_cpu_s() - before_s;
   if (outcome->unjudged[0] != '\0') {
     rf_bench_fail(bench, "%s", outcome->unjudged);
-    return;
+    return (rates){NAN, NAN};
   }
   double tables = outcome->finding_count > 0 ? (double)outcome->findings[0].hits : 0;
-  rf_bench_report(bench, (rf_figure){"riffle", "under `riffle run`", tables / spent_s,
-                                     "a CPU-second", .at_least = jittered});
-  rf_bench_report(bench, (rf_figure){"runs", "its runs", (double)outcome->runs / spent_s,
-                                     "a CPU-second", .at_least = 100});
+  return (rates){tables / spent_s, (double)outcome->runs / spent_s};
+}
+
+static void report_searches(rf_bench *bench, const subject *scan, double jittered) {
+  rates once = search(bench, scan, "1", RUNS);
+  if (isnan(once.runs)) return;
+  rf_bench_report(bench, (rf_figure){"riffle", "under `riffle run`", once.tables, "a CPU-second",
+                                     .at_least = jittered});
+  rf_bench_report(bench,
+                  (rf_figure){"runs", "its runs", once.runs, "a CPU-second", .at_least = 100});
+  rates looping = search(bench, scan, "20", RUNS / 2);
+  if (isnan(looping.runs)) return;
+  rf_bench_report(bench, (rf_figure){"riffle-looping", "under `riffle run`, 20 scans a run",
+                                     looping.tables, .unit = "a CPU-second"});
 }
 
 static void run(rf_bench *bench) {
@@ -89,7 +104,7 @@ static void run(rf_bench *bench) {
                          loop_natively(bench, &scan, NATIVE_SCANS, NULL), .unit = "a CPU-second"});
   rf_bench_report(
       bench, (rf_figure){"jitter", "looping with random sleeps", jittered, .unit = "a CPU-second"});
-  search(bench, &scan, jittered);
+  report_searches(bench, &scan, jittered);
 }
 
 const rf_section rf_scan_section = {"scan", "truncated tables from a pyarrow script", run};
