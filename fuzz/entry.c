@@ -116,8 +116,8 @@ static void start_alone(void) {
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
   supervised = rf_worker_attach();
-  if (supervised) setvbuf(stdout, NULL, _IOLBF, 0);  // so that a crash loses none of it
   if (supervised) {
+    setvbuf(stdout, NULL, _IOLBF, 0);  // so that a crash loses none of it
     rf_worker_serve(rf_test);
   } else {
     rf_share_privately();

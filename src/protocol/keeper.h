@@ -3,7 +3,7 @@
 #ifndef RIFFLE_PROTOCOL_KEEPER_H
 #define RIFFLE_PROTOCOL_KEEPER_H
 
-#include <stdint.h>
+#include "protocol/file_id.h"
 
 typedef enum {
   // (nothing, mark): gives the keeper's process id. With a mark of 0 it drops every change. With
@@ -27,9 +27,5 @@ typedef enum {
   RF_CHANGE_SYMLINK,  // likewise
   RF_CHANGE_REMOVED,  // it was there before the run
 } rf_change;
-
-typedef struct {
-  uint64_t device, inode;
-} rf_file_id;
 
 #endif

@@ -25,11 +25,7 @@ static void end_with_list(rf_shared *shared, const char *rule, const char *forma
   rf_finding *finding = rf_record_add(record, &shared->job.filter, rule, 0);
   if (finding == NULL) return;
   vsnprintf(finding->message, sizeof finding->message, format, arguments);
-  // A program that catches its own crash leaves no stack. The fault that led to it is the next
-  // best.
-  const uintptr_t *frames =
-      record->last_frames[0] != 0 ? record->last_frames : record->struck.frames;
-  memcpy(finding->frames, frames, sizeof finding->frames);
+  memcpy(finding->frames, rf_record_ending_frames(record), sizeof finding->frames);
 }
 
 __attribute__((format(printf, 3, 4))) static void end_with(rf_shared *shared, const char *rule,

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/util.h"
+#include "protocol/file_id.h"
 #include "worker/faults/begin.h"
 #include "worker/faults/faults.h"
 #include "worker/faults/paths.h"
@@ -38,28 +39,19 @@ typedef enum {
   CONNECTION,  // a stream over a network
 } file_kind;
 
-typedef struct {
-  dev_t device;
-  ino_t inode;
-} file_id;
-
-static file_id input, errors;
+static rf_file_id input, errors;
 
 // What goes on failing.
 static struct {
   bool is_disk_full;
-  file_id unreadable[MOST_BROKEN_FILES], unwritable[MOST_BROKEN_FILES];
+  rf_file_id unreadable[MOST_BROKEN_FILES], unwritable[MOST_BROKEN_FILES];
   uint32_t retries;
 } lasting;
 
-static bool is_same(file_id one, file_id other) {
-  return one.device == other.device && one.inode == other.inode;
-}
-
-static mode_t look_at(int file, file_id *id) {
+static mode_t look_at(int file, rf_file_id *id) {
   struct stat status;
   if (RF_REAL(fstat)(file, &status) != 0) return 0;
-  *id = (file_id){status.st_dev, status.st_ino};
+  *id = rf_id_of(&status);
   return status.st_mode;
 }
 
@@ -86,14 +78,15 @@ static bool is_on_a_disk(int file) {
          system.f_type != CGROUP2_SUPER_MAGIC;
 }
 
-static file_kind kind_of(int file, file_id *id) {
+static file_kind kind_of(int file, rf_file_id *id) {
   RF_UNSEEN;
   RF_KEEP_ERRNO;
   mode_t mode = look_at(file, id);
-  if (mode == 0 || file == STDERR_FILENO || is_same(*id, errors) || !rf_is_wanted_file(file)) {
+  if (mode == 0 || file == STDERR_FILENO || rf_is_same_id(*id, errors) ||
+      !rf_is_wanted_file(file)) {
     return LEFT_ALONE;
   }
-  if (is_same(*id, input) && rf_share->job.terms.input_is_pipe) return PIPED_INPUT;
+  if (rf_is_same_id(*id, input) && rf_share->job.terms.input_is_pipe) return PIPED_INPUT;
   if (S_ISREG(mode) && is_on_a_disk(file)) return DISK_FILE;
   if (S_ISFIFO(mode)) return PIPE;
   bool is_stream = S_ISSOCK(mode) && option_of(file, SO_TYPE) == SOCK_STREAM;
@@ -110,14 +103,14 @@ static bool fails_again(int error) {
   return true;
 }
 
-static bool is_among(const file_id *broken, file_id id) {
+static bool is_among(const rf_file_id *broken, rf_file_id id) {
   for (size_t i = 0; i < MOST_BROKEN_FILES; i++) {
-    if (is_same(broken[i], id)) return true;
+    if (rf_is_same_id(broken[i], id)) return true;
   }
   return false;
 }
 
-static bool break_for_good(file_id *broken, file_id id, const char *call) {
+static bool break_for_good(rf_file_id *broken, rf_file_id id, const char *call) {
   size_t slot = 0;
   while (slot < MOST_BROKEN_FILES - 1 && broken[slot].inode != 0) slot++;
   broken[slot] = id;
@@ -151,7 +144,7 @@ static bool waits(int file) {
 // Other pipes keep their writers' small messages whole, and have no way to fail a read.
 bool rf_read_fails(const char *call, int file, size_t *size, int flags, const void *site) {
   if (!rf_may_fault(READS | DISTURBANCES)) return false;
-  file_id id;
+  rf_file_id id;
   file_kind kind = kind_of(file, &id);
   if (kind == DISK_FILE) {
     if (is_among(lasting.unreadable, id)) return fails_again(EIO);
@@ -167,7 +160,7 @@ bool rf_read_fails(const char *call, int file, size_t *size, int flags, const vo
   return false;
 }
 
-static bool disk_write_fails(const char *call, file_id id, size_t *size, const void *site) {
+static bool disk_write_fails(const char *call, rf_file_id id, size_t *size, const void *site) {
   enum { FULL_ONCE = 1, FULL, BROKEN_ONCE, BROKEN, FILLS_UP, OUTCOMES };
   if (lasting.is_disk_full) return fails_again(ENOSPC);
   if (is_among(lasting.unwritable, id)) return fails_again(EIO);
@@ -201,7 +194,7 @@ static void lose_reader(const char *call, int file) {
 // another process.
 bool rf_write_fails(const char *call, int file, size_t *size, const void *site) {
   if (!rf_may_fault(WRITES | DISTURBANCES)) return false;
-  file_id id;
+  rf_file_id id;
   file_kind kind = kind_of(file, &id);
   if (kind == DISK_FILE) return disk_write_fails(call, id, size, site);
   if (kind == CONNECTION) {
@@ -218,7 +211,7 @@ bool rf_write_fails(const char *call, int file, size_t *size, const void *site) 
 }
 
 bool rf_sync_fails(const char *call, int file, const void *site) {
-  file_id id;
+  rf_file_id id;
   if (!rf_may_fault(WRITES) || kind_of(file, &id) != DISK_FILE) return false;
   bool is_read_only = (fcntl(file, F_GETFL) & O_ACCMODE) == O_RDONLY;
   uint32_t outcome = is_read_only ? 0 : rf_choose(RF_CHOICE_WRITE, 3, site);

@@ -51,6 +51,10 @@ static bool begins(const char *start, const char *name) {
   return strncmp(name, start, strlen(start)) == 0;
 }
 
+bool rf_starts_with_any(const char *name, const char *list) {
+  return rf_any_in_list(list, begins, name);
+}
+
 // A name with a slash is any part of the path, and another is any part of the file's name.
 static bool names_module(const char *name, const char *path) {
   if (begins("./", name)) name++;
@@ -68,11 +72,9 @@ static owner owner_of(const frame *caller) {
       caller->address <= (uintptr_t)__stop_riffle_runtime)
     return LEFT_ALONE;
   if (begins("libriffle-", name)) return LEFT_ALONE;
-  if (rf_any_in_list("libclang_rt.:libasan.:libtsan.:liblsan.:libubsan.", begins, name)) {
-    return SANITIZERS;
-  }
-  return rf_any_in_list("libc.so:libstdc++.:libc++.:libc++abi.:libgcc_s.", begins, name) ? RUNTIMES
-                                                                                         : SUBJECTS;
+  if (rf_starts_with_any(name, RF_SANITIZER_LIBRARIES)) return SANITIZERS;
+  return rf_starts_with_any(name, "libc.so:libstdc++.:libc++.:libc++abi.:libgcc_s.") ? RUNTIMES
+                                                                                     : SUBJECTS;
 }
 
 typedef struct {

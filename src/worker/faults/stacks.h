@@ -22,6 +22,10 @@ bool rf_identify_call(const rf_choice *choice, rf_call_path *path);
 // Whether any item of a list with ':' between them passes the test.
 bool rf_any_in_list(const char *list, bool (*test)(const char *item, const char *subject),
                     const char *subject);
+bool rf_starts_with_any(const char *name, const char *list);
+
+// The starts of their file names, as such a list.
+#define RF_SANITIZER_LIBRARIES "libclang_rt.:libasan.:libtsan.:liblsan.:libubsan."
 
 // To the end of the block, the calling thread's work is riffle's own: it has no points and no
 // faults, and TSan does not see it.

@@ -74,7 +74,7 @@ void rf_each_changed_file(void (*visit)(const char *path, rf_change change, void
 void rf_show_file_id(struct stat *status) {
   if (!S_ISREG(status->st_mode) && !S_ISDIR(status->st_mode) && !S_ISLNK(status->st_mode)) return;
   RF_KEEP_ERRNO;
-  rf_file_id id = {status->st_dev, status->st_ino};
+  rf_file_id id = rf_id_of(status);
   ask(RF_KEEPER_SHOW_ID, &id, 0, 0);
   status->st_dev = id.device;
   status->st_ino = id.inode;

@@ -51,20 +51,21 @@ static bool obeys_signal(int status) {
 // The supervisor reads a failed run's output, and diagnoses a crash, once the worker has ended.
 rf_record_state rf_judge_ending(const rf_run_plan *plan, int status, int own_output) {
   rf_record *record = &rf_share->record;
-  bool has_failed = !is_expected(status) || (status != 0 && has_sanitizers_report(record));
   bool left_open = record->state == RF_RECORD_RUNNING || record->state == RF_RECORD_REPORTING;
   if (!left_open) return record->state;
-  if (record->was_signalled && obeys_signal(status) && !has_sanitizers_report(record)) {
+  bool has_report = (status != 0 || record->was_signalled) && has_sanitizers_report(record);
+  bool has_failed = !is_expected(status) || (status != 0 && has_report);
+  if (record->was_signalled && obeys_signal(status) && !has_report) {
     return record->finding_count > 0 ? RF_RECORD_ENDED : RF_RECORD_FINISHED;
   }
-  if (status != 0 && !has_sanitizers_report(record) && gives_up(record, status)) {
+  if (status != 0 && !has_report && gives_up(record, status)) {
     return record->finding_count > 0 ? RF_RECORD_ENDED : RF_RECORD_FINISHED;
   }
   if (has_failed && status == 0) {
     return rf_blame_run("error-lost", "The program exited 0, though it was expected to fail.");
   }
   if (has_failed && plan->role == RF_RUN_ASIDE) return RF_RECORD_ENDED;
-  if (has_failed && WIFEXITED(status) && !has_sanitizers_report(record)) {
+  if (has_failed && WIFEXITED(status) && !has_report) {
     return rf_blame_exit(WEXITSTATUS(status));
   }
   if (has_failed) {

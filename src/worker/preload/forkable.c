@@ -8,16 +8,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "protocol/file_id.h"
 #include "worker/preload/children.h"
 #include "worker/preload/lines.h"
 #include "worker/sched/backend/revival.h"
 
 enum { MOST_FILES = 1024 };
 
-static struct {
-  dev_t device;
-  ino_t inode;
-} inherited[MOST_FILES];
+static rf_file_id inherited[MOST_FILES];
 static unsigned inherited_mappings;
 
 static struct {
@@ -72,8 +70,7 @@ static bool all_files(bool (*test)(int file, const struct stat *status)) {
 }
 
 static bool inherit(int file, const struct stat *status) {
-  inherited[file].device = status->st_dev;
-  inherited[file].inode = status->st_ino;
+  inherited[file] = rf_id_of(status);
   return true;
 }
 
@@ -90,7 +87,7 @@ static bool is_only_read(int file, const struct stat *status) {
 // A copy of an inherited descriptor is as good as the first.
 static bool may_be_shared(int file, const struct stat *status) {
   for (size_t i = 0; i < MOST_FILES; i++) {
-    if (inherited[i].device == status->st_dev && inherited[i].inode == status->st_ino) return true;
+    if (rf_is_same_id(inherited[i], rf_id_of(status))) return true;
   }
   return is_only_read(file, status) || (S_ISCHR(status->st_mode) && !isatty(file));
 }

@@ -49,8 +49,7 @@ rf_record_state rf_blame_exit(int status) {
   rf_finding seen;
   snprintf(seen.message, sizeof seen.message, "The program exited with status %d%s.", status,
            record->log.thread_count > 1 ? "" : " before it started any thread");
-  memcpy(seen.frames, record->last_frames[0] != 0 ? record->last_frames : record->struck.frames,
-         sizeof seen.frames);
+  memcpy(seen.frames, rf_record_ending_frames(record), sizeof seen.frames);
   rf_finding *finding =
       rf_record_add(record, &rf_share->job.filter, "exit-status", rf_origin_of(&seen));
   if (finding == NULL) return RF_RECORD_FINISHED;

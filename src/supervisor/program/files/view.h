@@ -105,12 +105,4 @@ char *rf_path_of(const rf_node *node);
 void rf_set_shown_id(rf_view *view, const struct stat *scratch_file, rf_file_id shown);
 rf_file_id rf_shown_id(const rf_view *view, rf_file_id id);
 
-static inline rf_file_id rf_id_of(const struct stat *status) {
-  return (rf_file_id){status->st_dev, status->st_ino};
-}
-
-static inline bool rf_is_same_id(rf_file_id one, rf_file_id other) {
-  return one.device == other.device && one.inode == other.inode;
-}
-
 #endif

@@ -13,18 +13,13 @@
 static rf_code listed[RF_MAX_MODULES];
 static size_t listed_count;
 
-static bool begins(const char *start, const char *name) {
-  return strncmp(name, start, strlen(start)) == 0;
-}
-
 static bool is_left_alone(const rf_code *module, const char *name) {
   static const char names[] =
-      "libc.so:libgcc_s.:libunwind:libriffle-:libZy:libclang_rt.:libasan.:libtsan.:liblsan.:"
-      "libubsan.";
+      "libc.so:libgcc_s.:libunwind:libriffle-:libZy:" RF_SANITIZER_LIBRARIES;
   bool has_sanitizer = (uintptr_t)__asan_load1 - module->begin < module->end - module->begin;
   return has_sanitizer || module->base == getauxval(AT_SYSINFO_EHDR) ||
          (module->base != 0 && module->base == getauxval(AT_BASE)) ||
-         rf_any_in_list(names, begins, name);
+         rf_starts_with_any(name, names);
 }
 
 // Up to its first dot, so that an upgrade keeps it.
@@ -72,8 +67,8 @@ size_t rf_list_code(rf_code **modules) {
   static unsigned long long changes_seen;
   unsigned long long changes = 0;
   dl_iterate_phdr(count_changes, &changes);
-  if (changes != changes_seen &&
-      !rf_has_tsan()) {  // which holds signals back, and has its own hooks
+  // TSan holds signals back, and has its own hooks.
+  if (changes != changes_seen && !rf_has_tsan()) {
     listed_count = 0;
     dl_iterate_phdr(add_module, &listed_count);
   }
