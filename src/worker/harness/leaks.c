@@ -1,5 +1,10 @@
 #include "worker/harness/leaks.h"
 
+#include <glob.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "worker/harness/harness.h"
 #include "worker/sched/sanitizer.h"
 
@@ -43,11 +48,39 @@ static int64_t blocks_left_by(const rf_run_plan *plan) {
   return is_clean(record) ? left : 0;
 }
 
+static unsigned count_running_threads(void) {
+  glob_t found = {0};
+  unsigned count = 0;
+  glob("/proc/self/task/*/stat", GLOB_NOSORT, NULL, &found);
+  for (size_t i = 0; i < found.gl_pathc; i++) {
+    char text[64] = "";
+    FILE *file = fopen(found.gl_pathv[i], "re");
+    if (file == NULL) continue;
+    const char *name_end = fgets(text, sizeof text, file) != NULL ? strrchr(text, ')') : NULL;
+    count += name_end != NULL && (name_end[2] == 'R' || name_end[2] == 'D');
+    fclose(file);
+  }
+  globfree(&found);
+  return count;
+}
+
+// LSan does not scan the stack of a thread that is still starting, and takes what that has
+// allocated for a leak. libFuzzer starts one just before the first input.
+static void let_threads_start(void) {
+  enum { MOST_WAITS = 1000, WAIT_US = 1000 };
+  static bool have_started;
+  for (int i = 0; !have_started && i < MOST_WAITS && count_running_threads() > 1; i++) {
+    usleep(WAIT_US);
+  }
+  have_started = true;
+}
+
 static void ask_leak_sanitizer(void) {
   rf_record *record = &rf_share->record;
   suspects_put_off = 0;
   suspects_to_put_off = 2 * suspects_to_put_off + 1;
   record->state = RF_RECORD_REPORTING;
+  let_threads_start();
   bool leaks = __lsan_do_recoverable_leak_check() != 0;
   if (leaks) rf_fail("leak", "Memory was leaked.");
   record->state = leaks ? RF_RECORD_ENDED : RF_RECORD_FINISHED;
