@@ -25,7 +25,7 @@ include(cmake/Testing.cmake)
 set(folders src/lib/stream src/lib/chunk)
 if(RIFFLE_TESTER)
   list(APPEND folders src/protocol src/worker src/server src/suite src/supervisor src/bench
-       src/supervisor/cli fuzz)
+       src/supervisor/cli drivers fuzz)
 endif()
 if(RIFFLE_TESTER AND RIFFLE_TESTS)
   list(APPEND folders tests)

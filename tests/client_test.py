@@ -120,7 +120,7 @@ class FlawedClients(ClientTest):
         self.assertEqual(self.caught("one-retry", "needless-failure")["chunk.0.hits"], EVERY_RETRY)
 
     def test_one_budget_for_all_chunks_is_needless_failure_whatever_the_seed(self):
-        run = self.search("--runs 80", DRIVER, "shares-budget", expect=1)
+        run = self.search("--runs 90", DRIVER, "shares-budget", expect=1)
         self.assertEqual(run.rules, ["needless-failure"])
 
     def test_knowing_only_decoded_sizes_is_needless_failure_unless_that_is_all_it_needs(self):

@@ -36,17 +36,13 @@ int MHD_get_connection_values(struct MHD_Connection *connection, enum MHD_ValueK
   return 0;
 }
 
-enum MHD_Result rf_call_send(rf_call *call, rf_body body, const char *content_type) {
+bool rf_call_send(rf_call *call, rf_body body, const char *content_type) {
   (void)call, (void)content_type;
   cr_assert_lt(body.size_bytes, sizeof answer);
   answer_bytes = body.size_bytes;
   *(char *)mempcpy(answer, body.bytes, body.size_bytes) = '\0';
   if (body.owned) free(body.bytes);
-  return MHD_YES;
-}
-
-void rf_call_pause(const rf_call *call, uint32_t duration_ms) {
-  (void)call, (void)duration_ms;
+  return true;
 }
 
 static void start(rf_plan plan, rf_server_options options) {
@@ -72,9 +68,8 @@ static rf_exchange ask(const rf_port *port, const char *url, const char *name, c
     connection.names[i] = strsep(&query, "=");
     connection.values[i] = strsep(&query, "&");
   }
-  rf_call call = {
-      .server = server, .connection = &connection, .exchange.route = RF_ENDPOINT_UNKNOWN};
-  cr_assert_eq(port->answer(&call, path), MHD_YES);
+  rf_call call = {.server = server, .connection = &connection, .method = "GET", .path = path};
+  cr_assert(port->answer(&call));
   return call.exchange;
 }
 

@@ -17,8 +17,13 @@ typedef struct {
   uint32_t chunk_count;
 } rf_content;
 
-// rf_plan_fill's rows. False if memory ran out. Either way, rf_content_free undoes it.
-bool rf_content_generate(rf_content *content, const rf_plan *plan);
+// rf_plan_fill's rows; or with `as_ids`, only how many they are. False if memory ran out. Either
+// way, rf_content_free undoes it.
+bool rf_content_generate(rf_content *content, const rf_plan *plan, bool as_ids);
 void rf_content_free(rf_content *content);
+
+// Of the chunks before `index`.
+uint64_t rf_content_rows_before(const rf_content *content, uint32_t index);
+uint64_t rf_content_bytes_before(const rf_content *content, uint32_t index);
 
 #endif

@@ -6,8 +6,9 @@
 TestSuite(exchange, .timeout = 60);
 
 static const rf_content three_chunks = {.chunk_count = 3};
-static rf_server server = {.content = &three_chunks, .lock = RF_MUTEX_INIT};
-static rf_counter counter;
+static rf_served_chunk served[4];
+static rf_server server = {
+    .content = &three_chunks, .chunks = served, .plan.chunk_count = 3, .lock = RF_MUTEX_INIT};
 
 static const rf_fault_series throttled_then_reset = {
     .hits = 2,
@@ -16,7 +17,9 @@ static const rf_fault_series throttled_then_reset = {
 
 static rf_exchange decide(rf_call call, const rf_fault_series *series) {
   call.server = &server;
-  rf_call_decide(&call, &counter, series);
+  if (call.method == NULL) call.method = "GET";
+  server.plan.chunks[2].page = *series;
+  rf_call_decide(&call, RF_ENDPOINT_PAGE, 2);
   return call.exchange;
 }
 
@@ -47,16 +50,22 @@ Test(exchange, only_a_reused_connection_goes_stale) {
 
 Test(exchange, a_path_names_a_chunk_only_by_a_number_that_exists) {
   const char *const wrong[] = {"/c/", "/c/3", "/c/-1", "/c/1x", "/c/ 1", "/d/1", "/c/4294967297"};
-  rf_call call = {.server = &server};
+  uint32_t index = 0;
   for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++) {
-    cr_expect_not(rf_call_names_chunk(&call, wrong[i], "/c/"), "%s", wrong[i]);
+    const rf_call call = {.server = &server, .path = wrong[i]};
+    cr_expect_not(rf_call_names_chunk(&call, "/c/", &index), "%s", wrong[i]);
   }
-  cr_expect(rf_call_names_chunk(&call, "/c/2", "/c/") && call.exchange.index == 2);
+  const rf_call call = {.server = &server, .path = "/c/2"};
+  cr_expect(rf_call_names_chunk(&call, "/c/", &index) && index == 2);
+}
+
+Test(exchange, a_fault_in_the_body_still_strikes_an_answer_that_has_none) {
+  const rf_fault_series series = {1, {.kind = RF_FAULT_SHORT_BODY}};
+  cr_expect_eq(decide((rf_call){.method = "HEAD"}, &series).status, 0);
 }
 
 Test(exchange, a_log_line_names_the_request_and_its_fate) {
-  rf_exchange exchange =
-      decide((rf_call){.exchange = {.route = RF_ENDPOINT_PAGE, .index = 2}}, &throttled_then_reset);
+  rf_exchange exchange = decide((rf_call){0}, &throttled_then_reset);
   char line[200];
   rf_exchange_describe(&exchange, line, sizeof line);
   cr_expect_str_eq(line, "links from 2, attempt 1: 503, throttled");

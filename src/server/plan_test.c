@@ -30,7 +30,7 @@ static uint32_t draw_rare_zero(uint32_t one_in, uint32_t max, const char *name, 
 
 Test(plan, with_every_draw_zero_it_is_one_healthy_chunk) {
   rf_plan plan;
-  rf_plan_draw(&plan, &(rf_plan_options){draw_zero, draw_rare_zero, ATTEMPTS, 1, true});
+  rf_plan_draw(&plan, &(rf_plan_options){draw_zero, draw_rare_zero, ATTEMPTS, 1, UINT32_MAX});
   const rf_planned_chunk *chunk = &plan.chunks[0];
   cr_expect(plan.chunk_count == 1 && !plan.lz4 && !plan.slow_first_chunk);
   cr_expect(chunk->size_bytes > 0 && chunk->link_life == RF_LINK_LONG);
@@ -61,9 +61,12 @@ Test(plan, storage_shows_every_fault_and_the_api_only_its_own) {
   for (uint64_t seed = 0; seed < 500; seed++) {
     rf_plan plan;
     dice.state = rf_scramble(seed);
-    rf_plan_draw(&plan, &(rf_plan_options){draw, draw_rare, ATTEMPTS, 1, seed % 4 != 0});
+    uint32_t traits = RF_HAS_LINKS | RF_HAS_PAGES | (seed % 4 != 0 ? RF_HAS_LZ4 : 0) |
+                      (seed % 3 == 0 ? RF_HAS_ROWS | RF_HAS_SESSIONS : 0);
+    rf_plan_draw(&plan, &(rf_plan_options){draw, draw_rare, ATTEMPTS, 1, traits});
     cr_assert(plan.links_per_page >= 1 && (!plan.lz4 || seed % 4 != 0));
-    on_api |= check_series(&plan, &plan.statement);
+    on_api |= check_series(&plan, &plan.statement) | check_series(&plan, &plan.session) |
+              check_series(&plan, &plan.last_poll) | check_series(&plan, &plan.closing);
     for (uint32_t i = 0; i < plan.chunk_count; i++) {
       cr_assert((plan.chunks[i].frames > 0) == plan.lz4);
       on_api |= check_series(&plan, &plan.chunks[i].page);

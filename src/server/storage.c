@@ -16,13 +16,8 @@ static enum MHD_Result look_for_token(void *context, enum MHD_ValueKind kind, co
   return MHD_YES;
 }
 
-static const char *value_of(const rf_call *call, enum MHD_ValueKind kind, const char *name) {
-  const char *value = MHD_lookup_connection_value(call->connection, kind, name);
-  return value != NULL ? value : "";
-}
-
 static uint32_t link_number(const rf_call *call) {
-  return (uint32_t)strtoul(value_of(call, MHD_GET_ARGUMENT_KIND, "link"), NULL, 10);
+  return (uint32_t)strtoul(rf_call_argument(call, "link"), NULL, 10);
 }
 
 static bool is_revoked(const rf_call *call) {
@@ -42,12 +37,12 @@ static void revoke_link(const rf_call *call) {
 
 static void check_link(rf_call *call) {
   const rf_server *server = call->server;
-  int64_t expires_ms = strtoll(value_of(call, MHD_GET_ARGUMENT_KIND, "expires"), NULL, 10);
-  if (strcmp(value_of(call, MHD_GET_ARGUMENT_KIND, "signature"), server->signature) != 0) {
+  int64_t expires_ms = strtoll(rf_call_argument(call, "expires"), NULL, 10);
+  if (strcmp(rf_call_argument(call, "signature"), server->signature) != 0) {
     rf_call_refuse(call, 403, "the link's signature is missing or wrong");
   } else if (server->options.link_headers &&
-             strcmp(value_of(call, MHD_HEADER_KIND, RF_LINK_HEADER), server->header_value) != 0) {
-    rf_call_refuse(call, 403, "the link's http_headers were not sent");
+             strcmp(rf_call_header(call, RF_LINK_HEADER), server->header_value) != 0) {
+    rf_call_refuse(call, 403, "the link's headers were not sent");
   } else if (expires_ms <= rf_wall_clock_ms() || is_revoked(call)) {
     call->exchange.link_ran_out = true;
     call->exchange.fault =
@@ -64,41 +59,43 @@ static const char *error_code(const rf_call *call) {
   rf_store store = call->server->plan.store;
   if (exchange->fault.kind == RF_FAULT_EXPIRED) return expired[store];
   if (exchange->status == 404) return store == RF_STORE_AZURE ? "BlobNotFound" : "NoSuchKey";
+  if (exchange->status == 412) return "PreconditionFailed";
+  if (exchange->status == 416) return "InvalidRange";
   if (exchange->mistake != NULL) return "InvalidRequest";
   return store == RF_STORE_AZURE ? "ServerBusy" : "SlowDown";
 }
 
-static enum MHD_Result send_error(rf_call *call) {
-  const rf_exchange *exchange = &call->exchange;
-  const char *message = exchange->mistake != NULL ? exchange->mistake
-                        : exchange->fault.kind == RF_FAULT_EXPIRED
-                            ? "Request has expired"
-                            : rf_fault_name(exchange->fault.kind);
+bool rf_call_send_storage_error(rf_call *call) {
+  bool has_expired = call->exchange.fault.kind == RF_FAULT_EXPIRED;
   char *text = NULL;
-  int length = asprintf(&text, "<Error><Code>%s</Code><Message>%s</Message></Error>\n",
-                        error_code(call), message);
-  if (length < 0) return MHD_NO;
+  int length =
+      asprintf(&text, "<Error><Code>%s</Code><Message>%s</Message></Error>\n", error_code(call),
+               has_expired ? "Request has expired" : rf_call_excuse(call));
+  if (length < 0) return false;
   return rf_call_send(call, (rf_body){(uint8_t *)text, (size_t)length, true}, "application/xml");
 }
 
-enum MHD_Result rf_answer_storage(rf_call *call, const char *path) {
+bool rf_answer_storage(rf_call *call) {
   rf_server *server = call->server;
+  rf_exchange *exchange = &call->exchange;
   MHD_get_connection_values(call->connection, MHD_HEADER_KIND, look_for_token, call);
   MHD_get_connection_values(call->connection, MHD_GET_ARGUMENT_KIND, look_for_token, call);
-  if (!rf_call_names_chunk(call, path, RF_STORAGE_PATH)) {
-    rf_call_refuse(call, 404, "storage has no such path");
-    rf_call_decide(call, &server->unknown, NULL);
-    return send_error(call);
+  uint32_t index = 0;
+  if (!rf_call_names_chunk(call, RF_STORAGE_PATH, &index)) {
+    rf_call_decide_unknown(call, 404, "storage has no such path");
+    return rf_call_send_storage_error(call);
   }
-  uint32_t index = call->exchange.index;
-  rf_planned_chunk planned = rf_server_planned(server, index);
-  call->exchange.route = RF_ENDPOINT_CHUNK;
+  if (strcmp(call->method, "GET") != 0) rf_call_refuse(call, 405, "the method is not GET");
+  rf_form form = rf_server_form(server);
+  exchange->index = index;
+  exchange->is_packed = form.packing != RF_UNPACKED;
+  exchange->is_arrow = form.arrow_metadata != NULL;
   check_link(call);
-  rf_call_decide(call, &server->chunks[index].storage, &planned.storage);
-  if (call->exchange.fault.kind == RF_FAULT_EXPIRED) revoke_link(call);
+  rf_call_decide(call, RF_ENDPOINT_CHUNK, index);
+  if (exchange->fault.kind == RF_FAULT_EXPIRED) revoke_link(call);
   if (index == 0 && server->plan.slow_first_chunk) rf_call_pause(call, server->options.trickle_ms);
-  if (call->exchange.status != 200) return send_error(call);
-  rf_body body =
-      rf_body_of(&server->content->chunks[index], planned.frames, call->exchange.fault.kind);
-  return body.bytes != NULL ? rf_call_send(call, body, "application/octet-stream") : MHD_NO;
+  if (!rf_call_is_granted(call)) return rf_call_send_storage_error(call);
+  if (form.packing == RF_IN_GZIP) rf_call_add_header(call, "Content-Encoding", "gzip");
+  return rf_call_send(call, rf_server_body(server, index, exchange->fault.kind),
+                      "application/octet-stream");
 }

@@ -1,7 +1,5 @@
 // Putting an answer on the socket, with the faults that happen there.
-#include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -17,15 +15,8 @@ typedef struct {
   rf_call call;
   rf_body body;
   size_t sent_bytes;  // where the fault strikes
+  size_t held_at;     // where it keeps its timing, or SIZE_MAX
 } faulty_body;
-
-// Stopping the server shuts each socket down, which ends the wait as a hang-up does.
-void rf_call_pause(const rf_call *call, uint32_t duration_ms) {
-  struct pollfd hang_up = {.fd = call->socket, .events = POLLRDHUP};
-  atomic_fetch_add(&call->server->stalls, 1);
-  while (poll(&hang_up, 1, (int)duration_ms) < 0 && errno == EINTR) continue;
-  atomic_fetch_sub(&call->server->stalls, 1);
-}
 
 // libmicrohttpd would send a FIN before it closes, so the socket is closed under it, and it is left
 // a spare one under the same number.
@@ -36,15 +27,19 @@ static void reset(const rf_call *call) {
 }
 
 static ssize_t read_faulty(void *context, uint64_t position, char *buffer, size_t room_bytes) {
-  const faulty_body *faulty = context;
+  faulty_body *faulty = context;
   const rf_server_options *options = &faulty->call.server->options;
   rf_fault_kind kind = faulty->call.exchange.fault.kind;
+  if (position >= faulty->held_at) {
+    faulty->held_at = SIZE_MAX;
+    rf_call_keep_timing(&faulty->call);
+  }
   if (position >= faulty->sent_bytes) {
     if (kind == RF_FAULT_STALL) rf_call_pause(&faulty->call, options->stall_ms);
     if (kind != RF_FAULT_SHORT_BODY) reset(&faulty->call);
     return MHD_CONTENT_READER_END_WITH_ERROR;
   }
-  size_t size_bytes = MIN(room_bytes, faulty->sent_bytes - position);
+  size_t size_bytes = MIN(room_bytes, MIN(faulty->sent_bytes, faulty->held_at) - position);
   if (kind == RF_FAULT_TRICKLE) {
     size_t piece_bytes = faulty->sent_bytes / TRICKLE_PIECES + 1;
     size_t into_piece = position % piece_bytes;
@@ -57,20 +52,24 @@ static ssize_t read_faulty(void *context, uint64_t position, char *buffer, size_
 
 static void free_faulty(void *context) {
   faulty_body *faulty = context;
-  if (faulty->body.owned) free(faulty->body.bytes);
+  rf_body_free(faulty->body);
   free(faulty);
 }
 
-static struct MHD_Response *faulty_response(const rf_call *call, rf_body body) {
+static size_t bytes_to_withhold(rf_fault_kind kind, size_t size_bytes) {
+  if (kind == RF_FAULT_SHORT_BODY) return MIN(MAX(size_bytes, 1), RF_SHORT_BY_BYTES);
+  return kind == RF_FAULT_RESET_IN_BODY || kind == RF_FAULT_STALL ? size_bytes / 2 + 1 : 0;
+}
+
+static struct MHD_Response *faulty_response(const rf_call *call, rf_body body, bool waits) {
   faulty_body *faulty = malloc(sizeof *faulty);
   if (faulty == NULL) return NULL;
-  rf_fault_kind kind = call->exchange.fault.kind;
-  size_t withheld_bytes = kind == RF_FAULT_TRICKLE      ? 0
-                          : kind == RF_FAULT_SHORT_BODY ? RF_SHORT_BY_BYTES
-                                                        : body.size_bytes / 2 + 1;
-  // A body with too little to withhold is declared longer than it is.
+  size_t withheld_bytes = bytes_to_withhold(call->exchange.fault.kind, body.size_bytes);
+  // An empty body has nothing to withhold, so it is declared longer than it is.
   size_t declared_bytes = MAX(body.size_bytes, withheld_bytes);
-  *faulty = (faulty_body){*call, body, declared_bytes - withheld_bytes};
+  size_t sent_bytes = declared_bytes - withheld_bytes;
+  size_t held_at = waits ? MIN(body.size_bytes / 2, sent_bytes) : SIZE_MAX;
+  *faulty = (faulty_body){*call, body, sent_bytes, held_at};
   struct MHD_Response *response = MHD_create_response_from_callback(
       declared_bytes, BLOCK_BYTES, read_faulty, faulty, free_faulty);
   if (response == NULL) free(faulty);
@@ -79,22 +78,19 @@ static struct MHD_Response *faulty_response(const rf_call *call, rf_body body) {
 
 // The response takes the body, unless it is NULL.
 static struct MHD_Response *make_response(const rf_call *call, rf_body body) {
-  switch (call->exchange.fault.kind) {
-    case RF_FAULT_RESET_BEFORE_HEADERS:
-    case RF_FAULT_STALE_CONNECTION:
-      reset(call);
-      return NULL;
-    case RF_FAULT_REFUSED:
-      return NULL;
-    case RF_FAULT_RESET_IN_BODY:
-    case RF_FAULT_SHORT_BODY:
-    case RF_FAULT_STALL:
-    case RF_FAULT_TRICKLE:
-      return faulty_response(call, body);
-    default:
-      return MHD_create_response_from_buffer(
-          body.size_bytes, body.bytes, body.owned ? MHD_RESPMEM_MUST_FREE : MHD_RESPMEM_PERSISTENT);
+  const rf_exchange *exchange = &call->exchange;
+  rf_fault_kind kind = exchange->fault.kind;
+  bool waits_in_body = exchange->timing.in_body && exchange->status != 0 && body.size_bytes > 0;
+  if (!waits_in_body) rf_call_keep_timing(call);
+  if (exchange->status == 0) {
+    if (kind != RF_FAULT_REFUSED) reset(call);
+    return NULL;
   }
+  if (waits_in_body || kind == RF_FAULT_TRICKLE || bytes_to_withhold(kind, body.size_bytes) > 0) {
+    return faulty_response(call, body, waits_in_body);
+  }
+  return MHD_create_response_from_buffer(
+      body.size_bytes, body.bytes, body.owned ? MHD_RESPMEM_MUST_FREE : MHD_RESPMEM_PERSISTENT);
 }
 
 static void add_retry_after(struct MHD_Response *response, rf_retry_after form) {
@@ -110,16 +106,19 @@ static void add_retry_after(struct MHD_Response *response, rf_retry_after form) 
   MHD_add_response_header(response, "Retry-After", values[form]);
 }
 
-enum MHD_Result rf_call_send(rf_call *call, rf_body body, const char *content_type) {
-  struct MHD_Response *response = make_response(call, body);
+bool rf_call_send(rf_call *call, rf_body body, const char *content_type) {
+  struct MHD_Response *response = body.bytes != NULL ? make_response(call, body) : NULL;
   if (response == NULL) {
-    if (body.owned) free(body.bytes);
-    return MHD_NO;
+    rf_body_free(body);
+    return false;
   }
   MHD_add_response_header(response, "Content-Type", content_type);
+  for (size_t i = 0; i < RF_MAX_REPLY_HEADERS && call->headers[i].name != NULL; i++) {
+    MHD_add_response_header(response, call->headers[i].name, call->headers[i].value);
+  }
   add_retry_after(response, call->exchange.fault.retry_after);
   enum MHD_Result queued =
       MHD_queue_response(call->connection, (unsigned)call->exchange.status, response);
   MHD_destroy_response(response);
-  return queued;
+  return queued == MHD_YES;
 }

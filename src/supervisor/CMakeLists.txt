@@ -3,7 +3,8 @@ set(process account.c campaign.c child.c debug.c diagnose.c executor.c explored.
             libfuzzer.c
             processes.c runner.c sanitizer_options.c spawn.c target.c testimony.c watchdog.c
             worker_guard.c)
-set(search case_file.c confirm.c finder.c journal.c kept_files.c mismatch.c nearby.c reanchor.c
+set(search case_file.c confirm.c finder.c foresight.c journal.c kept_files.c mismatch.c nearby.c
+           reanchor.c
            recover.c replay.c search.c settle.c show.c shrink.c shrink_draws.c shrink_schedule.c)
 set(timeline fold.c locate.c page.c route.c sections.c symbolizer.c symbols.c text.c timeline.c)
 set(program binary.c compile.c input.c program.c whole_program.c)

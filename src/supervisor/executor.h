@@ -37,6 +37,10 @@ typedef struct {
   bool wants_route;          // of a traced run; its witnesses then have anchors
   const rf_filter *filter;   // NULL for the user's
   double deadline_s;         // a run still under way by then is unjudged; 0 for none
+  // For a quick RF_REPEAT: what will be asked next unless this one fails, so that it may be run
+  // alongside. Until a restart, such orders differ only in their cases.
+  const rf_case *ahead;
+  size_t ahead_count;
 } rf_order;
 
 typedef struct rf_executor rf_executor;

@@ -2,6 +2,7 @@
 #ifndef RIFFLE_SUPERVISOR_OPTIONS_H
 #define RIFFLE_SUPERVISOR_OPTIONS_H
 
+#include "supervisor/client/drivers.h"
 #include "supervisor/process/executor.h"
 #include "supervisor/search/output.h"
 
@@ -12,6 +13,7 @@ typedef struct {
   rf_filter filter;
   unsigned sanitizers;      // a bit for each; 0 for the target's own
   bool real_files;          // a whole program's runs change the user's own
+  rf_driver_choice driver;  // --driver
   const rf_target *target;  // --target, or a whole program
 } rf_options;
 

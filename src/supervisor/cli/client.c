@@ -6,13 +6,15 @@
 #include "base/util.h"
 #include "supervisor/cli/command.h"
 #include "supervisor/cli/filter.h"
+#include "supervisor/cli/subject.h"
 #include "supervisor/process/child.h"
 #include "supervisor/search/search.h"
 
 enum { DEFAULT_RUNS = 100 };
 
 static rf_client_settings settings = RF_CLIENT_DEFAULTS;
-static bool caps_retry_after;
+static bool caps_retry_after, tls;
+static const char *protocol;
 static uint32_t jobs;  // 0 if not given
 
 // A case must be able to hold the pattern exactly.
@@ -30,11 +32,38 @@ static bool set_fail_on(const char *value) {
   return false;
 }
 
-static rf_exit run(rf_arguments *arguments) {
-  if (arguments->program == NULL || arguments->operand_count > 0) {
-    return rf_complain("client takes its command after \"--\": riffle client [OPTIONS] -- COMMAND");
+static bool set_driver(const char *value) {
+  return rf_choose_driver(value, &rf_asked.driver);
+}
+
+const rf_option rf_driver_option = {"driver", "NAME[@VERSION]",
+                                    "fetch a real driver, and run riffle's adapter for it",
+                                    .set = set_driver};
+
+// An adapter of riffle's own does all that a command can be asked to.
+static rf_exit settle_protocol(const rf_driver *driver) {
+  if (driver != NULL && protocol != NULL && strcmp(protocol, driver->protocol) != 0) {
+    return rf_complain("%s speaks %s, not %s", driver->name, driver->protocol, protocol);
   }
+  if (protocol != NULL && protocol[0] == '\0') return rf_complain("--protocol takes a name");
+  if (driver != NULL) protocol = driver->protocol;
+  if (protocol != NULL) RF_SET_TEXT(settings.protocol, protocol);
+  settings.tls = tls || (driver != NULL && driver->tls);
+  settings.close_early |= driver != NULL;
+  settings.fetch_again |= driver != NULL && strcmp(driver->protocol, "s3") != 0;
+  return RF_EXIT_CLEAN;
+}
+
+static rf_exit run(rf_arguments *arguments) {
   rf_options *options = &arguments->options;
+  const rf_client_subject subject = {arguments->program, options->driver};
+  if ((subject.command == NULL) == (subject.driver.driver == NULL) ||
+      arguments->operand_count > 0) {
+    return rf_complain(
+        "client takes a command or a driver: riffle client [OPTIONS] -- COMMAND, or "
+        "riffle client [OPTIONS] --driver NAME");
+  }
+  if (settle_protocol(subject.driver.driver) != RF_EXIT_CLEAN) return RF_EXIT_USAGE;
   rf_budget *budget = &options->budget;
   if (budget->runs == RF_NO_RUN_LIMIT && budget->time_s < 0) budget->runs = DEFAULT_RUNS;
   settings.may_wait_a_day = !caps_retry_after;
@@ -42,7 +71,7 @@ static rf_exit run(rf_arguments *arguments) {
   rf_exit exit = rf_check_client_filter(&options->filter, &settings);
   if (exit != RF_EXIT_CLEAN) return exit;
   rf_builds builds = {.count = 1};
-  exit = rf_open_client(arguments->program, &settings, &options->filter, jobs, builds.items);
+  exit = rf_open_client(&subject, &settings, &options->filter, jobs, builds.items);
   if (exit != RF_EXIT_CLEAN) return exit;
   exit = rf_search_all("client", &builds, 1, *budget, options->output);
   rf_builds_close(&builds);
@@ -50,6 +79,10 @@ static rf_exit run(rf_arguments *arguments) {
 }
 
 static const rf_option own[] = {
+    {"protocol", "NAME", "databricks, databricks-thrift, snowflake or s3", .text = &protocol},
+    {"tls", NULL, "serve HTTPS, with RIFFLE_CA naming the authority to trust", .on = &tls},
+    {"fetch-again", NULL, "set RIFFLE_FETCH_AGAIN=1 in some scenarios",
+     .on = &settings.fetch_again},
     {"retries", "N", "faults on one chunk or page that it must survive (default: 2)",
      .count = &settings.retries, .max = RF_CLIENT_MAX_ATTEMPTS - 1},
     {"max-attempts", "N", "more requests for one are retry-unbounded (default: 20)",
@@ -64,23 +97,42 @@ static const rf_option own[] = {
     {"caps-retry-after", NULL, "obeying a Retry-After for longer than --timeout is a hang",
      .on = &caps_retry_after},
     {"fail-on", "REGEX", "a matching line on standard error is an assertion", .set = set_fail_on},
-    {"jobs", "N", "commands at once (default: 4 for each CPU, up to 16)", .count = &jobs, .min = 1,
-     .max = RF_MAX_JOBS},
+    {"jobs", "N", "commands at once (default: 4 for each CPU, or 16 for a driver)", .count = &jobs,
+     .min = 1, .max = RF_MAX_JOBS},
 };
 
 const rf_command rf_client_command = {
     .name = "client",
-    .operands = "-- COMMAND...",
+    .operands = "[-- COMMAND...]",
     .summary = "run any download client against the fault server",
     .details =
         "Runs COMMAND once for each scenario, 100 times unless --runs or --time says otherwise,\n"
         "with RIFFLE_URL and RIFFLE_TOKEN set. It must write the decoded chunks, in order, to\n"
-        "standard output, and exit 0 only if it wrote them all. A finding is shrunk and saved as\n"
-        "OUT/client/RULE.case. See docs/drivers.md.",
-    .options =
-        (const rf_option *const[]){&own[0], &own[1], &own[2], &own[3], &own[4], &own[5], &own[6],
-                                   &own[7], &own[8], &rf_time_option, &rf_runs_option,
-                                   &rf_seed_option, &rf_out_option, &rf_only_option,
-                                   &rf_ignore_option, &rf_keep_going_option, &rf_json_option, NULL},
+        "standard output, and exit 0 only if it wrote them all. With --protocol it prints an id a\n"
+        "line, or for s3 the object, and is confined to loopback. --driver takes the place of\n"
+        "both. A finding is shrunk and saved as OUT/client/RULE.case. See docs/drivers.md.",
+    .options = (const rf_option *const[]){&rf_driver_option,
+                                          &own[0],
+                                          &own[1],
+                                          &own[2],
+                                          &own[3],
+                                          &own[4],
+                                          &own[5],
+                                          &own[6],
+                                          &own[7],
+                                          &own[8],
+                                          &own[9],
+                                          &own[10],
+                                          &own[11],
+                                          &rf_time_option,
+                                          &rf_runs_option,
+                                          &rf_seed_option,
+                                          &rf_out_option,
+                                          &rf_only_option,
+                                          &rf_ignore_option,
+                                          &rf_keep_going_option,
+                                          &rf_no_shrink_option,
+                                          &rf_json_option,
+                                          NULL},
     .takes_program = true,
     .run = run};

@@ -194,11 +194,11 @@ const rf_command rf_replay_command = {
         "are searched. A raw input needs --target, unless its folder is named after one.\n"
         "A case of `riffle run` or `riffle client` needs its command after \"--\". A client's is\n"
         "repeated as often as the case says, or --runs times.",
-    .options = (const rf_option *const[]){&rf_target_option, &rf_case_sanitizer_option, &gdb_option,
-                                          &break_at_option, &html_option, &runs_option,
-                                          &rf_backend_option, &rf_max_delay_option,
-                                          RF_FAULT_OPTIONS, &rf_check_option, &rf_only_option,
-                                          &rf_ignore_option, &rf_out_option, &rf_no_shrink_option,
-                                          &rf_real_files_option, &rf_json_option, NULL},
+    .options =
+        (const rf_option *const[]){
+            &rf_target_option, &rf_case_sanitizer_option, &gdb_option, &break_at_option,
+            &html_option, &runs_option, &rf_backend_option, &rf_max_delay_option, RF_FAULT_OPTIONS,
+            &rf_check_option, &rf_only_option, &rf_ignore_option, &rf_out_option,
+            &rf_no_shrink_option, &rf_real_files_option, &rf_driver_option, &rf_json_option, NULL},
     .takes_program = true,
     .run = run};

@@ -56,6 +56,6 @@ const rf_command rf_shrink_command = {
         (const rf_option *const[]){&rf_target_option, &rf_case_sanitizer_option, &time_option,
                                    &rf_backend_option, &rf_max_delay_option, RF_FAULT_OPTIONS,
                                    &rf_check_option, &rf_only_option, &rf_ignore_option,
-                                   &rf_real_files_option, &rf_json_option, NULL},
+                                   &rf_real_files_option, &rf_driver_option, &rf_json_option, NULL},
     .takes_program = true,
     .run = run};

@@ -15,16 +15,24 @@ void rf_subject_close(rf_subject *subject) {
 
 static rf_exit open_client(rf_subject *subject, rf_loaded *loaded) {
   const rf_arguments *arguments = subject->arguments;
-  if (arguments->program == NULL) {
-    return rf_complain("%s is a client's case, and names no command: add `-- COMMAND`",
-                       loaded->path);
+  const rf_client_subject client = {arguments->program, arguments->options.driver};
+  const rf_driver *driver = client.driver.driver;
+  if ((client.command == NULL) == (driver == NULL)) {
+    return rf_complain(
+        "%s is a client's case, and names no command: add `-- COMMAND` or else "
+        "`--driver NAME`",
+        loaded->path);
   }
   rf_client_settings settings;
   if (!rf_client_settings_read(&settings, &loaded->parsed, loaded->path)) return RF_EXIT_USAGE;
+  if (driver != NULL && strcmp(driver->protocol, settings.protocol) != 0) {
+    return rf_complain("%s is not a case for %s, which %s speaks", loaded->path, driver->protocol,
+                       driver->name);
+  }
+  settings.tls |= driver != NULL && driver->tls;
   rf_subject_close(subject);
   loaded->parsed.scheduled = loaded->is_mutant = false;
-  rf_exit exit =
-      rf_open_client(arguments->program, &settings, &arguments->options.filter, 0, subject->kept);
+  rf_exit exit = rf_open_client(&client, &settings, &arguments->options.filter, 0, subject->kept);
   subject->builds = (rf_builds){.items = {subject->kept[0]}, .count = 1};
   return exit;
 }
@@ -49,6 +57,9 @@ static void open_workers(rf_subject *subject, const rf_target *target, const rf_
 rf_exit rf_subject_open_for(rf_subject *subject, rf_loaded *loaded) {
   if (rf_is_client_case(&loaded->parsed)) return open_client(subject, loaded);
   rf_options *options = &subject->arguments->options;
+  if (options->driver.driver != NULL) {
+    return rf_complain("--driver is for a case of `riffle client`, and %s is none", loaded->path);
+  }
   if (subject->arguments->program != NULL && !subject->has_chosen) {
     subject->choice =
         rf_choose_program(subject->arguments->program, options->real_files, &options->target);

@@ -19,4 +19,6 @@ typedef struct {
 rf_exit rf_subject_open_for(rf_subject *subject, rf_loaded *loaded);
 void rf_subject_close(rf_subject *subject);
 
+extern const rf_option rf_driver_option;
+
 #endif

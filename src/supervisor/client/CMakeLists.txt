@@ -1,16 +1,12 @@
 if(TARGET riffle_serve)
   rf_add_library(riffle_client LINK riffle_serve riffle_supervisor m SOURCES
-    checklist.c coverage.c executor.c folder.c guard.c judge.c listen.c pool.c run.c scene.c serve.c
-    settings.c silence.c witness.c)
+    checklist.c confine.c coverage.c drivers.c environment.c executor.c folder.c guard.c ids.c
+    judge.c listen.c open.c pool.c repeat.c run.c run_folder.c scene.c serve.c settings.c silence.c
+    summary.c witness.c)
+  rf_add_unit_test(client LINK riffle_client SOURCES checklist.c ids.c checklist_test.c ids_test.c)
   return()
 endif()
 
-set(missing)
-foreach(library microhttpd lz4)
-  if(NOT TARGET rf::${library})
-    list(APPEND missing lib${library})
-  endif()
-endforeach()
-string(JOIN " and " missing ${missing})
-rf_add_library(riffle_client LINK riffle_supervisor SOURCES absent.c settings.c)
+get_property(missing GLOBAL PROPERTY RIFFLE_SERVER_LACKS)
+rf_add_library(riffle_client LINK riffle_supervisor SOURCES absent.c drivers.c settings.c)
 target_compile_definitions(riffle_client PRIVATE RIFFLE_MISSING="${missing}")

@@ -3,7 +3,7 @@
 
 // The build names the very ones.
 #ifndef RIFFLE_MISSING
-#define RIFFLE_MISSING "libmicrohttpd and liblz4"
+#define RIFFLE_MISSING "libmicrohttpd, liblz4, libgnutls and libz"
 #endif
 
 static rf_exit say_what_is_missing(void) {
@@ -12,9 +12,9 @@ static rf_exit say_what_is_missing(void) {
   return RF_EXIT_UNJUDGED;
 }
 
-rf_exit rf_open_client(char *const *command, const rf_client_settings *settings,
+rf_exit rf_open_client(const rf_client_subject *subject, const rf_client_settings *settings,
                        const rf_filter *filter, uint32_t jobs, rf_executor **opened) {
-  (void)command, (void)settings, (void)filter, (void)jobs, (void)opened;
+  (void)subject, (void)settings, (void)filter, (void)jobs, (void)opened;
   return say_what_is_missing();
 }
 

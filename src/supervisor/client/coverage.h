@@ -1,4 +1,4 @@
-// What a search has really put the command through, and what it cannot judge.
+// What a search has really put the command through.
 #ifndef RIFFLE_SUPERVISOR_CLIENT_COVERAGE_H
 #define RIFFLE_SUPERVISOR_CLIENT_COVERAGE_H
 
@@ -8,7 +8,5 @@
 // Counts, in the result's reaches, each fault that was served and each shape of the payload.
 void rf_coverage_add(rf_outcome *outcome, const rf_client_run *run,
                      const rf_client_settings *settings);
-// Prints the end of a search, and adds the rules that it did not judge to the JSON.
-void rf_coverage_summarise(rf_outcome *outcome, const rf_client_settings *settings);
 
 #endif

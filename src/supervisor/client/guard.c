@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "supervisor/client/run_folder.h"
 #include "supervisor/process/processes.h"
 
 enum { SOCKET = 3 };
@@ -61,7 +62,7 @@ static pid_t launch(char *const *command, char *const *environment) {
 }
 
 __attribute__((noreturn)) static void stand_guard(const channels *ends, char *const *command,
-                                                  char *const *environment) {
+                                                  char *const *environment, const char *folder) {
   rf_become_guard("client-guard");
   arrange_descriptors(ends);
   pid_t id = launch(command, environment);
@@ -71,15 +72,17 @@ __attribute__((noreturn)) static void stand_guard(const channels *ends, char *co
     kill(-id, SIGKILL);
   }
   tell_riffle(rf_end_descendants(id));
+  rf_run_folder_remove(folder);
   _exit(0);
 }
 
-bool rf_guard_start(rf_guard *guard, char *const *command, char *const *environment) {
+bool rf_guard_start(rf_guard *guard, char *const *command, char *const *environment,
+                    const char *folder) {
   channels ends = {{-1, -1}, {-1, -1}, {-1, -1}};
   bool connected = pipe2(ends.output, O_CLOEXEC) == 0 && pipe2(ends.errors, O_CLOEXEC) == 0 &&
                    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.socket) == 0;
   pid_t id = connected ? fork() : -1;
-  if (id == 0) stand_guard(&ends, command, environment);
+  if (id == 0) stand_guard(&ends, command, environment, folder);
   int cause = errno;
   close(ends.output[1]);
   close(ends.errors[1]);

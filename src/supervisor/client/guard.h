@@ -17,8 +17,10 @@ typedef struct {
   int socket;
 } rf_guard;
 
-// On failure, errno says why the command could not be run.
-bool rf_guard_start(rf_guard *guard, char *const *command, char *const *environment);
+// On failure, errno says why the command could not be run. The guard removes the run's `folder`,
+// which may be NULL, so that it goes even if riffle is killed.
+bool rf_guard_start(rf_guard *guard, char *const *command, char *const *environment,
+                    const char *folder);
 // Kills the command if it still runs, and gives its wait status, or -1 if the guard was killed.
 int rf_guard_finish(rf_guard *guard);
 

@@ -1,9 +1,11 @@
 // The rules that can be judged from a command's output, exit status and requests.
+#include <inttypes.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/wait.h>
 
+#include "base/memory.h"
 #include "base/util.h"
 #include "supervisor/client/run.h"
 
@@ -46,7 +48,7 @@ static bool leaks_token(const trial *t, const rf_exchange *exchange) {
 }
 
 static bool is_past_budget(const trial *t, const rf_exchange *exchange) {
-  return exchange->attempt > t->client->settings.max_attempts;
+  return exchange->attempt > rf_attempt_limit(t->client, &t->run->scene);
 }
 
 static bool is_after_close(const trial *t, const rf_exchange *exchange) {
@@ -55,15 +57,15 @@ static bool is_after_close(const trial *t, const rf_exchange *exchange) {
          exchange->arrived_s > t->run->closed_s + close_grace_s;
 }
 
-static bool is_planned_failure(const rf_exchange *exchange) {
-  return exchange->fault.kind != RF_FAULT_NONE && exchange->fault.kind != RF_FAULT_TRICKLE &&
-         !exchange->link_ran_out;
+static bool gives_result(const trial *t, const rf_exchange *exchange) {
+  (void)t;
+  return exchange->gives_result && exchange->mistake == NULL && !rf_exchange_was_failed(exchange);
 }
 
-static bool gives_statement(const trial *t, const rf_exchange *exchange) {
-  (void)t;
-  return exchange->route == RF_ENDPOINT_STATEMENT && exchange->status == 200 &&
-         !is_planned_failure(exchange);
+// An object's ranges are the client's own, so there it is those that overlap.
+static bool ask_the_same(const rf_exchange *one, const rf_exchange *other) {
+  if (one->to > 0 || other->to > 0) return one->from < other->to && other->from < one->to;
+  return one->route == other->route && one->index == other->index;
 }
 
 // The command was told to come back in a day, and has not come back.
@@ -71,82 +73,133 @@ static bool is_being_obeyed(const trial *t, const rf_exchange *exchange) {
   const rf_exchange *end = t->run->exchanges + t->run->exchange_count;
   if (exchange->fault.retry_after != RF_RETRY_AFTER_A_DAY) return false;
   for (const rf_exchange *later = exchange + 1; later < end; later++) {
-    if (later->route == exchange->route && later->index == exchange->index) return false;
+    if (ask_the_same(later, exchange)) return false;
   }
   return true;
 }
 
-// A client may ask again after these, but nothing says that it must.
+// A client may ask again after these, but nothing says that it must. Only 429 and 503 promise that
+// a call had no effect, and nothing is lost by giving up on a close.
 static bool may_be_final(const trial *t, const rf_exchange *exchange) {
   (void)t;
-  rf_fault_kind kind = exchange->fault.kind;
-  return kind == RF_FAULT_GONE || kind == RF_FAULT_CORRUPT || kind == RF_FAULT_OVERSIZED ||
-         kind == RF_FAULT_CUT_AT_FRAME;
+  if (!rf_exchange_was_failed(exchange)) return false;
+  bool may_have_acted = exchange->has_effect && exchange->status != 429 && exchange->status != 503;
+  return exchange->fault.kind == RF_FAULT_GONE || rf_fault_is_damage(exchange->fault.kind) ||
+         may_have_acted || exchange->route == RF_ENDPOINT_CLOSING;
 }
 
 // A link that runs out early is one hit, however often the command tries it before it renews.
 static uint32_t most_hits(const trial *t) {
-  uint32_t hits[RF_ENDPOINT_UNKNOWN + 1][RF_PLAN_MAX_CHUNKS] = {0};
+  const rf_exchange *all = t->run->exchanges;
+  const rf_exchange *end = all + t->run->exchange_count;
   uint32_t most = 0;
   for (uint32_t i = 0; i < t->plan->chunk_count; i++) {
-    if (t->plan->chunks[i].link_life != RF_LINK_LONG) most = hits[RF_ENDPOINT_CHUNK][i] = 1;
+    if (t->plan->chunks[i].link_life != RF_LINK_LONG) most = 1;
   }
-  for (size_t i = 0; i < t->run->exchange_count; i++) {
-    const rf_exchange *exchange = &t->run->exchanges[i];
-    uint32_t *count = &hits[exchange->route][exchange->index];
-    if (is_planned_failure(exchange) && ++*count > most) most = *count;
+  for (const rf_exchange *one = all; one < end; one++) {
+    if (!rf_exchange_was_failed(one)) continue;
+    uint32_t hits =
+        one->route == RF_ENDPOINT_CHUNK && t->plan->chunks[one->index].link_life != RF_LINK_LONG;
+    for (const rf_exchange *other = all; other < end; other++) {
+      hits += rf_exchange_was_failed(other) && ask_the_same(one, other);
+    }
+    if (hits > most) most = hits;
   }
   return most;
 }
 
 static void judge_requests(const trial *t) {
-  char name[32];
   const rf_exchange *exchange = first_that(t, leaks_token);
   if (exchange != NULL) {
     find(t, "credential-leaked", false, "Storage was sent the token or an Authorization header.");
   }
   if ((exchange = first_that(t, is_past_budget)) != NULL) {
-    rf_exchange_name(exchange, name, sizeof name);
     find(t, "retry-unbounded", false, "The command made more than %u requests for \"%s\".",
-         t->client->settings.max_attempts, name);
+         rf_attempt_limit(t->client, &t->run->scene), exchange->name);
   }
   if ((exchange = first_that(t, is_after_close)) != NULL) {
     find(t, "work-after-close", true,
-         "The command asked for chunk %u, %.2f s after it had closed its result.", exchange->index,
+         "The command asked for %s, %.2f s after it had closed its result.", exchange->name,
          exchange->arrived_s - t->run->closed_s);
   }
 }
 
-static size_t bytes_before(const rf_plan *plan, uint32_t chunk) {
-  size_t size_bytes = 0;
-  for (uint32_t i = 0; i < chunk; i++) size_bytes += plan->chunks[i].size_bytes;
-  return size_bytes;
-}
-
-static void report_wrong_output(const trial *t) {
+static void report_wrong_bytes(const trial *t) {
   size_t right_bytes = t->run->right_bytes;
   for (uint32_t i = 0; i < t->plan->chunk_count; i++) {
-    if (right_bytes >= bytes_before(t->plan, i + 1)) continue;
-    find(t, "data-wrong", false, "The output differs from the result at byte %zu of chunk %u.",
-         right_bytes - bytes_before(t->plan, i), i);
+    if (right_bytes >= rf_plan_bytes_before(t->plan, i + 1)) continue;
+    find(t, "data-wrong", false,
+         "The output differs from the result at byte %" PRIu64 " of chunk %u.",
+         right_bytes - rf_plan_bytes_before(t->plan, i), i);
     return;
   }
   find(t, "data-wrong", false, "The output goes on for %zu bytes past the result's end.",
        t->run->output_bytes - right_bytes);
 }
 
-static void judge_output(const trial *t) {
+static uint64_t bytes_due(const trial *t) {
+  uint32_t close_after = t->run->scene.close_after;
+  return rf_plan_bytes_before(t->plan, close_after > 0 ? close_after : t->plan->chunk_count);
+}
+
+static bool has_fetched_again(const trial *t) {
+  return t->run->scene.fetch_again && t->run->erred_s > 0;
+}
+
+static void report_early_end(const trial *t, uint64_t given, uint64_t due, const char *unit,
+                             const char *more) {
+  bool after_error = has_fetched_again(t);
+  find(t, after_error ? "error-lost" : "data-truncated", false,
+       "%s exited 0 after %" PRIu64 " of %" PRIu64 " %s.%s%s",
+       after_error ? "After an error, the command fetched again and" : "The command", given, due,
+       unit, more[0] != '\0' ? " " : "", more);
+}
+
+// Each of these two says whether the output is sound.
+static bool judge_bytes(const trial *t) {
   const rf_client_run *run = t->run;
-  uint32_t close_after = run->scene.close_after;
-  size_t due_bytes = bytes_before(t->plan, close_after > 0 ? close_after : t->plan->chunk_count);
   if (run->right_bytes < run->output_bytes) {
-    report_wrong_output(t);
-  } else if (t->succeeded && run->output_bytes < due_bytes) {
-    find(t, "data-truncated", false, "The command exited 0 after %zu of %zu bytes.",
-         run->output_bytes, due_bytes);
-  } else if (t->succeeded && first_that(t, gives_statement) == NULL) {
+    report_wrong_bytes(t);
+  } else if (t->succeeded && run->output_bytes < bytes_due(t)) {
+    report_early_end(t, run->output_bytes, bytes_due(t), "bytes", "");
+  } else {
+    return true;
+  }
+  return false;
+}
+
+static bool judge_ids(const trial *t) {
+  const rf_ids *ids = &t->run->ids;
+  uint64_t due = t->succeeded ? bytes_due(t) / RF_PLAN_ROW_BYTES : 0;
+  RF_SCOPED char *faults = rf_ids_describe(ids, due, t->plan);
+  if (rf_ids_are_in_order(ids)) {
+    if (ids->reached < due) report_early_end(t, ids->reached, due, "rows", faults);
+  } else if (has_fetched_again(t) && rf_ids_lost(ids, 0).count > 0) {
+    find(t, "error-lost", false, "After an error, the command fetched again and skipped rows. %s",
+         faults);
+  } else {
+    find(t, "data-wrong", false, "%s", faults);
+  }
+  return faults[0] == '\0';
+}
+
+static void judge_output(const trial *t) {
+  if (t->succeeded && t->plan->statement_fails) {
+    find(t, "error-lost", false, "The command exited 0, though the statement failed.");
+    return;
+  }
+  bool is_sound = t->run->ids.seen != NULL ? judge_ids(t) : judge_bytes(t);
+  if (is_sound && t->succeeded && first_that(t, gives_result) == NULL) {
     find(t, "error-lost", false, "The command exited 0, though it never got the statement.");
   }
+}
+
+static bool may_back_off(const trial *t) {
+  const double growth = 4;
+  if (t->run->exchange_count < 2) return false;
+  const rf_exchange *last = &t->run->exchanges[t->run->exchange_count - 1];
+  return last->fault.kind != RF_FAULT_NONE && ask_the_same(last, last - 1) &&
+         growth * (last->arrived_s - last[-1].arrived_s) > t->client->settings.timeout_ms / 1e3;
 }
 
 // As when memory runs out, or a whole job is being stopped.
@@ -163,15 +216,19 @@ static void judge_ending(const trial *t) {
     if (obeys && settings->may_wait_a_day) return;
     find(t, "hang", run->starved, "The command made no request and wrote nothing for %g s.%s",
          settings->timeout_ms / 1e3,
-         obeys ? " If it caps Retry-After, set --timeout above the cap." : "");
+         obeys               ? " If it caps Retry-After, set --timeout above the cap."
+         : may_back_off(t) ? " Its retries had grown far apart: if this is one more pause, shorten its "
+                             "backoff or raise --timeout."
+                           : "");
   } else if (run->end != RF_CLIENT_ENDED || t->succeeded) {
     return;
   } else if (WIFSIGNALED(status)) {
     find(t, "crash", comes_from_outside(WTERMSIG(status)), "The command died of signal %d (%s).",
          WTERMSIG(status), strsignal(WTERMSIG(status)));
-  } else if (most_hits(t) <= settings->retries && first_that(t, may_be_final) == NULL) {
+  } else if (most_hits(t) <= settings->retries && first_that(t, may_be_final) == NULL &&
+             !t->plan->statement_fails) {
     find(t, "needless-failure", run->starved,
-         "The command exited %d, though the most faults to hit one chunk or page was %u, and it "
+         "The command exited %d, though the most faults to hit one request was %u, and it "
          "must survive %u.",
          WEXITSTATUS(status), most_hits(t), settings->retries);
   }
@@ -190,22 +247,39 @@ static bool is_unfit(const trial *t) {
     snprintf(run->unjudged, sizeof run->unjudged, "the command made no request to RIFFLE_URL%s",
              run->end == RF_CLIENT_HUNG ? " before --timeout" : "");
   }
-  return run->unjudged[0] != '\0';
+  size_t length = strlen(run->unjudged);
+  if (length > 0 && run->fruitless_connections > 0) {
+    snprintf(run->unjudged + length, sizeof run->unjudged - length,
+             "; a connection brought no request that riffle could read: %s",
+             t->client->settings.tls ? "does the command use HTTPS, and trust RIFFLE_CA?"
+                                     : "does the command need --tls?");
+  }
+  return length > 0;
+}
+
+// A script also exits 0 when the promise of its close never settles.
+static void judge_silent_close(const trial *t) {
+  rf_client_run *run = t->run;
+  if (!t->succeeded || run->scene.close_after == 0 || run->closed_s > 0) return;
+  if (run->finding_count + run->passed_over > 0) return;
+  bool stopped_as_told = run->ids.seen != NULL && run->ids.reached < run->ids.total;
+  if (stopped_as_told && rf_scene_fault_count(&run->scene) + run->release_count > 0) {
+    find(t, "data-truncated", false, "The command exited 0 in the middle of closing its result.");
+  } else {
+    RF_SET_TEXT(run->unjudged,
+                "RIFFLE_CLOSE_AFTER was set, but the command never printed \"riffle: closed\"");
+  }
 }
 
 void rf_judge_client(rf_client_run *run, const rf_client *client) {
   const trial t = {.run = run,
                    .client = client,
                    .plan = &run->scene.plan,
-                   .succeeded = run->end == RF_CLIENT_ENDED && run->wait_status == 0};
+                   .succeeded = rf_client_succeeded(run)};
   if (is_unfit(&t)) return;
   judge_output(&t);
   judge_requests(&t);
   if (run->matched) find(&t, "assertion", false, "The command logged: %s", run->match);
   judge_ending(&t);
-  if (t.succeeded && run->scene.close_after > 0 && run->closed_s == 0 &&
-      run->finding_count + run->passed_over == 0) {
-    RF_SET_TEXT(run->unjudged,
-                "RIFFLE_CLOSE_AFTER was set, but the command never printed \"riffle: closed\"");
-  }
+  judge_silent_close(&t);
 }

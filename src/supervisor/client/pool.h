@@ -11,6 +11,7 @@ typedef struct {
   bool (*next)(void *context, rf_scene *scene, uint64_t *ticket);
   // Sees each run, a cancelled one too. False cancels those under way, and starts no more.
   bool (*take)(void *context, const rf_client_run *run, uint64_t ticket);
+  double deadline_s;  // runs still under way by then are cancelled; 0 for none
 } rf_client_pool_orders;
 
 void rf_client_pool_run(const rf_client *client, const rf_client_pool_orders *orders);

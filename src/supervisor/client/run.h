@@ -5,17 +5,29 @@
 #include <regex.h>
 #include <stdatomic.h>
 
+#include "supervisor/client/ids.h"
 #include "supervisor/client/scene.h"
+#include "supervisor/console.h"
 
 enum { RF_CLIENT_MAX_FINDINGS = 8, RF_CLIENT_ERRORS_SIZE = 4096 };
 
 typedef struct {
   char *const *command;
   rf_client_settings settings;
-  regex_t fail_on;  // compiled, if the settings have one
-  uint32_t jobs;
   const rf_filter *filter;
+  uint32_t jobs;  // commands at once; 0 to let rf_client_open choose
+
+  uint32_t starts;  // how many of them may be computing their way to a first rest
+  regex_t fail_on;  // compiled, if the settings have one
+  rf_authority authority;
+  bool confines;  // each run to a network of its own
 } rf_client;
+
+// Fills in all after `jobs`. Each has complained unless it gives RF_EXIT_CLEAN.
+rf_exit rf_client_open(rf_client *client);
+// The part of that which a server alone needs.
+rf_exit rf_prepare_to_serve(rf_client_settings *settings, rf_authority *authority);
+void rf_client_close(rf_client *client);
 
 typedef enum {
   RF_CLIENT_CANCELLED,    // by riffle, before there was anything to judge
@@ -37,13 +49,18 @@ typedef struct {
   int wait_status;
   double started_s;
   double closed_s;  // when riffle read that the command had closed its result, or 0
+  double erred_s;   // when it first said that it would fetch again, or 0
   double ended_s;
   bool starved;  // riffle itself, and so its server, went without a CPU for a long while
   rf_exchange *exchanges;
   size_t exchange_count;
+  rf_exchange *releases;  // those that were held back, with the time at which they went on
+  size_t release_count;
+  uint32_t fruitless_connections;
 
   size_t output_bytes;
   size_t right_bytes;  // how much of the output is a prefix of the truth
+  rf_ids ids;          // if that is rows
   // The last lines of standard error, and the first that matched --fail-on, without secrets.
   char errors[RF_CLIENT_ERRORS_SIZE];
   bool matched;
@@ -55,10 +72,28 @@ typedef struct {
   uint32_t passed_over;  // findings that the filter did not want
 } rf_client_run;
 
-// Runs and judges it. Any thread may set `cancelled`; an interrupt cancels it too. The caller frees
-// its exchanges.
-rf_client_run rf_run_client(const rf_client *client, const rf_scene *scene,
-                            const atomic_bool *cancelled);
+typedef struct rf_client_reins rf_client_reins;
+struct rf_client_reins {
+  const atomic_bool *cancelled;  // any thread may set it; an interrupt cancels the run too
+  double deadline_s;             // so does this, unless it is 0
+  // Called when the command is first seen not to compute, and then set to NULL.
+  void (*on_rest)(rf_client_reins *reins);
+  void *context;
+};
+
+// Runs and judges it.
+rf_client_run rf_run_client(const rf_client *client, const rf_scene *scene, rf_client_reins *reins);
+void rf_client_run_free(rf_client_run *run);
+
+// The most requests for one thing. A command that fetches again may start its retries over.
+static inline uint32_t rf_attempt_limit(const rf_client *client, const rf_scene *scene) {
+  enum { MOST_FETCHES = 5 };
+  return client->settings.max_attempts * (scene->fetch_again ? MOST_FETCHES : 1);
+}
+
+static inline bool rf_client_succeeded(const rf_client_run *run) {
+  return run->end == RF_CLIENT_ENDED && run->wait_status == 0;
+}
 
 void rf_judge_client(rf_client_run *run, const rf_client *client);
 

@@ -1,13 +1,15 @@
 #include "supervisor/client/scene.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 #include "base/random.h"
 #include "supervisor/console.h"
 #include "supervisor/search/mismatch.h"
 
-// Whole rows, in chunks of up to 10 kB or 1 MB.
-enum { SMALL_SCALE = 10, LARGE_SCALE = 1000 };
+// Whole rows, in chunks of up to 10 kB or 1 MB. An object's are of up to 1 MB or 5 MB, since
+// clients split no small one into ranges.
+enum { SMALL_SCALE = 10, LARGE_SCALE = 1000, HUGE_SCALE = 5000 };
 enum { TRICKLE_MS = 200, SHORT_LINK_MS = 150 };
 
 typedef struct {
@@ -72,24 +74,42 @@ static uint32_t draw_rare(uint32_t one_in, uint32_t max, const char *name, ...) 
   return value;
 }
 
+static uint32_t draw_size_scale(const rf_protocol *protocol) {
+  bool is_large = draw_rare(6, 1, "large-chunks");
+  if (rf_protocol_has(protocol, RF_HAS_RANGES)) return is_large ? HUGE_SCALE : LARGE_SCALE;
+  return is_large ? LARGE_SCALE : SMALL_SCALE;
+}
+
+// A driver's command counts rows or bytes, and a count of 0 would say nothing.
+static uint32_t draw_close_after(const rf_scene *scene) {
+  bool counts_chunks = scene->protocol == rf_protocols;
+  if (scene->plan.chunk_count < 2 || (!counts_chunks && scene->plan.chunks[0].size_bytes == 0)) {
+    return 0;
+  }
+  return draw_rare(2, scene->plan.chunk_count - 1, "close-after");
+}
+
+// A case may hold what its options would not have drawn.
 static rf_scene draw_scene(drawing source, const rf_client_settings *settings) {
-  rf_scene scene = {0};
+  rf_scene scene = {.protocol = rf_protocol_named(settings->protocol)};
   source.made = &scene.draws;
   current = &source;
-  const rf_plan_options options = {
-      .draw = draw,
-      .draw_rare = draw_rare,
-      .attempts = settings->retries + 1,
-      .size_scale = draw_rare(6, 1, "large-chunks") ? LARGE_SCALE : SMALL_SCALE,
-      .with_lz4 = true};
+  const rf_plan_options options = {.draw = draw,
+                                   .draw_rare = draw_rare,
+                                   .attempts = settings->retries + 1,
+                                   .size_scale = draw_size_scale(scene.protocol),
+                                   .traits = scene.protocol->traits};
   rf_plan_draw(&scene.plan, &options);
-  if (scene.plan.chunk_count > 0) scene.link_headers = draw_rare(4, 1, "link-headers");
-  if (scene.plan.chunk_count > 1 && (settings->close_early || !source.seeded)) {
-    scene.close_after = draw_rare(2, scene.plan.chunk_count - 1, "close-after");
+  if (scene.plan.chunk_count > 0 && rf_protocol_has(scene.protocol, RF_HAS_LINKS)) {
+    scene.link_headers = draw_rare(4, 1, "link-headers");
   }
-  if (scene.plan.lz4 && (!settings->decoded_sizes || !source.seeded)) {
+  if (settings->close_early || !source.seeded) scene.close_after = draw_close_after(&scene);
+  if (scene.plan.lz4 && rf_protocol_has(scene.protocol, RF_HAS_WIRE_SIZES) &&
+      (!settings->decoded_sizes || !source.seeded)) {
     scene.sizes = (rf_sizes)draw(RF_SIZES_WIRE, "wire-sizes");
   }
+  rf_plan_draw_timing(&scene.plan, &options);
+  if (settings->fetch_again || !source.seeded) scene.fetch_again = draw(1, "fetch-again");
   current = NULL;
   return scene;
 }
@@ -113,9 +133,49 @@ rf_scene rf_scene_of_case(const rf_case *read, const rf_client_settings *setting
   return rf_scene_named(&given, settings);
 }
 
-rf_server_options rf_scene_server_options(const rf_scene *scene,
-                                          const rf_client_settings *settings) {
+bool rf_scenes_are_same(const rf_scene *one, const rf_scene *other) {
+  for (uint32_t i = 0; i < one->draws.count && i < other->draws.count; i++) {
+    const rf_named_draw *a = &one->draws.items[i];
+    const rf_named_draw *b = &other->draws.items[i];
+    if (a->value != b->value || strcmp(a->name, b->name) != 0) return false;
+  }
+  return one->draws.count == other->draws.count;
+}
+
+uint64_t rf_scene_close_after(const rf_scene *scene) {
+  if (scene->protocol == rf_protocols) return scene->close_after;
+  uint64_t size_bytes = rf_plan_bytes_before(&scene->plan, scene->close_after);
+  return rf_protocol_has(scene->protocol, RF_HAS_ROWS) ? size_bytes / RF_PLAN_ROW_BYTES
+                                                       : size_bytes;
+}
+
+static bool damages(const rf_fault_series *series) {
+  return rf_fault_is_damage(series->first.kind) || rf_fault_is_damage(series->later.kind);
+}
+
+const char *rf_scene_caveat(const rf_scene *scene) {
+  const rf_plan *plan = &scene->plan;
+  bool has_damage = damages(&plan->statement) || damages(&plan->session) ||
+                    damages(&plan->last_poll) || damages(&plan->closing);
+  bool has_empty = false;
+  for (uint32_t i = 0; i < plan->chunk_count; i++) {
+    has_damage |= damages(&plan->chunks[i].storage) || damages(&plan->chunks[i].page);
+    has_empty |= plan->chunks[i].size_bytes == 0 && rf_protocol_has(scene->protocol, RF_HAS_ROWS);
+  }
+  if (scene->protocol == rf_protocols) return NULL;
+  if (has_damage) {
+    return "A response is damaged, though HTTP finds it whole. No sound server sends that: it "
+           "takes "
+           "a broken proxy or a damaged object.";
+  }
+  return has_empty ? "A chunk has no rows, which the real service is not known to send." : NULL;
+}
+
+rf_server_options rf_scene_server_options(const rf_scene *scene, const rf_client_settings *settings,
+                                          const rf_authority *authority) {
   return (rf_server_options){.plan = &scene->plan,
+                             .protocol = scene->protocol,
+                             .authority = settings->tls ? authority : NULL,
                              .stall_ms = settings->stall_ms,
                              .trickle_ms = TRICKLE_MS,
                              .short_link_ms = SHORT_LINK_MS,
@@ -125,7 +185,8 @@ rf_server_options rf_scene_server_options(const rf_scene *scene,
 
 uint32_t rf_scene_fault_count(const rf_scene *scene) {
   const rf_plan *plan = &scene->plan;
-  int count = plan->statement.hits > 0;
+  int count = (plan->statement.hits > 0) + (plan->session.hits > 0) + (plan->last_poll.hits > 0) +
+              (plan->closing.hits > 0) + plan->statement_fails;
   for (uint32_t i = 0; i < plan->chunk_count; i++) {
     const rf_planned_chunk *chunk = &plan->chunks[i];
     count +=
@@ -139,7 +200,8 @@ const char *rf_scene_encoding(const rf_scene *scene) {
       [RF_SIZES_DECODED] = " in LZ4",
       [RF_SIZES_WIRE_IN_LINKS] = " in LZ4 with wire sizes in links",
       [RF_SIZES_WIRE] = " in LZ4 with wire sizes"};
-  return scene->plan.lz4 ? phrases[scene->sizes] : "";
+  if (scene->plan.arrow) return scene->plan.gzip ? " in Arrow and gzip" : " in Arrow";
+  return scene->plan.lz4 ? phrases[scene->sizes] : scene->plan.gzip ? " in gzip" : "";
 }
 
 void rf_scene_describe(const rf_scene *scene, FILE *to) {
@@ -148,4 +210,5 @@ void rf_scene_describe(const rf_scene *scene, FILE *to) {
   fprintf(to, "%u chunk%s%s, %u fault%s", chunks, rf_plural(chunks), rf_scene_encoding(scene),
           faults, rf_plural(faults));
   if (scene->close_after > 0) fprintf(to, ", closed after %u", scene->close_after);
+  if (scene->fetch_again) fputs(", fetching again", to);
 }

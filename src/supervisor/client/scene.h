@@ -5,7 +5,7 @@
 #include "server/server.h"
 #include "supervisor/client/settings.h"
 
-enum { RF_SCENE_MAX_DRAWS = 160 };
+enum { RF_SCENE_MAX_DRAWS = 256 };
 
 typedef struct {
   rf_named_draw items[RF_SCENE_MAX_DRAWS];
@@ -14,10 +14,12 @@ typedef struct {
 
 typedef struct {
   rf_scene_draws draws;  // those that were used and are not 0
+  const rf_protocol *protocol;
   rf_plan plan;
   bool link_headers;
   rf_sizes sizes;
   uint32_t close_after;  // chunks; 0 to read them all
+  bool fetch_again;
 } rf_scene;
 
 __attribute__((format(printf, 3, 4))) void rf_scene_draws_set(rf_scene_draws *draws, uint32_t value,
@@ -31,11 +33,14 @@ rf_scene rf_scene_seeded(const rf_scene_draws *given, const rf_client_settings *
                          uint64_t seed);
 rf_scene rf_scene_of_case(const rf_case *read, const rf_client_settings *settings);
 
-// Run 1 has no fault. The next ones show each fault and shape in turn; the rest come from the seed.
-rf_scene rf_scene_for_run(uint64_t run, uint64_t seed, const rf_client_settings *settings);
+bool rf_scenes_are_same(const rf_scene *one, const rf_scene *other);
 
-rf_server_options rf_scene_server_options(const rf_scene *scene,
-                                          const rf_client_settings *settings);
+rf_server_options rf_scene_server_options(const rf_scene *scene, const rf_client_settings *settings,
+                                          const rf_authority *authority);
+// RIFFLE_CLOSE_AFTER: in what the command can count, which is chunks, rows or an object's bytes.
+uint64_t rf_scene_close_after(const rf_scene *scene);
+// What in it no sound server is known to send, as a sentence; or NULL.
+const char *rf_scene_caveat(const rf_scene *scene);
 // Links that run out early, and series of faults, however many attempts each hits.
 uint32_t rf_scene_fault_count(const rf_scene *scene);
 // "", or such as " in LZ4".

@@ -16,12 +16,14 @@ static const struct {
     {"stall-ms", offsetof(rf_client_settings, stall_ms), 0, RF_CLIENT_MAX_WAIT_MS},
     {"timeout-ms", offsetof(rf_client_settings, timeout_ms), 1, RF_CLIENT_MAX_WAIT_MS},
     {"may-wait-a-day", offsetof(rf_client_settings, may_wait_a_day), 0, 1},
+    {"tls", offsetof(rf_client_settings, tls), 0, 1},
     {"repeats", offsetof(rf_client_settings, repeats), 1, 10000},
 };
 
 // A case's line loses the spaces at its ends, so a pattern is kept between slashes.
 void rf_client_settings_write(const rf_client_settings *settings, rf_case *written) {
   char text[RF_MESSAGE_SIZE + 2];
+  if (rf_is_for_driver(settings)) rf_case_set_option(written, "protocol", settings->protocol);
   for (size_t i = 0; i < RF_COUNT(numbers); i++) {
     const void *field = (const char *)settings + numbers[i].offset;
     snprintf(text, sizeof text, "%u", *(const uint32_t *)field);
@@ -50,6 +52,8 @@ static bool read_numbers(rf_client_settings *settings, const rf_case *read, cons
 
 bool rf_client_settings_read(rf_client_settings *settings, const rf_case *read, const char *path) {
   *settings = (rf_client_settings)RF_CLIENT_DEFAULTS;
+  const char *protocol = rf_case_get_option(read, "protocol");
+  if (protocol != NULL) RF_SET_TEXT(settings->protocol, protocol);
   const char *pattern = rf_case_get_option(read, "fail-on");
   if (pattern != NULL) {
     size_t length = strlen(pattern);

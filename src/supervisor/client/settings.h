@@ -13,15 +13,22 @@ typedef struct {
   uint32_t max_attempts;
   uint32_t stall_ms;
   uint32_t timeout_ms;
-  uint32_t repeats;         // of one scenario, to tell how often it fails
-  uint32_t may_wait_a_day;  // 1 if obeying such a Retry-After is no hang; 0 in older cases
+  uint32_t repeats;             // of one scenario, to tell how often it fails
+  uint32_t may_wait_a_day;      // 1 if obeying such a Retry-After is no hang; 0 in older cases
+  uint32_t tls;                 // 1 or 0
+  char protocol[RF_NAME_SIZE];  // empty for riffle's own contract
   bool close_early;
+  bool fetch_again;
   bool decoded_sizes;
   char fail_on[RF_MESSAGE_SIZE];  // empty for none
 } rf_client_settings;
 
 #define RF_CLIENT_DEFAULTS \
   {.retries = 2, .max_attempts = 20, .stall_ms = 2000, .timeout_ms = 30000, .repeats = 5}
+
+static inline bool rf_is_for_driver(const rf_client_settings *settings) {
+  return settings->protocol[0] != '\0';
+}
 
 void rf_client_settings_write(const rf_client_settings *settings, rf_case *written);
 // It complains and returns false if a value is bad.

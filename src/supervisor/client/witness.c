@@ -1,5 +1,7 @@
 #include "supervisor/client/witness.h"
 
+#include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -9,36 +11,65 @@
 
 enum { MAX_REPEATS = 100, MAX_SHOWN_LINES = 60, SHOWN_ERROR_LINES = 12 };
 
-static void log_at(rf_case *log, const rf_client_run *run, double at_s, const char *text) {
-  RF_SCOPED char *line =
-      rf_format("%.3f s  %s", at_s > run->started_s ? at_s - run->started_s : 0, text);
-  rf_case_add_seen(log, line);
+typedef struct {
+  double at_s;
+  size_t place;  // settles a tie
+  char *text;
+} moment;
+
+typedef struct {
+  moment *items;
+  size_t count;
+} moments;
+
+// It takes the text.
+static void add_moment(moments *list, double at_s, char *text) {
+  list->items = rf_grow(list->items, list->count, sizeof *list->items);
+  list->items[list->count] = (moment){at_s, list->count, text};
+  list->count++;
 }
 
-static void log_ending(rf_case *log, const rf_client_run *run) {
+static int by_time(const void *one, const void *other) {
+  const moment *a = one;
+  const moment *b = other;
+  return a->at_s < b->at_s || (a->at_s == b->at_s && a->place < b->place) ? -1 : 1;
+}
+
+static char *describe_ending(const rf_client_run *run) {
   int status = run->wait_status;
-  RF_SCOPED char *how = run->end != RF_CLIENT_ENDED ? rf_format("riffle ends the command")
-                        : WIFSIGNALED(status)
-                            ? rf_format("the command dies of signal %d", WTERMSIG(status))
-                            : rf_format("the command exits %d", WEXITSTATUS(status));
-  rf_append(&how, ", with %zu bytes written", run->output_bytes);
-  log_at(log, run, run->ended_s, how);
+  char *how = run->end != RF_CLIENT_ENDED ? rf_format("riffle ends the command")
+              : WIFSIGNALED(status) ? rf_format("the command dies of signal %d", WTERMSIG(status))
+                                    : rf_format("the command exits %d", WEXITSTATUS(status));
+  bool has_ids = run->ids.seen != NULL;
+  rf_append(&how, ", with %" PRIu64 " %s written", has_ids ? run->ids.lines : run->output_bytes,
+            has_ids ? "rows" : "bytes");
+  return how;
 }
 
 static void log_requests(rf_case *log, const rf_client_run *run) {
-  bool close_due = run->closed_s > 0;
-  for (size_t i = 0; i <= run->exchange_count; i++) {
-    bool is_past_last = i == run->exchange_count;
-    if (close_due && (is_past_last || run->exchanges[i].arrived_s > run->closed_s)) {
-      log_at(log, run, run->closed_s, "the command has closed its result");
-      close_due = false;
-    }
-    if (is_past_last) break;
+  moments list = {0};
+  for (size_t i = 0; i < run->exchange_count; i++) {
     char text[RF_MESSAGE_SIZE];
     rf_exchange_describe(&run->exchanges[i], text, sizeof text);
-    log_at(log, run, run->exchanges[i].arrived_s, text);
+    add_moment(&list, run->exchanges[i].arrived_s, rf_format("%s", text));
   }
-  log_ending(log, run);
+  for (const rf_exchange *each = run->releases; each < run->releases + run->release_count; each++) {
+    add_moment(&list, each->arrived_s,
+               rf_format("%s, attempt %u: its answer goes on", each->name, each->attempt));
+  }
+  if (run->erred_s > 0) add_moment(&list, run->erred_s, rf_format("the command has met an error"));
+  if (run->closed_s > 0) {
+    add_moment(&list, run->closed_s, rf_format("the command has closed its result"));
+  }
+  add_moment(&list, run->ended_s, describe_ending(run));
+  qsort(list.items, list.count - 1, sizeof *list.items, by_time);
+  for (const moment *each = list.items; each < list.items + list.count; each++) {
+    RF_SCOPED char *line =
+        rf_format("%.3f s  %s", fmax(each->at_s - run->started_s, 0), each->text);
+    rf_case_add_seen(log, line);
+    free(each->text);
+  }
+  free(list.items);
 }
 
 static void show_log(const rf_case *log, FILE *to) {
@@ -83,6 +114,8 @@ static void add_witness(const rf_client_run *run, const rf_client_finding *findi
   witness->failures = 1;
   witness->is_doubtful = finding->doubtful;
   witness->account.report = describe(run, found, SHOWN_ERROR_LINES);
+  const char *caveat = rf_scene_caveat(&run->scene);
+  if (caveat != NULL) witness->account.note = rf_format("%s", caveat);
   json_t *requests = json_array();
   for (uint32_t i = 0; i < found->seen_count; i++) {
     json_array_append_new(requests, rf_json_text(found->seen[i].text));

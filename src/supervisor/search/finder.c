@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/util.h"
+#include "supervisor/search/foresight.h"
 #include "supervisor/search/mismatch.h"
 
 static const double usual_work_limit = 6e6;
@@ -60,8 +61,11 @@ static bool run(rf_oracle *oracle, const rf_case *candidate, rf_witness *witness
   if (candidate->scheduled) {
     return try_order(finder, candidate, (rf_order){.kind = RF_FOLLOW}, witness);
   }
-  const rf_order order = {.kind = RF_REPEAT, .runs = finder->tries};
-  return is_new_scenario(finder, candidate) && try_order(finder, candidate, order, witness);
+  if (!is_new_scenario(finder, candidate)) return false;
+  RF_SCOPED_BY(rf_foresight_free) rf_foresight ahead = rf_foresee(finder->best, candidate);
+  const rf_order order = {
+      .kind = RF_REPEAT, .runs = finder->tries, .ahead = ahead.cases, .ahead_count = ahead.count};
+  return try_order(finder, candidate, order, witness);
 }
 
 static const char *draw_before(const rf_oracle *oracle, const char *name) {
@@ -174,6 +178,7 @@ bool rf_shrink_witness(rf_executor *executor, double time_s, rf_witness *witness
                  time_s);
   rf_finder_seek(&finder, found);
   finder.most_deaths = 1;
+  finder.best = witness;
   finder.tries = tries_for(witness);
   return rf_shrink(&finder.oracle, witness);
 }

@@ -19,6 +19,7 @@ typedef struct {
   uint32_t tries;        // of a scenario that has no schedule
   uint64_t *tried;       // hashes of those, since each try is slow
   size_t tried_count;
+  const rf_witness *best;  // that is being shrunk
   rf_evidence last;
   bool had_shortcuts;  // the executor gets them back: a candidate's needs are not the subject's
 } rf_finder;

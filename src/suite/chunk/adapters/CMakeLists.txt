@@ -8,6 +8,8 @@ rf_add_target(download SUMMARY "the chunk downloader, on fake storage with fault
               SOURCES download_target.c downloader.c
               USES riffle_chunk riffle_check_download riffle_lock_count
               LINES "explore extra-chunks=1 chunk.0.fault=3 consumer.closes-before-read=2")
+rf_add_target(server-request PARSER SUMMARY "the fault server's readers of Thrift calls and ranges"
+              SOURCES request_target.c USES riffle_server_parsers)
 
 if(NOT TARGET riffle_http)
   rf_add_skipped_test(unit-http "libcurl, liblz4 or Jansson is missing")
@@ -22,8 +24,7 @@ set(http ${PROJECT_SOURCE_DIR}/src/lib/chunk/http)
 rf_add_unit_test(http SOURCES ${http}/decoder_test.c ${http}/manifest_test.c
                  ${http}/document.c ${http}/document_test.c USES riffle_http_parsers)
 
-rf_find_library(microhttpd microhttpd.h microhttpd)
-if(TARGET rf::microhttpd)
+if(TARGET riffle_serve)
   rf_add_variants(riffle_http_site SOURCES http_site.c USES riffle_http LINK riffle_serve)
   rf_add_target(download-http SUMMARY "the chunk downloader, on real sockets with faults"
                 MODES stress SOURCES http_target.c downloader.c

@@ -57,11 +57,12 @@ void rf_download_workload_draw(rf_download_workload *w, uint32_t traits, uint32_
                                bool with_lz4) {
   *w = (rf_download_workload){.tick_ms = rf_is_stress() ? 1 : 250};
   w->options = draw_options(w->tick_ms, traits, size_scale);
+  uint32_t offered = RF_HAS_LINKS | RF_HAS_PAGES | (with_lz4 ? RF_HAS_LZ4 : 0);
   rf_plan_draw(&w->plan, &(rf_plan_options){.draw = rf_draw,
                                             .draw_rare = rf_draw_rare,
                                             .attempts = w->options.attempts,
                                             .size_scale = size_scale,
-                                            .with_lz4 = with_lz4});
+                                            .traits = offered});
   draw_consumer(w);
   if (traits & RF_DOWNLOAD_SURVIVES_EXHAUSTION) {
     w->failing_allocation = rf_draw_rare(10, 5 + 4 * w->plan.chunk_count, "allocation-fails");

@@ -1,0 +1,112 @@
+// One object in S3, read by HEAD and by ranges. A client picks its own ranges, and may resume
+// inside one, so a chunk's faults belong to its middle byte: its mark.
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "server/protocols/range.h"
+#include "server/state.h"
+
+#define BUCKET_PATH "/bucket"
+#define OBJECT_PATH BUCKET_PATH "/key"
+// Shaped as for an upload in parts, so that nobody takes it for the object's MD5.
+#define ETAG "726966666c6500000000000000000000-2"
+
+// The first chunk whose mark is in the range and has a fault due, or else the first whose mark is.
+static bool find_mark(rf_server *server, rf_range range, uint32_t *index)
+    RF_REQUIRES(server->lock) {
+  const rf_content *content = server->content;
+  bool found = false;
+  for (uint32_t i = 0; i < content->chunk_count; i++) {
+    size_t size_bytes = content->chunks[i].size_bytes;
+    uint64_t mark = rf_content_bytes_before(content, i) + size_bytes / 2;
+    if (size_bytes == 0 || mark < range.from || mark >= range.to) continue;
+    rf_planned_chunk planned = rf_server_planned(server, i);
+    bool is_due = server->chunks[i].storage.accepted < planned.storage.hits;
+    if (is_due || !found) *index = i;
+    found = true;
+    if (is_due) break;
+  }
+  return found;
+}
+
+// A range with no mark meets no fault, so only asking for it over and over counts as attempts.
+static void decide_range(rf_call *call, rf_range range) {
+  rf_server *server = call->server;
+  rf_exchange *exchange = &call->exchange;
+  exchange->from = range.from;
+  exchange->to = range.to;
+  uint32_t index = 0;
+  rf_lock(&server->lock);
+  bool is_marked = find_mark(server, range, &index);
+  if (!is_marked && server->unmarked_from != range.from) server->unmarked = (rf_counter){0};
+  if (!is_marked) server->unmarked_from = range.from;
+  rf_unlock(&server->lock);
+  int length = snprintf(exchange->name, sizeof exchange->name, "bytes %" PRIu64 " up to %" PRIu64,
+                        range.from, range.to);
+  if (!is_marked) {
+    rf_call_decide_unplanned(call, RF_ENDPOINT_CHUNK, &server->unmarked);
+    return;
+  }
+  snprintf(exchange->name + length, sizeof exchange->name - (size_t)length, " (chunk %u)", index);
+  rf_call_decide(call, RF_ENDPOINT_CHUNK, index);
+  if (index == 0 && server->plan.slow_first_chunk) rf_call_pause(call, server->options.trickle_ms);
+}
+
+static rf_body read_range(const rf_content *content, rf_range range, rf_fault_kind fault) {
+  rf_content_chunk stretch = {malloc(range.to - range.from + 1), range.to - range.from, 0};
+  if (stretch.bytes == NULL) return (rf_body){0};
+  for (uint32_t i = 0; i < content->chunk_count; i++) {
+    uint64_t start = rf_content_bytes_before(content, i);
+    uint64_t from = MAX(start, range.from);
+    uint64_t to = MIN(start + content->chunks[i].size_bytes, range.to);
+    if (from >= to) continue;
+    memcpy(stretch.bytes + (from - range.from), content->chunks[i].bytes + (from - start),
+           to - from);
+  }
+  rf_body body = rf_body_of(&stretch, 0, fault);
+  if (body.owned) free(stretch.bytes);
+  body.owned = true;
+  return body;
+}
+
+static bool answer_object(rf_call *call, bool is_head) {
+  const rf_content *content = call->server->content;
+  uint64_t size_bytes = rf_content_bytes_before(content, content->chunk_count);
+  rf_range range = rf_range_read(rf_call_header(call, "Range"), size_bytes);
+  const char *expected = rf_call_header(call, "If-Match");
+  if (expected[0] != '\0' && strcmp(expected, "*") != 0 && strstr(expected, ETAG) == NULL) {
+    rf_call_refuse(call, 412, "If-Match names another ETag");
+  }
+  if (range.status == 416) rf_call_refuse(call, 416, "the range starts past the object's end");
+  call->usual_status = range.status;
+  call->exchange.gives_result = true;
+  if (is_head) {
+    RF_SET_TEXT(call->exchange.name, "HEAD");
+    rf_call_decide(call, RF_ENDPOINT_STATEMENT, 0);
+  } else {
+    decide_range(call, range);
+  }
+  if (!rf_call_is_granted(call)) return rf_call_send_storage_error(call);
+  char stretch[80];
+  snprintf(stretch, sizeof stretch, "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64, range.from,
+           range.to - 1, size_bytes);
+  if (range.status == 206) rf_call_add_header(call, "Content-Range", stretch);
+  rf_call_add_header(call, "ETag", "\"" ETAG "\"");
+  rf_call_add_header(call, "Last-Modified", "Thu, 01 Jan 2026 00:00:00 GMT");
+  rf_call_add_header(call, "Accept-Ranges", "bytes");
+  return rf_call_send(call, read_range(content, range, call->exchange.fault.kind),
+                      "application/octet-stream");
+}
+
+bool rf_answer_s3(rf_call *call) {
+  bool is_head = rf_call_is(call, "HEAD", OBJECT_PATH);
+  if (is_head || rf_call_is(call, "GET", OBJECT_PATH)) return answer_object(call, is_head);
+  if (rf_call_is(call, "HEAD", BUCKET_PATH)) {
+    rf_call_decide(call, RF_ENDPOINT_ASIDE, 0);
+    return rf_call_send(call, (rf_body){.bytes = (uint8_t *)""}, "application/xml");
+  }
+  rf_call_decide_unknown(call, 404, "riffle serves only HEAD and GET of " OBJECT_PATH);
+  return rf_call_send_storage_error(call);
+}

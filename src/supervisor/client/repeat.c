@@ -1,0 +1,102 @@
+#include "supervisor/client/repeat.h"
+
+#include "base/memory.h"
+#include "base/util.h"
+#include "supervisor/client/pool.h"
+#include "supervisor/client/witness.h"
+
+typedef struct rf_tried_scene {
+  rf_scene scene;
+  uint64_t begun;  // runs, less those that were cancelled
+  rf_evidence evidence;
+} tried_scene;
+
+// The given scenario, and then those that may be asked for next. These get the idle time.
+typedef struct {
+  rf_tried_scenes *tried;
+  size_t *queue;  // places in `tried`
+  size_t length;
+  const rf_order *order;
+} repetition;
+
+static tried_scene *queued(const repetition *r, size_t at) {
+  return &r->tried->items[r->queue[at]];
+}
+
+static bool has_failed(const repetition *r, const tried_scene *each) {
+  return r->order->manner == RF_QUICK && each->evidence.witness_count > 0;
+}
+
+// A failure changes what will be asked for next, so nothing behind one is wanted.
+static bool is_unfinished(const repetition *r) {
+  for (size_t i = 0; i < r->length && !has_failed(r, queued(r, i)); i++) {
+    if (queued(r, i)->evidence.runs < r->order->runs) return true;
+  }
+  return false;
+}
+
+static bool next_repeat(void *context, rf_scene *scene, uint64_t *ticket) {
+  const repetition *r = context;
+  for (size_t i = 0; i < r->length && !has_failed(r, queued(r, i)); i++) {
+    if (queued(r, i)->begun >= r->order->runs) continue;
+    queued(r, i)->begun++;
+    *scene = queued(r, i)->scene;
+    *ticket = i;
+    return true;
+  }
+  return false;
+}
+
+static bool take_repeat(void *context, const rf_client_run *run, uint64_t ticket) {
+  const repetition *r = context;
+  tried_scene *each = queued(r, ticket);
+  if (run->end == RF_CLIENT_CANCELLED) {
+    each->begun--;
+  } else {
+    rf_client_testify(run, &each->evidence);
+  }
+  return is_unfinished(r);
+}
+
+static void enqueue(repetition *r, const rf_case *given, const rf_client_settings *settings) {
+  rf_tried_scenes *tried = r->tried;
+  rf_scene scene = rf_scene_of_case(given, settings);
+  size_t at = 0;
+  while (at < tried->count && !rf_scenes_are_same(&tried->items[at].scene, &scene)) at++;
+  if (at == tried->count) {
+    tried->items = rf_grow(tried->items, tried->count, sizeof *tried->items);
+    tried->items[tried->count++] = (tried_scene){.scene = scene};
+  }
+  r->queue[r->length++] = at;
+}
+
+void rf_client_repeat(rf_client client, rf_tried_scenes *tried, const rf_case *given,
+                      const rf_order *order, rf_evidence *evidence) {
+  RF_SCOPED_BY(rf_tried_scenes_clear) rf_tried_scenes afresh = {0};
+  RF_SCOPED size_t *queue = rf_allocate(1 + order->ahead_count, sizeof *queue);
+  repetition r = {order->ahead != NULL ? tried : &afresh, queue, 0, order};
+  if (order->filter != NULL) client.filter = order->filter;
+  enqueue(&r, given, &client.settings);
+  bool is_known = !is_unfinished(&r);
+  for (size_t i = 0; i < order->ahead_count && !is_known; i++) {
+    enqueue(&r, &order->ahead[i], &client.settings);
+  }
+  if (!is_known) {
+    rf_client_pool_run(&client,
+                       &(rf_client_pool_orders){&r, next_repeat, take_repeat, order->deadline_s});
+  }
+  // If it is asked for again it passes: its failure was kept, or else it was no smaller.
+  tried_scene *first = queued(&r, 0);
+  rf_evidence_clear(evidence);
+  *evidence = first->evidence;
+  first->evidence = (rf_evidence){.runs = order->runs};
+  first->begun = order->runs;
+  rf_client_sign(&client.settings, (uint32_t)evidence->runs, evidence);
+  if (rf_interrupted()) RF_SET_TEXT(evidence->unjudged, "interrupted");
+}
+
+void rf_tried_scenes_clear(rf_tried_scenes *tried) {
+  for (size_t i = 0; i < tried->count; i++) rf_evidence_clear(&tried->items[i].evidence);
+  free(tried->items);
+  *tried = (rf_tried_scenes){0};
+}
