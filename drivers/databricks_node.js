@@ -27,12 +27,11 @@ run(async () => {
   });
   const session = await client.openSession();
   const operation = await session.executeStatement('SELECT id FROM numbers ORDER BY id');
-  let hasMore = true;
+  let isFirst = true;
   const fetch = async () => {
-    if (!hasMore) return null;
-    const rows = await operation.fetchChunk({ maxRows: 100 });
-    hasMore = await operation.hasMoreRows();
-    return rows.map((row) => row.id);
+    if (!isFirst && !(await operation.hasMoreRows())) return null;
+    isFirst = false;
+    return (await operation.fetchChunk({ maxRows: 100 })).map((row) => row.id);
   };
   await printRows(fetch, () => operation.close());
   await session.close();

@@ -1,6 +1,8 @@
 // Prints a result as `riffle client` asks. It adds no retry and no check of its own.
 'use strict';
 
+const { setTimeout: sleep } = require('node:timers/promises');
+
 const FETCHES_AFTER_ERROR = 3;
 // Longer than a first backoff, so that a retry which outlives the close is seen.
 const LINGER_MS = 4000;
@@ -27,7 +29,7 @@ async function printRows(fetch, close) {
   }
   if (printed >= closeAfter) {
     console.error('riffle: closed');
-    await new Promise((resolve) => setTimeout(resolve, LINGER_MS));
+    await sleep(LINGER_MS);
   }
 }
 

@@ -6,6 +6,12 @@ const { promisify } = require('node:util');
 const snowflake = require('snowflake-sdk');
 const { printRows, run } = require('./rows');
 
+// No setting shortens its backoff, and a lasting fault takes minutes. So the clock does: a pause of
+// up to its cap of 16 s takes half a second.
+const { setTimeout } = globalThis;
+globalThis.setTimeout = (callback, ms, ...rest) =>
+  setTimeout(callback, ms > 500 && ms <= 16000 ? 500 : ms, ...rest);
+
 // Its own log would go to standard output.
 snowflake.configure({ logLevel: 'OFF', disableOCSPChecks: true });
 

@@ -216,10 +216,11 @@ static void judge_ending(const trial *t) {
     if (obeys && settings->may_wait_a_day) return;
     find(t, "hang", run->starved, "The command made no request and wrote nothing for %g s.%s",
          settings->timeout_ms / 1e3,
-         obeys               ? " If it caps Retry-After, set --timeout above the cap."
-         : may_back_off(t) ? " Its retries had grown far apart: if this is one more pause, shorten its "
-                             "backoff or raise --timeout."
-                           : "");
+         obeys ? " If it caps Retry-After, set --timeout above the cap."
+         : may_back_off(t)
+             ? " Its retries had grown far apart: if this is one more pause, shorten its "
+               "backoff or raise --timeout."
+             : "");
   } else if (run->end != RF_CLIENT_ENDED || t->succeeded) {
     return;
   } else if (WIFSIGNALED(status)) {

@@ -35,7 +35,8 @@ static char *name_shape(const rf_scene_draws *draws) {
   if (draws->count > FEW) return NULL;
   char *name = rf_format("no fault");
   for (uint32_t i = 0; i < draws->count; i++) {
-    rf_append(&name, "%s %s=%u", i == 0 ? ", with" : "", draws->items[i].name, draws->items[i].value);
+    rf_append(&name, "%s %s=%u", i == 0 ? ", with" : "", draws->items[i].name,
+              draws->items[i].value);
   }
   return name;
 }
