@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from client_support import (
+    CORRUPT,
     CUT_AT_FRAME,
     EVERY_RETRY,
     RESET,
@@ -47,6 +48,28 @@ class SoundDrivers(ProtocolTest):
         run = self.replay("s3", {"extra-chunks": 1, **both}, "one-range", expect=0)
         self.assertEqual(run.result["verdict"], "passed")
 
+    def test_an_answer_held_past_a_drivers_timeout_counts_as_one_fault(self):
+        self.replay(
+            "snowflake", {"chunk.0.delay": 3}, "impatient", "never-retries", retries=0, expect=0
+        )
+        run = self.replay("snowflake", {"chunk.0.delay": 3}, "impatient", "never-retries", expect=1)
+        self.assertIn("one request was 1", " ".join(run.stderr.split()))
+
+    def test_an_object_needs_no_head_and_damage_that_cannot_be_told_is_not_sent(self):
+        whole = 'curl -sf "$RIFFLE_URL/bucket/key"'
+        ranged = (
+            'curl -s -r 0- -o /dev/null -w "%{http_code}" "$RIFFLE_URL/bucket/key" | grep -q 416'
+        )
+        for draws, script in (
+            ({"chunk.0.fault": CORRUPT}, whole),
+            ({"no-chunks": 1}, f"{ranged} || {whole}"),
+        ):
+            case = self.case(draws, {"protocol": "s3"})
+            self.riffle("replay", case, "--", "sh", "-c", script, expect=0)
+
+    def test_many_unknown_requests_are_no_retries(self):
+        self.shell('curl -s "$RIFFLE_URL/metrics/[1-30]" >/dev/null; DRIVER', expect=0)
+
     def test_giving_up_is_right_only_where_a_call_may_have_had_its_effect(self):
         for draws, code in (
             ({"statement.fault": RESET}, 0),
@@ -80,7 +103,7 @@ class FlawedDrivers(ProtocolTest):
         draws |= {"chunk.2.turn": 1, "chunk.2.fault": SHORT_BODY, "chunk.2.hits": EVERY_RETRY}
         case = self.case(draws, {"protocol": "snowflake"}, "data-wrong")
         self.riffle("shrink", case, "--", *SCRIPT, "snowflake", "keeps-arrival-order", expect=1)
-        self.assertLessEqual(len(draws_in(self.dir / "given.min.case")), 2)
+        self.assertLessEqual(len(draws_in(self.dir / "given.min.case")), 3)
 
     def test_skipping_a_chunk_after_its_error_is_error_lost(self):
         draws = self.caught("skips-after-error", "--fetch-again", "error-lost", "After an error")
@@ -107,6 +130,26 @@ class FlawedDrivers(ProtocolTest):
         self.assertCountEqual(
             result["lone_faults"]["data-wrong"], ["chunk: corrupt body", "chunk: oversized body"]
         )
+
+    def test_endless_output_with_no_id_is_data_wrong(self):
+        self.assertEqual(self.shell('DRIVER; yes ""', expect=1).rules, ["data-wrong"])
+
+    def test_going_round_ranges_for_ever_is_retry_unbounded(self):
+        ask = 'curl -so /dev/null -r $r "$RIFFLE_URL/bucket/key"'
+        loop = f"while :; do for r in 0-9 10-19; do {ask}; done; done"
+        words = [
+            "client",
+            "--protocol",
+            "s3",
+            "--max-attempts",
+            3,
+            "--json",
+            "--",
+            "sh",
+            "-c",
+            loop,
+        ]
+        self.assertEqual(self.riffle(*words, expect=1).rules, ["retry-unbounded"])
 
     def test_repeated_rows_are_named(self):
         (finding,) = self.shell("DRIVER; seq 3 5", expect=1).result["findings"]
@@ -136,6 +179,8 @@ class Unjudged(ProtocolTest):
         for words, cause in (
             (["client", "--protocol", "oracle", "--", "true"], "snowflake, s3"),
             (["serve", "--protocol", "s3", "--chunks", "."], "--chunks"),
+            (["client", "--protocol", "s3", "--only", "credential-leaked", "--", "true"], "apply"),
+            (["serve", thrift, "--protocol", "s3"], "the case is for databricks-thrift"),
             (["client", "--driver", "oracle"], "boto3@"),
             (["client", "--driver", "boto3@../1"], "takes a version"),
             (["client", "--driver", "boto3", "--protocol", "snowflake"], "speaks s3"),

@@ -102,6 +102,11 @@ class Databricks(ServerTest):
         from_the_start = b"\x08\x00\x02" + struct.pack(">i", 4)
         self.assertIn(b"/storage/0?", served.thrift(b"FetchResults", from_the_start).body)
 
+    def test_a_page_that_is_asked_for_by_row_holds_a_row(self):
+        served = Served(self, "databricks-thrift", {"extra-chunks": 2, "chunk.1.size": 1})
+        from_row_200 = b"\x0a\x05\x02" + struct.pack(">q", 200)
+        self.assertIn(b"/storage/2?", served.thrift(b"FetchResults", from_row_200).body)
+
     def test_an_unknown_thrift_method_gets_thrifts_own_exception_and_is_logged(self):
         served = Served(self, "databricks-thrift")
         certificate = Path(served.told["ca"])

@@ -14,6 +14,11 @@ enum { FRAME_TRAILER_BYTES = 8, GZIP_WINDOW = MAX_WBITS + 16, GZIP_MEMORY = 8 };
 static const char surplus[] = "z,9999999\n";
 static const LZ4F_preferences_t preferences = {.frameInfo.contentChecksumFlag =
                                                    LZ4F_contentChecksumEnabled};
+// As the real service frames Arrow. Java's decoder takes no blocks that depend on each other.
+static const LZ4F_preferences_t arrow_preferences = {
+    .frameInfo = {.blockMode = LZ4F_blockIndependent,
+                  .contentChecksumFlag = LZ4F_contentChecksumEnabled,
+                  .blockChecksumFlag = LZ4F_blockChecksumEnabled}};
 
 void rf_body_free(rf_body body) {
   if (body.owned) free(body.bytes);
@@ -49,10 +54,11 @@ static rf_body plain_body(const rf_content_chunk *chunk, rf_fault_kind fault) {
 }
 
 // Compression cannot fail when it has the room that its own bound asks for.
-static void add_frame(rf_body *body, const void *bytes, size_t size_bytes) {
-  size_t room_bytes = LZ4F_compressFrameBound(size_bytes, &preferences);
-  body->size_bytes += LZ4F_compressFrame(body->bytes + body->size_bytes, room_bytes, bytes,
-                                         size_bytes, &preferences);
+static void add_frame(rf_body *body, const void *bytes, size_t size_bytes,
+                      const LZ4F_preferences_t *how) {
+  size_t room_bytes = LZ4F_compressFrameBound(size_bytes, how);
+  body->size_bytes +=
+      LZ4F_compressFrame(body->bytes + body->size_bytes, room_bytes, bytes, size_bytes, how);
 }
 
 // 0 unless it is a whole Arrow stream.
@@ -69,7 +75,7 @@ static void add_messages(rf_body *body, const rf_content_chunk *chunk, uint32_t 
   rf_arrow_reader reader = {.bytes = chunk->bytes, .size_bytes = chunk->size_bytes};
   rf_arrow_message each;
   for (uint32_t left = count; left > (is_cut ? 2 : 0) && rf_arrow_next(&reader, &each); left--) {
-    add_frame(body, each.bytes, each.size_bytes);
+    add_frame(body, each.bytes, each.size_bytes, &arrow_preferences);
   }
 }
 
@@ -77,22 +83,22 @@ static void add_shares(rf_body *body, const rf_content_chunk *chunk, uint32_t co
   size_t share_bytes = chunk->size_bytes / count;
   size_t at = 0;
   for (uint32_t i = 1; i < count; i++, at += share_bytes) {
-    add_frame(body, chunk->bytes + at, share_bytes);
+    add_frame(body, chunk->bytes + at, share_bytes, &preferences);
   }
-  if (!is_cut) add_frame(body, chunk->bytes + at, chunk->size_bytes - at);
+  if (!is_cut) add_frame(body, chunk->bytes + at, chunk->size_bytes - at, &preferences);
 }
 
 static rf_body lz4_body(const rf_content_chunk *chunk, uint32_t frames, rf_fault_kind fault) {
   uint32_t messages = count_messages(chunk);
   if (messages > 0) frames = messages;
-  size_t room_bytes = LZ4F_compressFrameBound(chunk->size_bytes, &preferences) +
-                      (frames + 1) * LZ4F_compressFrameBound(sizeof surplus, &preferences);
+  size_t room_bytes = LZ4F_compressFrameBound(chunk->size_bytes, &arrow_preferences) +
+                      (frames + 1) * LZ4F_compressFrameBound(sizeof surplus, &arrow_preferences);
   rf_body body = {.bytes = calloc(1, room_bytes), .owned = true};
   if (body.bytes == NULL) return body;
   (messages > 0 ? add_messages : add_shares)(&body, chunk, frames, fault == RF_FAULT_CUT_AT_FRAME);
-  if (fault == RF_FAULT_OVERSIZED) add_frame(&body, surplus, sizeof surplus - 1);
+  if (fault == RF_FAULT_OVERSIZED) add_frame(&body, surplus, sizeof surplus - 1, &preferences);
   if (fault == RF_FAULT_CORRUPT) {
-    // A block ends with a literal, so this one still decodes, and only the checksum tells.
+    // A block ends with a literal or its checksum, so it still decodes, and only a checksum tells.
     body.bytes[body.size_bytes - 1 - (chunk->size_bytes > 0 ? FRAME_TRAILER_BYTES : 0)] ^= 0x20;
   }
   return body;

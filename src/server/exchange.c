@@ -2,6 +2,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/random.h"
 #include "server/state.h"
 
 void rf_call_refuse(rf_call *call, int status, const char *mistake) {
@@ -72,9 +73,18 @@ static rf_fault fault_due(const rf_call *call, const rf_fault_series *series, ui
   rf_fault due = rf_fault_at(series, attempt);
   if (due.kind == RF_FAULT_STALE_CONNECTION && !call->reused) return (rf_fault){0};
   bool needs_body = due.kind != RF_FAULT_NONE && due.status == 0 && !is_silent(due.kind);
+  if (rf_fault_is_damage(due.kind) && call->hides_damage) return (rf_fault){0};
   if (!needs_body || strcmp(call->method, "HEAD") != 0) return due;
   return (rf_fault){.kind = due.kind == RF_FAULT_TRICKLE ? RF_FAULT_NONE
                                                          : RF_FAULT_RESET_BEFORE_HEADERS};
+}
+
+// Requests that no plan knows are counted by name, for as long as no other takes their slot.
+static rf_counter *counter_by_name(rf_server *server, const char *name) RF_REQUIRES(server->lock) {
+  uint64_t hash = rf_scramble(rf_hash_text(1, name));
+  rf_named_counter *slot = &server->by_name[hash % RF_COUNT(server->by_name)];
+  if (slot->hash != hash) *slot = (rf_named_counter){.hash = hash};
+  return &slot->counter;
 }
 
 static void decide(rf_call *call, rf_counter *counter, const rf_fault_series *series) {
@@ -82,7 +92,9 @@ static void decide(rf_call *call, rf_counter *counter, const rf_fault_series *se
   rf_exchange *exchange = &call->exchange;
   give_name(call);
   rf_lock(&server->lock);
+  if (counter == NULL) counter = counter_by_name(server, exchange->name);
   exchange->attempt = exchange->route == RF_ENDPOINT_ASIDE ? 1 : ++counter->requests;
+  if (exchange->attempt > 1) exchange->timing = (rf_timing){0};
   if (exchange->mistake == NULL && exchange->fault.kind == RF_FAULT_NONE) {
     exchange->fault = fault_due(call, series, counter->accepted++);
   }
@@ -119,16 +131,16 @@ void rf_call_decide(rf_call *call, rf_endpoint route, uint32_t index) {
   decide(call, &server->counters[route][index], &series);
 }
 
-void rf_call_decide_unplanned(rf_call *call, rf_endpoint route, rf_counter *counter) {
+void rf_call_decide_unplanned(rf_call *call, rf_endpoint route) {
   call->exchange.route = route;
-  decide(call, counter, &(rf_fault_series){0});
+  decide(call, NULL, &(rf_fault_series){0});
 }
 
 // That the request is unknown matters more than what else is wrong with it.
 void rf_call_decide_unknown(rf_call *call, int status, const char *mistake) {
   call->exchange.mistake = NULL;
   rf_call_refuse(call, status, mistake);
-  rf_call_decide(call, RF_ENDPOINT_UNKNOWN, 0);
+  rf_call_decide_unplanned(call, RF_ENDPOINT_UNKNOWN);
 }
 
 bool rf_exchange_was_failed(const rf_exchange *exchange) {

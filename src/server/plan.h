@@ -77,8 +77,8 @@ typedef enum rf_link_life {
   RF_LINK_SHORT,    // good on arrival, but not after a wait in the queue or a backoff
 } rf_link_life;
 
-// When an answer leaves. It waits for its turn, which comes once the client has gone quiet and
-// every lower turn has left, and then for the delay. Equal turns leave together.
+// When the answer to a first attempt leaves. It waits for its turn, which comes once the client has
+// gone quiet and every lower turn has left, and then for the delay. Equal turns leave together.
 typedef struct rf_timing {
   uint32_t turn;  // 0 to wait for nothing
   uint32_t delay_ms;

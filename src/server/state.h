@@ -27,6 +27,11 @@ typedef struct {
 } rf_counter;
 
 typedef struct {
+  uint64_t hash;
+  rf_counter counter;
+} rf_named_counter;
+
+typedef struct {
   _Atomic uint64_t decoded_bytes, wire_bytes;  // in the agreed form
   rf_counter page;
   rf_counter storage;
@@ -44,7 +49,8 @@ typedef struct rf_call {
   const char *method, *path;
   rf_body upload;
   rf_exchange exchange;
-  int usual_status;  // if it is not 200
+  bool hides_damage;  // the client could not tell a damaged answer, so it gets none
+  int usual_status;   // if it is not 200
   struct {
     const char *name, *value;
   } headers[RF_MAX_REPLY_HEADERS];  // of the answer
@@ -79,17 +85,17 @@ struct rf_server {
   rf_mutex lock;  // for all below, and for calls to the observers
   rf_counter counters[RF_ENDPOINT_UNKNOWN + 1][RF_PLAN_MAX_POLLS];  // of all but pages and chunks
   rf_served_chunk *chunks;                                          // and one past the last
+  rf_named_counter by_name[1024];
   rf_turn turns[RF_PLAN_MAX_TURN + 1];
   pthread_cond_t turn_given;
   rf_form form;
   uint32_t polls;  // answered whole
 
   // A protocol's own.
-  uint32_t cursor;         // Thrift: the chunk that the next page starts at
-  bool takes_arrow;        // Snowflake
-  bool insists_on_arrow;   // Snowflake
-  uint64_t unmarked_from;  // S3: where the last request that no fault could strike began
-  rf_counter unmarked;
+  uint32_t cursor;        // Thrift: the chunk that the next page starts at
+  bool takes_arrow;       // Snowflake
+  bool insists_on_arrow;  // Snowflake
+  bool has_told_size;     // S3
 };
 
 // request.c: false on failure, and errno says why.
@@ -127,7 +133,7 @@ void rf_call_refuse(rf_call *call, int status, const char *mistake);
 // Each of these three counts the request and reports it. The first gives it the plan's fault and
 // timing unless it is refused already.
 void rf_call_decide(rf_call *call, rf_endpoint route, uint32_t index);
-void rf_call_decide_unplanned(rf_call *call, rf_endpoint route, rf_counter *counter);
+void rf_call_decide_unplanned(rf_call *call, rf_endpoint route);
 void rf_call_decide_unknown(rf_call *call, int status, const char *mistake);
 // Whether the answer is the usual one, though it may be spoilt on its way.
 bool rf_call_is_granted(const rf_call *call);

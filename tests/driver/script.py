@@ -27,6 +27,7 @@ def ask(method, url, headers, body=None):
         connection = http.client.HTTPSConnection(parts.netloc, context=trust)
     else:
         connection = http.client.HTTPConnection(parts.netloc)
+    connection.timeout = 0.3 if "impatient" in FLAWS and "/storage/" in url else None
     connection.request(method, f"{parts.path}?{parts.query}", body, headers)
     response = connection.getresponse()
     data = response.read()

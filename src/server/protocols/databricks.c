@@ -169,7 +169,9 @@ bool rf_is_databricks_aside(const rf_call *call) {
 }
 
 bool rf_answer_databricks_aside(rf_call *call) {
+  if (strstr(call->path, "/.well-known/") != NULL) rf_call_refuse(call, 404, "riffle has no OAuth");
   rf_call_decide(call, RF_ENDPOINT_ASIDE, 0);
+  if (!rf_call_is_granted(call)) return rf_call_reply_json(call, make_error(call));
   return rf_call_reply_json(call, json_pack("{s:[],s:[]}", "flags", "errors"));
 }
 

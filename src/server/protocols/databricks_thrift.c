@@ -12,6 +12,7 @@ typedef struct {
   rf_call *call;
   rf_thrift_call request;
   rf_statement_state state;
+  bool asks_by_row;
   FILE *to;
 } answer;
 
@@ -107,11 +108,22 @@ static void move_cursor(rf_server *server, uint32_t index) {
   rf_unlock(&server->lock);
 }
 
+// A client that asks by row would get nowhere with a page that has none.
+static uint32_t page_end(const answer *a, uint32_t first) {
+  const rf_content *content = a->call->server->content;
+  uint32_t end = rf_server_page_end(a->call->server, first);
+  while (a->asks_by_row && end < content->chunk_count &&
+         rf_content_rows_before(content, end) == rf_content_rows_before(content, first)) {
+    end++;
+  }
+  return end;
+}
+
 // The cursor moves on even if the reply is then lost.
 static void put_page(const answer *a) {
   rf_server *server = a->call->server;
   uint32_t first = a->call->exchange.index;
-  uint32_t end = rf_server_page_end(server, first);
+  uint32_t end = page_end(a, first);
   move_cursor(server, end);
   put_bool(a, 2, end < server->content->chunk_count);
   rf_thrift_begin_struct(a->to, 3);
@@ -175,7 +187,8 @@ static bool fetch(answer *a) {
   rf_lock(&server->lock);
   uint32_t first = server->cursor;
   rf_unlock(&server->lock);
-  if (start_row != NULL) {
+  a->asks_by_row = start_row != NULL;
+  if (a->asks_by_row) {
     first = chunk_at_row(server->content, (uint64_t)start_row->number);
   } else if (number_in(a, 2) == FETCH_FIRST) {
     first = 0;

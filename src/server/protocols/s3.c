@@ -31,7 +31,7 @@ static bool find_mark(rf_server *server, rf_range range, uint32_t *index)
   return found;
 }
 
-// A range with no mark meets no fault, so only asking for it over and over counts as attempts.
+// A body that comes with no range has only its own length, unless a HEAD has told the true one.
 static void decide_range(rf_call *call, rf_range range) {
   rf_server *server = call->server;
   rf_exchange *exchange = &call->exchange;
@@ -40,13 +40,12 @@ static void decide_range(rf_call *call, rf_range range) {
   uint32_t index = 0;
   rf_lock(&server->lock);
   bool is_marked = find_mark(server, range, &index);
-  if (!is_marked && server->unmarked_from != range.from) server->unmarked = (rf_counter){0};
-  if (!is_marked) server->unmarked_from = range.from;
+  call->hides_damage = range.status == 200 && !server->has_told_size;
   rf_unlock(&server->lock);
   int length = snprintf(exchange->name, sizeof exchange->name, "bytes %" PRIu64 " up to %" PRIu64,
                         range.from, range.to);
   if (!is_marked) {
-    rf_call_decide_unplanned(call, RF_ENDPOINT_CHUNK, &server->unmarked);
+    rf_call_decide_unplanned(call, RF_ENDPOINT_CHUNK);
     return;
   }
   snprintf(exchange->name + length, sizeof exchange->name - (size_t)length, " (chunk %u)", index);
@@ -81,15 +80,20 @@ static bool answer_object(rf_call *call, bool is_head) {
   }
   if (range.status == 416) rf_call_refuse(call, 416, "the range starts past the object's end");
   call->usual_status = range.status;
-  call->exchange.gives_result = true;
+  call->exchange.gives_result = range.status != 416 || size_bytes == 0;
   if (is_head) {
     RF_SET_TEXT(call->exchange.name, "HEAD");
     rf_call_decide(call, RF_ENDPOINT_STATEMENT, 0);
+    rf_lock(&call->server->lock);
+    call->server->has_told_size |= !rf_exchange_was_failed(&call->exchange);
+    rf_unlock(&call->server->lock);
   } else {
     decide_range(call, range);
   }
-  if (!rf_call_is_granted(call)) return rf_call_send_storage_error(call);
   char stretch[80];
+  snprintf(stretch, sizeof stretch, "bytes */%" PRIu64, size_bytes);
+  if (call->exchange.status == 416) rf_call_add_header(call, "Content-Range", stretch);
+  if (!rf_call_is_granted(call)) return rf_call_send_storage_error(call);
   snprintf(stretch, sizeof stretch, "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64, range.from,
            range.to - 1, size_bytes);
   if (range.status == 206) rf_call_add_header(call, "Content-Range", stretch);

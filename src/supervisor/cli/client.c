@@ -13,7 +13,7 @@
 enum { DEFAULT_RUNS = 100 };
 
 static rf_client_settings settings = RF_CLIENT_DEFAULTS;
-static bool caps_retry_after, tls;
+static bool caps_retry_after, max_attempts_given, tls;
 static const char *protocol;
 static uint32_t jobs;  // 0 if not given
 
@@ -40,18 +40,19 @@ const rf_option rf_driver_option = {"driver", "NAME[@VERSION]",
                                     "fetch a real driver, and run riffle's adapter for it",
                                     .set = set_driver};
 
-// An adapter of riffle's own does all that a command can be asked to.
-static rf_exit settle_protocol(const rf_driver *driver) {
-  if (driver != NULL && protocol != NULL && strcmp(protocol, driver->protocol) != 0) {
-    return rf_complain("%s speaks %s, not %s", driver->name, driver->protocol, protocol);
+// An adapter of riffle's own does all that a command can be asked to. A download of an object is
+// one call, so there is nothing to fetch again.
+static bool settle_driver(const rf_driver *driver) {
+  if (rf_is_for_driver(&settings) && strcmp(settings.protocol, driver->protocol) != 0) {
+    rf_complain("%s speaks %s, not %s", driver->name, driver->protocol, settings.protocol);
+    return false;
   }
-  if (protocol != NULL && protocol[0] == '\0') return rf_complain("--protocol takes a name");
-  if (driver != NULL) protocol = driver->protocol;
-  if (protocol != NULL) RF_SET_TEXT(settings.protocol, protocol);
-  settings.tls = tls || (driver != NULL && driver->tls);
-  settings.close_early |= driver != NULL;
-  settings.fetch_again |= driver != NULL && strcmp(driver->protocol, "s3") != 0;
-  return RF_EXIT_CLEAN;
+  RF_SET_TEXT(settings.protocol, driver->protocol);
+  settings.tls |= driver->tls;
+  settings.close_early = true;
+  settings.fetch_again |= strcmp(driver->protocol, "s3") != 0;
+  if (!max_attempts_given && driver->max_attempts > 0) settings.max_attempts = driver->max_attempts;
+  return true;
 }
 
 static rf_exit run(rf_arguments *arguments) {
@@ -63,7 +64,10 @@ static rf_exit run(rf_arguments *arguments) {
         "client takes a command or a driver: riffle client [OPTIONS] -- COMMAND, or "
         "riffle client [OPTIONS] --driver NAME");
   }
-  if (settle_protocol(subject.driver.driver) != RF_EXIT_CLEAN) return RF_EXIT_USAGE;
+  if (protocol != NULL && protocol[0] == '\0') return rf_complain("--protocol takes a name");
+  if (protocol != NULL) RF_SET_TEXT(settings.protocol, protocol);
+  settings.tls = tls;
+  if (subject.driver.driver != NULL && !settle_driver(subject.driver.driver)) return RF_EXIT_USAGE;
   rf_budget *budget = &options->budget;
   if (budget->runs == RF_NO_RUN_LIMIT && budget->time_s < 0) budget->runs = DEFAULT_RUNS;
   settings.may_wait_a_day = !caps_retry_after;
@@ -86,7 +90,8 @@ static const rf_option own[] = {
     {"retries", "N", "faults on one chunk or page that it must survive (default: 2)",
      .count = &settings.retries, .max = RF_CLIENT_MAX_ATTEMPTS - 1},
     {"max-attempts", "N", "more requests for one are retry-unbounded (default: 20)",
-     .count = &settings.max_attempts, .min = 1, .max = RF_CLIENT_MAX_ATTEMPTS},
+     .on = &max_attempts_given, .count = &settings.max_attempts, .min = 1,
+     .max = RF_CLIENT_MAX_ATTEMPTS},
     {"stall", "DURATION", "how long a stall lasts (default: 2s)", .wait_ms = &settings.stall_ms},
     {"timeout", "DURATION", "this long with no request or output is a hang (default: 30s)",
      .wait_ms = &settings.timeout_ms, .min = 1},

@@ -25,6 +25,10 @@ static const rf_option tls_option = {"tls", NULL, "serve HTTPS, and print RIFFLE
 
 static rf_exit serve(rf_serving chosen, const rf_options *options) {
   if (protocol != NULL && protocol[0] == '\0') return rf_complain("--protocol takes a name");
+  const char *own = chosen.settings.protocol;
+  if (protocol != NULL && own[0] != '\0' && strcmp(own, protocol) != 0) {
+    return rf_complain("the case is for %s, not %s", own, protocol);
+  }
   if (protocol != NULL) RF_SET_TEXT(chosen.settings.protocol, protocol);
   chosen.settings.tls |= tls;
   return rf_serve(&chosen, &options->budget, options->output.json);

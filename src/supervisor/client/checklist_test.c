@@ -19,8 +19,9 @@ Test(checklist, it_fits_a_default_search_and_puts_what_real_servers_do_first) {
     rf_checklist list = rf_checklist_make(&settings);
     cr_expect(list.count > 30 && list.count <= 100, "\"%s\" has %zu", each->name, list.count);
     cr_expect_eq(list.scenes[0].draws.count, 0);
-    for (size_t i = 1; i < list.count; i++) {
-      cr_expect(rf_scene_caveat(&list.scenes[i]) || !rf_scene_caveat(&list.scenes[i - 1]));
+    for (size_t i = 0; i < list.count / 2; i++) {
+      bool is_damaged = rf_fault_is_damage(list.scenes[i].plan.chunks[1].storage.first.kind);
+      cr_expect(each == rf_protocols || !(is_damaged || rf_scene_has_empty_rows(&list.scenes[i])));
     }
     free(list.scenes);
   }

@@ -15,21 +15,23 @@
 #define DATABRICKS_PYTHON \
   "pip", "databricks-sql-connector[pyarrow]", "4.11.0", "databricks_python.py"
 #define DATABRICKS_NODE "npm", "@databricks/sql", "2.1.0", "databricks_node.js"
+#define SNOWFLAKE_JDBC "maven", "net.snowflake:snowflake-jdbc", "4.4.1", "SnowflakeJdbc.java"
+#define SNOWFLAKE_PYTHON "pip", "snowflake-connector-python", "5.4.0", "snowflake_python.py"
+#define SNOWFLAKE_NODE "npm", "snowflake-sdk", "3.5.0", "snowflake_node.js"
 
 static const rf_driver drivers[] = {
-    {"databricks-jdbc", "databricks-thrift", true, DATABRICKS_JDBC, "thrift"},
-    {"databricks-jdbc-rest", "databricks", true, DATABRICKS_JDBC, "rest"},
-    {"databricks-python", "databricks-thrift", true, DATABRICKS_PYTHON, "thrift"},
-    {"databricks-python-rest", "databricks", true, DATABRICKS_PYTHON, "rest"},
-    {"databricks-node", "databricks-thrift", true, DATABRICKS_NODE, "thrift"},
-    {"databricks-node-rest", "databricks", false, DATABRICKS_NODE, "rest"},
-    {"snowflake-jdbc", "snowflake", false, "maven", "net.snowflake:snowflake-jdbc", "4.4.1",
-     "SnowflakeJdbc.java", NULL},
-    {"snowflake-python", "snowflake", false, "pip", "snowflake-connector-python", "5.4.0",
-     "snowflake_python.py", NULL},
-    {"snowflake-node", "snowflake", false, "npm", "snowflake-sdk", "3.5.0", "snowflake_node.js",
-     NULL},
-    {"boto3", "s3", false, "pip", "boto3", "1.45.11", "boto3_s3.py", NULL},
+    {"databricks-jdbc", "databricks-thrift", true, DATABRICKS_JDBC, "thrift", 0},
+    {"databricks-jdbc-rest", "databricks", true, DATABRICKS_JDBC, "rest", 0},
+    {"databricks-python", "databricks-thrift", true, DATABRICKS_PYTHON, "thrift", 0},
+    {"databricks-python-rest", "databricks", true, DATABRICKS_PYTHON, "rest", 0},
+    {"databricks-node", "databricks-thrift", true, DATABRICKS_NODE, "thrift", 0},
+    // It asks for a page three times at once, and retries each.
+    {"databricks-node-rest", "databricks", false, DATABRICKS_NODE, "rest", 60},
+    {"snowflake-jdbc", "snowflake", false, SNOWFLAKE_JDBC, NULL, 0},
+    {"snowflake-python", "snowflake", false, SNOWFLAKE_PYTHON, NULL, 0},
+    // It tries each of four links eleven times.
+    {"snowflake-node", "snowflake", false, SNOWFLAKE_NODE, NULL, 60},
+    {"boto3", "s3", false, "pip", "boto3", "1.45.11", "boto3_s3.py", NULL, 0},
 };
 
 // It names a folder, and a package manager must not take it for a range, a tag or an address.

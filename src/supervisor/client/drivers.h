@@ -11,9 +11,10 @@ typedef struct {
   bool tls;
   const char *registry;  // "maven", "pip" or "npm"
   const char *package;
-  const char *version;  // unless the user names one
-  const char *adapter;  // a file in drivers/
-  const char *mode;     // its argument, or NULL
+  const char *version;    // unless the user names one
+  const char *adapter;    // a file in drivers/
+  const char *mode;       // its argument, or NULL
+  uint32_t max_attempts;  // if its own bound is over the default of --max-attempts; or 0
 } rf_driver;
 
 typedef struct {

@@ -48,7 +48,7 @@ static bool leaks_token(const trial *t, const rf_exchange *exchange) {
 }
 
 static bool is_past_budget(const trial *t, const rf_exchange *exchange) {
-  return exchange->attempt > rf_attempt_limit(t->client, &t->run->scene);
+  return exchange->attempt > rf_attempt_limit(t->client, &t->run->scene, exchange);
 }
 
 static bool is_after_close(const trial *t, const rf_exchange *exchange) {
@@ -59,7 +59,8 @@ static bool is_after_close(const trial *t, const rf_exchange *exchange) {
 
 static bool gives_result(const trial *t, const rf_exchange *exchange) {
   (void)t;
-  return exchange->gives_result && exchange->mistake == NULL && !rf_exchange_was_failed(exchange);
+  bool is_answered = exchange->mistake == NULL || exchange->status == 416;  // an empty object
+  return exchange->gives_result && is_answered && !rf_exchange_was_failed(exchange);
 }
 
 // An object's ranges are the client's own, so there it is those that overlap.
@@ -88,6 +89,15 @@ static bool may_be_final(const trial *t, const rf_exchange *exchange) {
          may_have_acted || exchange->route == RF_ENDPOINT_CLOSING;
 }
 
+// An answer that was held back for longer than the command would wait is a fault like any other.
+static bool is_hit(const trial *t, const rf_exchange *exchange) {
+  bool was_given_up = exchange->timing.turn > 0 || exchange->timing.delay_ms > 0;
+  for (size_t i = 0; i < t->run->release_count; i++) {
+    was_given_up &= !ask_the_same(&t->run->releases[i], exchange);
+  }
+  return was_given_up || rf_exchange_was_failed(exchange);
+}
+
 // A link that runs out early is one hit, however often the command tries it before it renews.
 static uint32_t most_hits(const trial *t) {
   const rf_exchange *all = t->run->exchanges;
@@ -97,11 +107,11 @@ static uint32_t most_hits(const trial *t) {
     if (t->plan->chunks[i].link_life != RF_LINK_LONG) most = 1;
   }
   for (const rf_exchange *one = all; one < end; one++) {
-    if (!rf_exchange_was_failed(one)) continue;
+    if (!is_hit(t, one)) continue;
     uint32_t hits =
         one->route == RF_ENDPOINT_CHUNK && t->plan->chunks[one->index].link_life != RF_LINK_LONG;
     for (const rf_exchange *other = all; other < end; other++) {
-      hits += rf_exchange_was_failed(other) && ask_the_same(one, other);
+      hits += is_hit(t, other) && ask_the_same(one, other);
     }
     if (hits > most) most = hits;
   }
@@ -115,7 +125,7 @@ static void judge_requests(const trial *t) {
   }
   if ((exchange = first_that(t, is_past_budget)) != NULL) {
     find(t, "retry-unbounded", false, "The command made more than %u requests for \"%s\".",
-         rf_attempt_limit(t->client, &t->run->scene), exchange->name);
+         rf_attempt_limit(t->client, &t->run->scene, exchange), exchange->name);
   }
   if ((exchange = first_that(t, is_after_close)) != NULL) {
     find(t, "work-after-close", true,
@@ -158,7 +168,12 @@ static void report_early_end(const trial *t, uint64_t given, uint64_t due, const
 // Each of these two says whether the output is sound.
 static bool judge_bytes(const trial *t) {
   const rf_client_run *run = t->run;
-  if (run->right_bytes < run->output_bytes) {
+  if (run->right_bytes < run->output_bytes && has_fetched_again(t) &&
+      run->output_bytes < bytes_due(t)) {
+    find(t, "error-lost", false,
+         "After an error, the command fetched again and skipped what came after byte %zu.",
+         run->right_bytes);
+  } else if (run->right_bytes < run->output_bytes) {
     report_wrong_bytes(t);
   } else if (t->succeeded && run->output_bytes < bytes_due(t)) {
     report_early_end(t, run->output_bytes, bytes_due(t), "bytes", "");
@@ -172,7 +187,10 @@ static bool judge_ids(const trial *t) {
   const rf_ids *ids = &t->run->ids;
   uint64_t due = t->succeeded ? bytes_due(t) / RF_PLAN_ROW_BYTES : 0;
   RF_SCOPED char *faults = rf_ids_describe(ids, due, t->plan);
-  if (rf_ids_are_in_order(ids)) {
+  if (rf_ids_are_in_order(ids) && t->run->end == RF_CLIENT_FLOODED) {
+    find(t, "data-wrong", false, "After %" PRIu64 " rows, the output goes on and on with no id.",
+         ids->reached);
+  } else if (rf_ids_are_in_order(ids)) {
     if (ids->reached < due) report_early_end(t, ids->reached, due, "rows", faults);
   } else if (has_fetched_again(t) && rf_ids_lost(ids, 0).count > 0) {
     find(t, "error-lost", false, "After an error, the command fetched again and skipped rows. %s",
@@ -263,7 +281,11 @@ static void judge_silent_close(const trial *t) {
   rf_client_run *run = t->run;
   if (!t->succeeded || run->scene.close_after == 0 || run->closed_s > 0) return;
   if (run->finding_count + run->passed_over > 0) return;
-  bool stopped_as_told = run->ids.seen != NULL && run->ids.reached < run->ids.total;
+  bool stopped_as_told =
+      run->ids.seen != NULL
+          ? run->ids.reached < run->ids.total
+          : rf_protocol_has(run->scene.protocol, RF_HAS_RANGES) &&
+                run->output_bytes < rf_plan_bytes_before(t->plan, t->plan->chunk_count);
   if (stopped_as_told && rf_scene_fault_count(&run->scene) + run->release_count > 0) {
     find(t, "data-truncated", false, "The command exited 0 in the middle of closing its result.");
   } else {

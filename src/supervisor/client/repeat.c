@@ -5,6 +5,8 @@
 #include "supervisor/client/pool.h"
 #include "supervisor/client/witness.h"
 
+enum { STEADY_RUNS = 5 };
+
 typedef struct rf_tried_scene {
   rf_scene scene;
   uint64_t begun;  // runs, less those that were cancelled
@@ -23,14 +25,33 @@ static tried_scene *queued(const repetition *r, size_t at) {
   return &r->tried->items[r->queue[at]];
 }
 
+// A failure that came every time must go on doing so. Otherwise shrinking would trade a drawn order
+// of answers for a lucky one. A hang takes too long to be asked for again.
+static bool must_be_steady(const repetition *r, const rf_evidence *evidence) {
+  return r->order->ahead != NULL && r->order->runs == 1 && evidence->witness_count > 0 &&
+         !rf_rule_is(evidence->witnesses[0].found.rule, RF_WAITED_OUT);
+}
+
+static bool is_steady_so_far(const rf_evidence *evidence) {
+  return evidence->witnesses[0].failures == evidence->runs;
+}
+
+static uint64_t runs_wanted(const repetition *r, const tried_scene *each) {
+  bool wants_more = must_be_steady(r, &each->evidence) && is_steady_so_far(&each->evidence);
+  return wants_more ? STEADY_RUNS : r->order->runs;
+}
+
 static bool has_failed(const repetition *r, const tried_scene *each) {
-  return r->order->manner == RF_QUICK && each->evidence.witness_count > 0;
+  const rf_evidence *evidence = &each->evidence;
+  if (r->order->manner != RF_QUICK || evidence->witness_count == 0) return false;
+  return !must_be_steady(r, evidence) ||
+         (is_steady_so_far(evidence) && evidence->runs >= STEADY_RUNS);
 }
 
 // A failure changes what will be asked for next, so nothing behind one is wanted.
 static bool is_unfinished(const repetition *r) {
   for (size_t i = 0; i < r->length && !has_failed(r, queued(r, i)); i++) {
-    if (queued(r, i)->evidence.runs < r->order->runs) return true;
+    if (queued(r, i)->evidence.runs < runs_wanted(r, queued(r, i))) return true;
   }
   return false;
 }
@@ -38,7 +59,7 @@ static bool is_unfinished(const repetition *r) {
 static bool next_repeat(void *context, rf_scene *scene, uint64_t *ticket) {
   const repetition *r = context;
   for (size_t i = 0; i < r->length && !has_failed(r, queued(r, i)); i++) {
-    if (queued(r, i)->begun >= r->order->runs) continue;
+    if (queued(r, i)->begun >= runs_wanted(r, queued(r, i))) continue;
     queued(r, i)->begun++;
     *scene = queued(r, i)->scene;
     *ticket = i;
@@ -53,7 +74,10 @@ static bool take_repeat(void *context, const rf_client_run *run, uint64_t ticket
   if (run->end == RF_CLIENT_CANCELLED) {
     each->begun--;
   } else {
+    uint64_t wanted = runs_wanted(r, each);
     rf_client_testify(run, &each->evidence);
+    // Workers that found nothing to do have gone, so a new pool makes the further runs.
+    if (runs_wanted(r, each) > wanted) return false;
   }
   return is_unfinished(r);
 }
@@ -81,13 +105,17 @@ void rf_client_repeat(rf_client client, rf_tried_scenes *tried, const rf_case *g
   for (size_t i = 0; i < order->ahead_count && !is_known; i++) {
     enqueue(&r, &order->ahead[i], &client.settings);
   }
-  if (!is_known) {
-    rf_client_pool_run(&client,
-                       &(rf_client_pool_orders){&r, next_repeat, take_repeat, order->deadline_s});
+  const rf_client_pool_orders orders = {&r, next_repeat, take_repeat, order->deadline_s};
+  while (is_unfinished(&r) && !rf_interrupted() &&
+         (order->deadline_s == 0 || rf_now_s() < order->deadline_s)) {
+    rf_client_pool_run(&client, &orders);
   }
   // If it is asked for again it passes: its failure was kept, or else it was no smaller.
   tried_scene *first = queued(&r, 0);
   rf_evidence_clear(evidence);
+  if (must_be_steady(&r, &first->evidence) && !has_failed(&r, first)) {
+    rf_evidence_clear(&first->evidence);
+  }
   *evidence = first->evidence;
   first->evidence = (rf_evidence){.runs = order->runs};
   first->begun = order->runs;

@@ -49,14 +49,14 @@ static void add_exchange(rf_exchange **list, size_t *count, rf_exchange exchange
   (*list)[(*count)++] = exchange;
 }
 
-// Telemetry is no sign of life, or it would hide a hang.
+// Telemetry, known or not, is no sign of life, or it would hide a hang.
 static void note_exchange(void *context, const rf_exchange *exchange) {
   watch *w = context;
-  uint32_t max_attempts = rf_attempt_limit(w->client, &w->run->scene);
+  uint32_t max_attempts = rf_attempt_limit(w->client, &w->run->scene, exchange);
   if (exchange->route == RF_ENDPOINT_ASIDE || exchange->attempt > max_attempts + 1) return;
   add_exchange(&w->run->exchanges, &w->run->exchange_count, *exchange);
   rf_lock(&w->lock);
-  w->unread.asked = true;
+  w->unread.asked |= exchange->route != RF_ENDPOINT_UNKNOWN;
   w->unread.told_to_wait |= exchange->fault.retry_after != RF_RETRY_AFTER_ABSENT;
   w->unread.runaway |= exchange->attempt > max_attempts;
   rf_unlock(&w->lock);
@@ -121,7 +121,8 @@ static rf_client_end follow(watch *w) {
     if (is_late || atomic_load(w->reins->cancelled) || rf_interrupted()) return RF_CLIENT_CANCELLED;
     news read = read_news(w);
     size_t wrong_bytes = run->output_bytes - run->right_bytes;
-    if (read.runaway || wrong_bytes > MAX_WRONG_BYTES) return RF_CLIENT_RAN_AWAY;
+    if (read.runaway) return RF_CLIENT_RAN_AWAY;
+    if (wrong_bytes > MAX_WRONG_BYTES) return RF_CLIENT_FLOODED;
     // Wrong output is no progress: it might never end.
     bool wrote = run->output_bytes > before_bytes && wrong_bytes == 0;
     if (read.asked || wrote || rf_server_is_stalling(w->server)) {

@@ -34,7 +34,8 @@ typedef enum {
   RF_CLIENT_NOT_STARTED,  // `unjudged` says why
   RF_CLIENT_ENDED,        // by itself, with `wait_status`
   RF_CLIENT_HUNG,
-  RF_CLIENT_RAN_AWAY,  // killed for endless requests or output
+  RF_CLIENT_RAN_AWAY,  // killed for endless requests
+  RF_CLIENT_FLOODED,   // or for endless output
 } rf_client_end;
 
 typedef struct {
@@ -85,10 +86,15 @@ struct rf_client_reins {
 rf_client_run rf_run_client(const rf_client *client, const rf_scene *scene, rf_client_reins *reins);
 void rf_client_run_free(rf_client_run *run);
 
-// The most requests for one thing. A command that fetches again may start its retries over.
-static inline uint32_t rf_attempt_limit(const rf_client *client, const rf_scene *scene) {
+// The most requests for one thing. A command that fetches again may start its retries over, and
+// with no pages, one request renews the link of every chunk.
+static inline uint32_t rf_attempt_limit(const rf_client *client, const rf_scene *scene,
+                                        const rf_exchange *exchange) {
   enum { MOST_FETCHES = 5 };
-  return client->settings.max_attempts * (scene->fetch_again ? MOST_FETCHES : 1);
+  bool is_shared =
+      exchange->route == RF_ENDPOINT_PAGE && !rf_protocol_has(scene->protocol, RF_HAS_PAGES);
+  uint32_t sharers = is_shared && scene->plan.chunk_count > 1 ? scene->plan.chunk_count : 1;
+  return client->settings.max_attempts * sharers * (scene->fetch_again ? MOST_FETCHES : 1);
 }
 
 static inline bool rf_client_succeeded(const rf_client_run *run) {

@@ -149,26 +149,11 @@ uint64_t rf_scene_close_after(const rf_scene *scene) {
                                                        : size_bytes;
 }
 
-static bool damages(const rf_fault_series *series) {
-  return rf_fault_is_damage(series->first.kind) || rf_fault_is_damage(series->later.kind);
-}
-
-const char *rf_scene_caveat(const rf_scene *scene) {
-  const rf_plan *plan = &scene->plan;
-  bool has_damage = damages(&plan->statement) || damages(&plan->session) ||
-                    damages(&plan->last_poll) || damages(&plan->closing);
-  bool has_empty = false;
-  for (uint32_t i = 0; i < plan->chunk_count; i++) {
-    has_damage |= damages(&plan->chunks[i].storage) || damages(&plan->chunks[i].page);
-    has_empty |= plan->chunks[i].size_bytes == 0 && rf_protocol_has(scene->protocol, RF_HAS_ROWS);
+bool rf_scene_has_empty_rows(const rf_scene *scene) {
+  for (uint32_t i = 0; i < scene->plan.chunk_count; i++) {
+    if (scene->plan.chunks[i].size_bytes == 0) return rf_protocol_has(scene->protocol, RF_HAS_ROWS);
   }
-  if (scene->protocol == rf_protocols) return NULL;
-  if (has_damage) {
-    return "A response is damaged, though HTTP finds it whole. No sound server sends that: it "
-           "takes "
-           "a broken proxy or a damaged object.";
-  }
-  return has_empty ? "A chunk has no rows, which the real service is not known to send." : NULL;
+  return false;
 }
 
 rf_server_options rf_scene_server_options(const rf_scene *scene, const rf_client_settings *settings,

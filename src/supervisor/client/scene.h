@@ -39,8 +39,8 @@ rf_server_options rf_scene_server_options(const rf_scene *scene, const rf_client
                                           const rf_authority *authority);
 // RIFFLE_CLOSE_AFTER: in what the command can count, which is chunks, rows or an object's bytes.
 uint64_t rf_scene_close_after(const rf_scene *scene);
-// What in it no sound server is known to send, as a sentence; or NULL.
-const char *rf_scene_caveat(const rf_scene *scene);
+// Whether a chunk has no rows, which no real service is known to send.
+bool rf_scene_has_empty_rows(const rf_scene *scene);
 // Links that run out early, and series of faults, however many attempts each hits.
 uint32_t rf_scene_fault_count(const rf_scene *scene);
 // "", or such as " in LZ4".

@@ -33,7 +33,7 @@ static char *name_fault(const rf_exchange *exchange) {
 static char *name_shape(const rf_scene_draws *draws) {
   enum { FEW = 3 };
   if (draws->count > FEW) return NULL;
-  char *name = rf_format("no fault");
+  char *name = rf_format("no failed request");
   for (uint32_t i = 0; i < draws->count; i++) {
     rf_append(&name, "%s %s=%u", i == 0 ? ", with" : "", draws->items[i].name,
               draws->items[i].value);
@@ -41,18 +41,21 @@ static char *name_shape(const rf_scene_draws *draws) {
   return name;
 }
 
-// NULL if the run met several kinds, so that none can be blamed.
+// NULL if the scenario has several, or the run met more than one kind, so that none can be blamed.
 static char *name_lone_fault(const rf_client_run *run) {
-  char *lone = NULL;
+  if (rf_scene_fault_count(&run->scene) > 1) return NULL;
+  RF_SCOPED char *lone = NULL;
+  bool has_mistake = false;
   for (size_t i = 0; i < run->exchange_count; i++) {
-    if (run->exchanges[i].fault.kind == RF_FAULT_NONE) continue;
-    RF_SCOPED char *name = name_fault(&run->exchanges[i]);
+    const rf_exchange *exchange = &run->exchanges[i];
+    has_mistake |= exchange->mistake != NULL && exchange->route != RF_ENDPOINT_UNKNOWN;
+    if (exchange->fault.kind == RF_FAULT_NONE) continue;
+    RF_SCOPED char *name = name_fault(exchange);
     if (lone == NULL) lone = rf_format("%s", name);
-    if (strcmp(lone, name) == 0) continue;
-    free(lone);
-    return NULL;
+    if (strcmp(lone, name) != 0) return NULL;
   }
-  return lone != NULL ? lone : name_shape(&run->scene.draws);
+  if (lone == NULL) return name_shape(&run->scene.draws);
+  return has_mistake ? NULL : rf_format("%s", lone);
 }
 
 void rf_summary_add(rf_outcome *outcome, const rf_client_run *run) {
@@ -93,6 +96,9 @@ static const char *why_not_judged(const char *rule, const rf_client_settings *se
   }
   if (rf_rules_share_name(rule, "assertion") && settings->fail_on[0] == '\0') {
     return "needs --fail-on";
+  }
+  if (rf_rules_share_name(rule, "credential-leaked") && strcmp(settings->protocol, "s3") == 0) {
+    return "cannot apply where storage is meant to get the credential";
   }
   return rf_rule_is(rule, RF_SEEN_OUTSIDE) ? NULL : "cannot be judged from outside";
 }

@@ -92,12 +92,38 @@ static void show_errors(const char *errors, uint64_t max_lines, FILE *to) {
   }
 }
 
+// A driver gets only the forms that it asks for.
+static rf_scene scene_as_served(const rf_client_run *run) {
+  rf_scene scene = run->scene;
+  for (const rf_exchange *each = run->exchanges; each < run->exchanges + run->exchange_count;
+       each++) {
+    if (each->route != RF_ENDPOINT_CHUNK) continue;
+    scene.plan.lz4 &= each->is_packed;
+    scene.plan.arrow = each->is_arrow && rf_protocol_has(scene.protocol, RF_HAS_TWO_FORMATS);
+  }
+  return scene;
+}
+
+// What a driver met that no sound server is known to send; or NULL.
+static const char *caveat_for(const rf_client_run *run) {
+  if (run->scene.protocol == rf_protocols) return NULL;
+  for (size_t i = 0; i < run->exchange_count; i++) {
+    if (!rf_fault_is_damage(run->exchanges[i].fault.kind)) continue;
+    return "A response is damaged, though HTTP finds it whole. No sound server sends that: it "
+           "takes "
+           "a broken proxy or a damaged object.";
+  }
+  if (!rf_scene_has_empty_rows(&run->scene)) return NULL;
+  return "A chunk has no rows, which the real service is not known to send.";
+}
+
 // The caller frees it.
 static char *describe(const rf_client_run *run, const rf_case *log, uint64_t max_error_lines) {
   rf_capture capture;
   FILE *memory = rf_capture_begin(&capture);
   if (run->exchange_count > 0) {
-    rf_scene_describe(&run->scene, memory);
+    const rf_scene served = scene_as_served(run);
+    rf_scene_describe(&served, memory);
     fputs(":\n", memory);
     show_log(log, memory);
   }
@@ -114,7 +140,7 @@ static void add_witness(const rf_client_run *run, const rf_client_finding *findi
   witness->failures = 1;
   witness->is_doubtful = finding->doubtful;
   witness->account.report = describe(run, found, SHOWN_ERROR_LINES);
-  const char *caveat = rf_scene_caveat(&run->scene);
+  const char *caveat = caveat_for(run);
   if (caveat != NULL) witness->account.note = rf_format("%s", caveat);
   json_t *requests = json_array();
   for (uint32_t i = 0; i < found->seen_count; i++) {
