@@ -9,6 +9,8 @@ from client_support import (
     CORRUPT,
     CUT_AT_FRAME,
     EVERY_RETRY,
+    FOR_EVER,
+    GONE,
     RESET,
     SHORT_BODY,
     THROTTLED,
@@ -108,6 +110,13 @@ class FlawedDrivers(ProtocolTest):
     def test_skipping_a_chunk_after_its_error_is_error_lost(self):
         draws = self.caught("skips-after-error", "--fetch-again", "error-lost", "After an error")
         self.assertEqual(draws["fetch-again"], 1)
+
+    def test_what_a_real_server_could_cause_does_not_shrink_into_damage(self):
+        draws = {"fetch-again": 1, "chunk.0.fault": GONE, "chunk.0.hits": FOR_EVER}
+        case = self.case(draws, {"protocol": "snowflake"}, "error-lost")
+        flaws = ("skips-after-error", "minds-only-the-content")
+        self.riffle("shrink", case, "--", *SCRIPT, "snowflake", *flaws, expect=1)
+        self.assertEqual(draws_in(self.dir / "given.min.case")["chunk.0.fault"], GONE)
 
     def test_taking_a_running_statement_for_an_empty_one_is_data_truncated(self):
         words = r"after 0 of 200 rows\. Rows 0 to 199 \(chunk 0\) were lost"

@@ -37,8 +37,9 @@ typedef struct {
   bool wants_route;          // of a traced run; its witnesses then have anchors
   const rf_filter *filter;   // NULL for the user's
   double deadline_s;         // a run still under way by then is unjudged; 0 for none
-  // For a quick RF_REPEAT: what will be asked next unless this one fails, so that it may be run
-  // alongside. Until a restart, such orders differ only in their cases.
+  // For a quick RF_REPEAT in shrinking: the best case so far, and what will be asked next unless
+  // this one fails, which may be run alongside. Until a restart, such orders differ only in cases.
+  const rf_case *best;
   const rf_case *ahead;
   size_t ahead_count;
 } rf_order;

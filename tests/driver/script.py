@@ -37,6 +37,14 @@ def ask(method, url, headers, body=None):
 
 
 def retried(attempt):
+    while "minds-only-the-content" in FLAWS:
+        try:
+            return attempt()
+        except (OSError, http.client.HTTPException):
+            pass
+        except FetchError as error:
+            if error.args[0] != 503:
+                raise
     for _ in range(0 if "never-retries" in FLAWS else 2):
         try:
             return attempt()

@@ -143,25 +143,12 @@ static bool is_wanted(const rf_checklist *made, const rf_scene *scene,
          (!settings->decoded_sizes || scene->sizes == RF_SIZES_DECODED);
 }
 
-static bool damages(const rf_fault_series *series) {
-  return rf_fault_is_damage(series->first.kind) || rf_fault_is_damage(series->later.kind);
-}
-
-static bool is_far_fetched(const rf_scene *scene) {
-  const rf_plan *plan = &scene->plan;
-  bool has_damage = damages(&plan->statement);
-  for (uint32_t i = 0; i < plan->chunk_count; i++) {
-    has_damage |= damages(&plan->chunks[i].storage) || damages(&plan->chunks[i].page);
-  }
-  return scene->protocol != rf_protocols && (has_damage || rf_scene_has_empty_rows(scene));
-}
-
 static void add_entry(rf_checklist *made, const entry *at, bool far_fetched,
                       const rf_client_settings *settings) {
   for (uint32_t value = 1; value <= (at->varied != NULL ? at->last : 1); value++) {
     rf_scene scene = scene_of_entry(at, value, settings);
     if (rf_protocol_has(scene.protocol, RF_HAS_SESSIONS) && (at->spared >> value & 1)) continue;
-    if (is_far_fetched(&scene) != far_fetched) continue;
+    if (rf_scene_is_far_fetched(&scene) != far_fetched) continue;
     if (!is_wanted(made, &scene, settings)) continue;
     made->scenes = rf_grow(made->scenes, made->count, sizeof scene);
     made->scenes[made->count++] = scene;

@@ -19,10 +19,11 @@ Test(checklist, it_fits_a_default_search_and_puts_what_real_servers_do_first) {
     rf_checklist list = rf_checklist_make(&settings);
     cr_expect(list.count > 30 && list.count <= 100, "\"%s\" has %zu", each->name, list.count);
     cr_expect_eq(list.scenes[0].draws.count, 0);
-    for (size_t i = 0; i < list.count / 2; i++) {
-      bool is_damaged = rf_fault_is_damage(list.scenes[i].plan.chunks[1].storage.first.kind);
-      cr_expect(each == rf_protocols || !(is_damaged || rf_scene_has_empty_rows(&list.scenes[i])));
+    for (size_t i = 1; i < list.count; i++) {
+      cr_expect_geq(rf_scene_is_far_fetched(&list.scenes[i]),
+                    rf_scene_is_far_fetched(&list.scenes[i - 1]));
     }
+    cr_expect_eq(rf_scene_is_far_fetched(&list.scenes[list.count - 1]), each != rf_protocols);
     free(list.scenes);
   }
 }

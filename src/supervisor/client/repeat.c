@@ -28,7 +28,7 @@ static tried_scene *queued(const repetition *r, size_t at) {
 // A failure that came every time must go on doing so. Otherwise shrinking would trade a drawn order
 // of answers for a lucky one. A hang takes too long to be asked for again.
 static bool must_be_steady(const repetition *r, const rf_evidence *evidence) {
-  return r->order->ahead != NULL && r->order->runs == 1 && evidence->witness_count > 0 &&
+  return r->order->best != NULL && r->order->runs == 1 && evidence->witness_count > 0 &&
          !rf_rule_is(evidence->witnesses[0].found.rule, RF_WAITED_OUT);
 }
 
@@ -82,6 +82,20 @@ static bool take_repeat(void *context, const rf_client_run *run, uint64_t ticket
   return is_unfinished(r);
 }
 
+// What a real server could cause must not shrink into what none could.
+static bool is_less_credible(const repetition *r, const rf_scene *scene,
+                             const rf_client_settings *settings) {
+  if (r->order->best == NULL || !rf_scene_is_far_fetched(scene)) return false;
+  const rf_scene best = rf_scene_of_case(r->order->best, settings);
+  return !rf_scene_is_far_fetched(&best);
+}
+
+// From now on it counts as having passed.
+static void write_off(const repetition *r, tried_scene *each) {
+  rf_evidence_clear(&each->evidence);
+  each->begun = each->evidence.runs = r->order->runs;
+}
+
 static void enqueue(repetition *r, const rf_case *given, const rf_client_settings *settings) {
   rf_tried_scenes *tried = r->tried;
   rf_scene scene = rf_scene_of_case(given, settings);
@@ -91,6 +105,7 @@ static void enqueue(repetition *r, const rf_case *given, const rf_client_setting
     tried->items = rf_grow(tried->items, tried->count, sizeof *tried->items);
     tried->items[tried->count++] = (tried_scene){.scene = scene};
   }
+  if (is_less_credible(r, &scene, settings)) write_off(r, &tried->items[at]);
   r->queue[r->length++] = at;
 }
 
@@ -98,7 +113,7 @@ void rf_client_repeat(rf_client client, rf_tried_scenes *tried, const rf_case *g
                       const rf_order *order, rf_evidence *evidence) {
   RF_SCOPED_BY(rf_tried_scenes_clear) rf_tried_scenes afresh = {0};
   RF_SCOPED size_t *queue = rf_allocate(1 + order->ahead_count, sizeof *queue);
-  repetition r = {order->ahead != NULL ? tried : &afresh, queue, 0, order};
+  repetition r = {order->best != NULL ? tried : &afresh, queue, 0, order};
   if (order->filter != NULL) client.filter = order->filter;
   enqueue(&r, given, &client.settings);
   bool is_known = !is_unfinished(&r);
@@ -113,12 +128,10 @@ void rf_client_repeat(rf_client client, rf_tried_scenes *tried, const rf_case *g
   // If it is asked for again it passes: its failure was kept, or else it was no smaller.
   tried_scene *first = queued(&r, 0);
   rf_evidence_clear(evidence);
-  if (must_be_steady(&r, &first->evidence) && !has_failed(&r, first)) {
-    rf_evidence_clear(&first->evidence);
-  }
+  if (must_be_steady(&r, &first->evidence) && !has_failed(&r, first)) write_off(&r, first);
   *evidence = first->evidence;
-  first->evidence = (rf_evidence){.runs = order->runs};
-  first->begun = order->runs;
+  first->evidence = (rf_evidence){0};
+  write_off(&r, first);
   rf_client_sign(&client.settings, (uint32_t)evidence->runs, evidence);
   if (rf_interrupted()) RF_SET_TEXT(evidence->unjudged, "interrupted");
 }

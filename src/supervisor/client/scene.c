@@ -156,6 +156,20 @@ bool rf_scene_has_empty_rows(const rf_scene *scene) {
   return false;
 }
 
+static bool damages(const rf_fault_series *series) {
+  return rf_fault_is_damage(series->first.kind) || rf_fault_is_damage(series->later.kind);
+}
+
+bool rf_scene_is_far_fetched(const rf_scene *scene) {
+  const rf_plan *plan = &scene->plan;
+  bool has_damage = damages(&plan->statement) || damages(&plan->session) ||
+                    damages(&plan->last_poll) || damages(&plan->closing);
+  for (uint32_t i = 0; i < plan->chunk_count; i++) {
+    has_damage |= damages(&plan->chunks[i].storage) || damages(&plan->chunks[i].page);
+  }
+  return scene->protocol != rf_protocols && (has_damage || rf_scene_has_empty_rows(scene));
+}
+
 rf_server_options rf_scene_server_options(const rf_scene *scene, const rf_client_settings *settings,
                                           const rf_authority *authority) {
   return (rf_server_options){.plan = &scene->plan,

@@ -41,6 +41,8 @@ rf_server_options rf_scene_server_options(const rf_scene *scene, const rf_client
 uint64_t rf_scene_close_after(const rf_scene *scene);
 // Whether a chunk has no rows, which no real service is known to send.
 bool rf_scene_has_empty_rows(const rf_scene *scene);
+// Whether it plans that for a driver, or a response that is whole and damaged.
+bool rf_scene_is_far_fetched(const rf_scene *scene);
 // Links that run out early, and series of faults, however many attempts each hits.
 uint32_t rf_scene_fault_count(const rf_scene *scene);
 // "", or such as " in LZ4".

@@ -63,8 +63,11 @@ static bool run(rf_oracle *oracle, const rf_case *candidate, rf_witness *witness
   }
   if (!is_new_scenario(finder, candidate)) return false;
   RF_SCOPED_BY(rf_foresight_free) rf_foresight ahead = rf_foresee(finder->best, candidate);
-  const rf_order order = {
-      .kind = RF_REPEAT, .runs = finder->tries, .ahead = ahead.cases, .ahead_count = ahead.count};
+  const rf_order order = {.kind = RF_REPEAT,
+                          .runs = finder->tries,
+                          .best = &finder->best->found,
+                          .ahead = ahead.cases,
+                          .ahead_count = ahead.count};
   return try_order(finder, candidate, order, witness);
 }
 

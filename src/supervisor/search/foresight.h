@@ -5,7 +5,7 @@
 #include "supervisor/search/shrink.h"
 
 typedef struct {
-  rf_case *cases;  // never NULL
+  rf_case *cases;
   size_t count;
 } rf_foresight;
 
