@@ -14,7 +14,7 @@ public final class SnowflakeJdbc {
     settings.put("disableOCSPChecks", "true");
     settings.put("disablePlatformDetection", "true");
     // By default it is 7, with pauses of up to 16 s.
-    settings.put("maxHttpRetries", "4");
+    settings.put("maxHttpRetries", "3");
     String url = "jdbc:snowflake://" + URI.create(System.getenv("RIFFLE_URL")).getAuthority();
     try (Connection connection = DriverManager.getConnection(url, settings)) {
       Rows.print(connection);
