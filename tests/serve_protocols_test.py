@@ -145,6 +145,11 @@ class S3(ServerTest):
         for headers, status in (({"Range": "bytes=400000-"}, 416), ({"If_Match": '"2"'}, 412)):
             self.assertEqual(served.ask("GET", "/bucket/key", **headers).status, status)
 
+    def test_a_listing_has_the_object_and_its_size(self):
+        served = Served(self, "s3")
+        self.assertIn(b"<Size>200000</Size>", served.ask("GET", "/bucket?prefix=k").body)
+        self.assertNotIn(b"<Key>", served.ask("GET", "/bucket?prefix=key/").body)
+
     def test_a_fault_strikes_the_range_that_holds_its_chunks_middle(self):
         served = Served(self, "s3", {"extra-chunks": 1, "chunk.1.fault": SHORT_BODY})
         self.assertEqual(served.ask("GET", "/bucket/key", Range="bytes=0-299999").status, 206)

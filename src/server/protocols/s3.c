@@ -104,12 +104,33 @@ static bool answer_object(rf_call *call, bool is_head) {
                       "application/octet-stream");
 }
 
+// Some clients list the bucket before they read. One reply serves both versions of that call.
+static bool answer_listing(rf_call *call) {
+  const rf_content *content = call->server->content;
+  const char *prefix = rf_call_argument(call, "prefix");
+  bool has_key = strncmp("key", prefix, strlen(prefix)) == 0;
+  rf_call_decide(call, RF_ENDPOINT_ASIDE, 0);
+  rf_body_writer writer;
+  if (!rf_body_begin(&writer)) return false;
+  fprintf(writer.file,
+          "<ListBucketResult><Name>bucket</Name><IsTruncated>false</IsTruncated>"
+          "<KeyCount>%d</KeyCount>",
+          has_key);
+  if (has_key) {
+    fprintf(writer.file,
+            "<Contents><Key>key</Key><LastModified>2026-01-01T00:00:00.000Z</LastModified>"
+            "<ETag>\"" ETAG "\"</ETag><Size>%" PRIu64 "</Size></Contents>",
+            rf_content_bytes_before(content, content->chunk_count));
+  }
+  fputs("</ListBucketResult>", writer.file);
+  return rf_call_send(call, rf_body_end(&writer), "application/xml");
+}
+
 bool rf_answer_s3(rf_call *call) {
   bool is_head = rf_call_is(call, "HEAD", OBJECT_PATH);
   if (is_head || rf_call_is(call, "GET", OBJECT_PATH)) return answer_object(call, is_head);
-  if (rf_call_is(call, "HEAD", BUCKET_PATH)) {
-    rf_call_decide(call, RF_ENDPOINT_ASIDE, 0);
-    return rf_call_send(call, (rf_body){.bytes = (uint8_t *)""}, "application/xml");
+  if (rf_call_is(call, "HEAD", BUCKET_PATH) || rf_call_is(call, "GET", BUCKET_PATH)) {
+    return answer_listing(call);
   }
   rf_call_decide_unknown(call, 404, "riffle serves only HEAD and GET of " OBJECT_PATH);
   return rf_call_send_storage_error(call);
