@@ -28,13 +28,18 @@ static void write_finding(const json_t *group, FILE *file) {
 
 // A red target fails through its findings, and must not also seem to pass.
 static bool has_own_test(const json_t *target) {
-  return rf_field_is(target, "verdict", "green");
+  return !rf_field_is(target, "verdict", "red");
 }
 
 static void write_target(const json_t *target, FILE *file) {
   const char *name = rf_field_text(target, "target");
   rf_write_markup(file, "    <testcase classname=\"riffle.@\" name=\"@\"", name, name);
   fprintf(file, " time=\"%.3f\">\n", json_real_value(json_object_get(target, "seconds")));
+  if (rf_field_is(target, "verdict", "skipped")) {
+    rf_write_markup(file, "      <skipped message=\"@\"/>\n", rf_field_text(target, "skipped"));
+  } else if (rf_field_is(target, "verdict", "incomplete")) {
+    rf_write_markup(file, "      <error message=\"@\"/>\n", rf_field_text(target, "unjudged"));
+  }
   fprintf(file, "      <system-out>%lld runs", rf_field_count(target, "runs"));
   long long interleavings = rf_field_count(target, "interleavings");
   if (interleavings > 0) fprintf(file, ", %lld distinct interleavings", interleavings);
@@ -72,11 +77,19 @@ static void open_suites(const json_t *report, FILE *file) {
   size_t findings = rf_field_length(report, "findings");
   size_t tests = 1 + findings;
   size_t known = 0;
-  RF_EACH(target, report, "targets") tests += has_own_test(target);
+  size_t skipped = 0;
+  size_t errors = !rf_field_flag(report, "complete");
+  RF_EACH(target, report, "targets") {
+    tests += has_own_test(target);
+    skipped += rf_field_is(target, "verdict", "skipped");
+    errors += rf_field_is(target, "verdict", "incomplete");
+  }
   RF_EACH(group, report, "findings") known += rf_field_flag(group, "known");
-  RF_SCOPED char *counts = rf_format("name=\"riffle\" tests=\"%zu\" failures=\"%zu\" errors=\"%d\"",
-                                     tests, findings - known, !rf_field_flag(report, "complete"));
-  fprintf(file, "<testsuites %s>\n  <testsuite %s skipped=\"%zu\">\n", counts, counts, known);
+  RF_SCOPED char *counts =
+      rf_format("name=\"riffle\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"", tests,
+                findings - known, errors);
+  fprintf(file, "<testsuites %s>\n  <testsuite %s skipped=\"%zu\">\n", counts, counts,
+          known + skipped);
 }
 
 void rf_write_junit(const json_t *report, FILE *file) {

@@ -4,38 +4,28 @@
 #include "base/memory.h"
 #include "protocol/preload.h"
 #include "supervisor/files.h"
+#include "supervisor/outcome.h"
+#include "supervisor/report/curve.h"
 #include "supervisor/report/fields.h"
 #include "supervisor/report/report.h"
 #include "supervisor/report/shard.h"
-#include "supervisor/search/journal.h"
 
-enum { REPORT_VERSION = 1, MAX_SHOWN_CASE_BYTES = 16 << 10, MAX_SHARDS = 1024 };
+enum { REPORT_VERSION = 1, MAX_SHOWN_CASE_BYTES = 16 << 10 };
 
-static json_t *target_named(json_t *report, const char *name) {
-  RF_EACH(target, report, "targets") {
-    if (rf_field_is(target, "target", name)) return target;
-  }
-  json_t *target = json_pack("{s:s,s:s,s:i,s:i,s:i,s:i,s:i,s:f}", "target", name, "verdict",
-                             "green", "runs", 0, "fuzz_runs", 0, "stress_runs", 0, "replay_runs", 0,
-                             "interleavings", 0, "seconds", 0.0);
-  json_array_append_new(json_object_get(report, "targets"), target);
-  return target;
+// A suite may have thousands of tests, so while it is made the report has them "by_name" too.
+static json_t *find_target(const json_t *report, const char *name) {
+  return json_object_get(json_object_get(report, "by_name"), name);
 }
 
-// Shards meet many of the same interleavings, so their counts cannot just be added.
-static long long count_interleavings(const json_t *report, const json_t *target) {
-  rf_sketch all = {0};
-  RF_EACH(shard, report, "shards") {
-    RF_EACH(search, shard, "results") {
-      rf_sketch one;
-      if (!rf_fields_agree(search, target, "target")) continue;
-      if (rf_journal_read_sketch(rf_field_text(search, "sketch"), &one))
-        rf_sketch_merge(&all, &one);
-    }
-  }
-  uint64_t estimate = rf_sketch_count(&all);
-  long long runs = rf_field_count(target, "runs");
-  return estimate < (uint64_t)runs ? (long long)estimate : runs;
+static json_t *target_named(json_t *report, const char *name) {
+  json_t *target = find_target(report, name);
+  if (target != NULL) return target;
+  target = json_pack("{s:s,s:s,s:i,s:i,s:i,s:i,s:i,s:f,s:[]}", "target", name, "verdict", "skipped",
+                     "runs", 0, "fuzz_runs", 0, "stress_runs", 0, "replay_runs", 0, "interleavings",
+                     0, "seconds", 0.0, "searches");
+  json_object_set(json_object_get(report, "by_name"), name, target);
+  json_array_append_new(json_object_get(report, "targets"), target);
+  return target;
 }
 
 // As for --ignore, a plain name covers every form of the rule, and a form covers only itself.
@@ -58,28 +48,35 @@ static bool is_known(const json_t *shard, const json_t *search, const json_t *fi
   return false;
 }
 
-static json_t *replay_command(const json_t *search, const char *case_path) {
+// A result folder, like a case, does not say what program to run, unless a plan named it.
+static const char *words_to_fill_in(const json_t *search) {
+  if (rf_field_is(search, "command", "client")) return " -- COMMAND";
+  if (rf_field_is(search, "command", "test")) return " -- SUITE ARGS";
+  const char *subject = rf_field_text(search, "subject");
+  return strncmp(subject, RF_PROGRAM_SUBJECT, strlen(RF_PROGRAM_SUBJECT)) == 0 ? " -- PROGRAM ARGS"
+                                                                               : "";
+}
+
+static json_t *replay_command(const json_t *search, const json_t *finding, const char *case_path) {
   RF_SCOPED char *program = rf_shell_quote(rf_program());
   RF_SCOPED char *target = rf_shell_quote(rf_field_text(search, "target_path"));
   RF_SCOPED char *path = rf_shell_quote(case_path);
-  // A result folder, like a case, never says what program to run.
-  bool is_program = strncmp(rf_field_text(search, "subject"), RF_PROGRAM_SUBJECT,
-                            strlen(RF_PROGRAM_SUBJECT)) == 0;
-  const char *rest = rf_field_is(search, "command", "client") ? " -- COMMAND"
-                     : is_program                             ? " -- PROGRAM ARGS"
-                                                              : "";
-  RF_SCOPED char *command = rf_field_is(search, "target_path", "")
-                                ? rf_format("%s replay %s%s", program, path, rest)
-                                : rf_format("%s replay --target %s %s", program, target, path);
+  RF_SCOPED char *command = rf_format("%s replay ", program);
+  if (!rf_field_is(finding, "replay_after", "")) {
+    rf_append(&command, "%s%s%s", rf_field_text(finding, "replay_before"), path,
+              rf_field_text(finding, "replay_after"));
+  } else if (!rf_field_is(search, "target_path", "")) {
+    rf_append(&command, "--target %s %s", target, path);
+  } else {
+    rf_append(&command, "%s%s", path, words_to_fill_in(search));
+  }
   return rf_json_text(command);
 }
 
 // A result folder comes from elsewhere, and must not bring other files into a published report.
 static bool is_inside(const char *folder, const char *path) {
-  RF_SCOPED char *outer = realpath(folder, NULL);
-  RF_SCOPED char *inner = realpath(path, NULL);
-  return outer != NULL && inner != NULL && strncmp(inner, outer, strlen(outer)) == 0 &&
-         inner[strlen(outer)] == '/';
+  RF_SCOPED char *whole = realpath(path, NULL);
+  return rf_path_inside(folder, whole) != NULL;
 }
 
 static void attach_case(json_t *group, json_t *shard, const json_t *search, const json_t *finding) {
@@ -90,7 +87,7 @@ static void attach_case(json_t *group, json_t *shard, const json_t *search, cons
     size_t size = 0;
     RF_SCOPED char *text = rf_read_file(path, MAX_SHOWN_CASE_BYTES, &size);
     json_object_set_new(group, "case", rf_json_text(path));
-    json_object_set_new(group, "replay", replay_command(search, path));
+    json_object_set_new(group, "replay", replay_command(search, finding, path));
     if (text != NULL) json_object_set_new(group, "case_text", rf_json_text(text));
   } else {
     rf_field_remark(shard, "problems", "the case for %s in %s is not in the folder",
@@ -102,7 +99,7 @@ static json_t *describe(json_t *shard, const json_t *search, const json_t *findi
   json_t *group = json_object();
   rf_fields_copy(group, search, "target", "subject", "command", "seed", NULL);
   rf_fields_copy(group, finding, "rule", "form", "place", "message", "sanitizer", "exact",
-                 "timeline", "report", NULL);
+                 "timeline", "trace", "report", NULL);
   json_object_set_new(group, "known", json_boolean(is_known(shard, search, finding)));
   attach_case(group, shard, search, finding);
   return group;
@@ -171,13 +168,24 @@ static void list_diverged(json_t *report, const json_t *search) {
   }
 }
 
-static void add_search(json_t *report, json_t *shard, const json_t *search) {
-  json_t *target = target_named(report, rf_field_text(search, "target"));
-  count_runs(target, search);
-  rf_fields_copy(target, search, "subject", NULL);
+// A target is skipped only if every search of it was.
+static void judge_search(json_t *target, const json_t *search) {
   if (!rf_field_is(search, "unjudged", "")) {
     json_object_set_new(target, "verdict", json_string("incomplete"));
+    rf_fields_copy(target, search, "unjudged", NULL);
+  } else if (rf_field_is(search, "skipped", "") && rf_field_is(target, "verdict", "skipped")) {
+    json_object_set_new(target, "verdict", json_string("green"));
   }
+  rf_fields_copy(target, search, "skipped", NULL);
+  if (!rf_field_is(target, "verdict", "skipped")) json_object_del(target, "skipped");
+}
+
+static void add_search(json_t *report, json_t *shard, json_t *search) {
+  json_t *target = target_named(report, rf_field_text(search, "target"));
+  json_array_append(json_object_get(target, "searches"), search);
+  count_runs(target, search);
+  rf_fields_copy(target, search, "subject", NULL);
+  judge_search(target, search);
   rf_field_add(report, "runs", rf_field_count(search, "runs"));
   rf_field_add(shard, "runs", rf_field_count(search, "runs"));
   list_diverged(report, search);
@@ -185,6 +193,7 @@ static void add_search(json_t *report, json_t *shard, const json_t *search) {
   // A job names its checkout's commit. A binary that it had no need to rebuild has an older one.
   add_commit(report, rf_field_is(shard, "commit", "") ? search : shard);
 
+  if (!rf_field_is(search, "skipped", "")) return;
   json_t *row = json_object();
   rf_fields_copy(row, search, "command", "target", "seed", "threads", "cores", "runs", "seconds",
                  NULL);
@@ -200,6 +209,8 @@ static void add_shard(json_t *report, const char *folder) {
   RF_EACH(problem, shard, "problems") {
     rf_field_remark(report, "problems", "%s: %s", folder, json_string_value(problem));
   }
+  RF_EACH(note, shard, "notes")
+  rf_field_remark(report, "notes", "%s: %s", folder, json_string_value(note));
   RF_EACH(path, shard, "unlisted") {
     rf_field_remark(report, "notes", "no record names the case %s: replay it",
                     json_string_value(path));
@@ -217,7 +228,7 @@ static size_t copies_of_shard(const json_t *report, long long number, long long 
 
 static void check_siblings(json_t *report, const json_t *shard, bool partial) {
   long long total = rf_field_count(shard, "shards");
-  for (long long number = 1; number <= total && number <= MAX_SHARDS; number++) {
+  for (long long number = 1; number <= total && number <= RF_MAX_NIGHT_SHARDS; number++) {
     size_t copies = copies_of_shard(report, number, total);
     if (copies == 1 || (copies == 0 && partial)) continue;
     rf_field_remark(report, "problems", "shard %lld of %lld is %s", number, total,
@@ -235,19 +246,18 @@ static void check_known(json_t *report, const json_t *known) {
   RF_EACH(group, report, "findings") {
     if (matches(known, group, group)) return;
   }
-  RF_EACH(target, report, "targets") {
-    const char *subject = rf_field_text(target, "subject");
-    if (!rf_fields_agree(known, target, "target")) continue;
-    rf_field_remark(report, "notes",
-                    "the known finding %s in %s (%s) has disappeared: %lld runs%s%s",
-                    rf_field_text(known, "rule"), rf_field_text(known, "target"),
-                    rf_field_text(known, "subject"), rf_field_count(target, "runs"),
-                    subject[0] != '\0' ? " of " : "", subject);
-    rf_field_include(report, "disappeared", json_deep_copy(known));
+  const json_t *target = find_target(report, rf_field_text(known, "target"));
+  if (target == NULL || rf_field_is(target, "verdict", "skipped")) {
+    rf_field_remark(report, "notes", "%s did not run, so its known findings were not looked for",
+                    rf_field_text(known, "target"));
     return;
   }
-  rf_field_remark(report, "notes", "%s did not run, so its known findings were not looked for",
-                  rf_field_text(known, "target"));
+  const char *subject = rf_field_text(target, "subject");
+  rf_field_remark(report, "notes", "the known finding %s in %s (%s) has disappeared: %lld runs%s%s",
+                  rf_field_text(known, "rule"), rf_field_text(known, "target"),
+                  rf_field_text(known, "subject"), rf_field_count(target, "runs"),
+                  subject[0] != '\0' ? " of " : "", subject);
+  rf_field_include(report, "disappeared", json_deep_copy(known));
 }
 
 static void give_verdicts(json_t *report) {
@@ -266,14 +276,17 @@ static void sum_up(json_t *report) {
   size_t known = 0;
   RF_EACH(group, report, "findings") known += rf_field_flag(group, "known");
   size_t found = rf_field_length(report, "findings") - known;
-  size_t targets = rf_field_length(report, "targets");
+  size_t skipped = 0;
+  RF_EACH(target, report, "targets") skipped += rf_field_is(target, "verdict", "skipped");
+  size_t targets = rf_field_length(report, "targets") - skipped;
   long long runs = rf_field_count(report, "runs");
-  json_object_set_new(
-      report, "summary",
-      json_sprintf("%zu new finding%s and %zu known in %lld run%s of %zu target%s.%s", found,
-                   rf_plural(found), known, runs, rf_plural((uint64_t)runs), targets,
-                   rf_plural(targets),
-                   rf_field_flag(report, "complete") ? "" : " The results are incomplete."));
+  RF_SCOPED char *text = rf_format("%zu new finding%s and %zu known in %lld run%s of %zu target%s.",
+                                   found, rf_plural(found), known, runs, rf_plural((uint64_t)runs),
+                                   targets, rf_plural(targets));
+  if (skipped > 0)
+    rf_append(&text, " %zu more %s skipped.", skipped, skipped == 1 ? "was" : "were");
+  if (!rf_field_flag(report, "complete")) rf_append(&text, " The results are incomplete.");
+  json_object_set_new(report, "summary", json_string(text));
 }
 
 json_t *rf_merge_results(char *const *folders, bool partial) {
@@ -281,9 +294,11 @@ json_t *rf_merge_results(char *const *folders, bool partial) {
       json_pack("{s:i,s:s,s:s,s:i,s:[],s:[],s:[],s:[],s:[],s:[],s:[],s:[]}", "version",
                 REPORT_VERSION, "verdict", "", "summary", "", "runs", 0, "commits", "problems",
                 "notes", "findings", "disappeared", "diverged", "targets", "shards");
+  json_object_set_new(report, "by_name", json_object());
   for (; *folders != NULL; folders++) add_shard(report, *folders);
   RF_EACH(target, report, "targets") {
-    rf_field_add(target, "interleavings", count_interleavings(report, target));
+    rf_trace_curve(target);
+    json_object_del(target, "searches");
   }
   RF_EACH(shard, report, "shards") {
     check_siblings(report, shard, partial);
@@ -294,6 +309,7 @@ json_t *rf_merge_results(char *const *folders, bool partial) {
   }
   give_verdicts(report);
   sum_up(report);
+  json_object_del(report, "by_name");
   rf_fields_clean(report);
   return report;
 }

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+enum { RF_MAX_NIGHT_SHARDS = 1024 };
+
 // NULL ends `folders`. With `partial`, a nightly job's other shards are not missed.
 json_t *rf_merge_results(char *const *folders, bool partial);
 

@@ -28,8 +28,8 @@ static void take_begin(reading *state, json_t *record) {
   json_object_set(state->running, rf_field_text(record, "id"), record);
   if (rf_field_count(record, "shards") == 0) return;
   if (rf_field_count(state->shard, "shards") > 0) PROBLEM(state->shard, "two jobs wrote to it");
-  rf_fields_copy(state->shard, record, "shard", "shards", "seed", "started", "commit", "known",
-                 NULL);
+  rf_fields_copy(state->shard, record, "id", "shard", "shards", "seed", "started", "commit",
+                 "known", NULL);
 }
 
 static bool is_whole_search(const json_t *record) {
@@ -63,6 +63,8 @@ static bool take_record(reading *state, json_t *record) {
   if (strcmp(kind, "begin") == 0) take_begin(state, record);
   if (strcmp(kind, "canary") == 0) take_canary(state->shard, record);
   if (strcmp(kind, "problem") == 0) PROBLEM(state->shard, "%s", rf_field_text(record, "text"));
+  if (strcmp(kind, "note") == 0)
+    rf_field_remark(state->shard, "notes", "%s", rf_field_text(record, "text"));
   if (strcmp(kind, "end") == 0) {
     return json_object_del(state->running, rf_field_text(record, "id")) == 0;
   }
@@ -126,7 +128,7 @@ static void conclude(reading *state) {
   bool has_run = false;
   json_object_foreach(state->searches, key, search) {
     json_array_append(json_object_get(state->shard, "results"), search);
-    has_run = has_run || rf_field_count(search, "runs") > 0;
+    has_run |= (rf_field_count(search, "runs") > 0 && rf_field_is(search, "skipped", ""));
     if (rf_field_is(search, "unjudged", "")) continue;
     PROBLEM(state->shard, "could not judge %s: %s", rf_field_text(search, "target"),
             rf_field_text(search, "unjudged"));

@@ -7,10 +7,11 @@
 // Gives all that can be read of it, for the caller to release:
 //   folder    as given
 //   problems  sentences on why it is incomplete
+//   notes     sentences on what else deserves a look, if there are any
 //   unlisted  if it is incomplete, the cases in it that no record names
 //   results   the last record of each search of a target
 //   canaries  the planted bugs that were found
-//   shard, shards, seed, started, commit, known   if a nightly job wrote it
+//   id, shard, shards, seed, started, commit, known   if a nightly job wrote it
 json_t *rf_read_shard(const char *folder);
 
 #endif

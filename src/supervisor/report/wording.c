@@ -8,10 +8,12 @@
 
 const rf_column rf_target_columns[] = {{"Target", "target"},
                                        {"Verdict", "verdict"},
+                                       {"Runs", "runs"},
                                        {"Fuzz runs", "fuzz_runs"},
                                        {"Stress runs", "stress_runs"},
                                        {"Corpus runs", "replay_runs"},
                                        {"Distinct interleavings", "interleavings"},
+                                       {"Run dry", "dry"},
                                        {"Gave up", "gave_up"},
                                        {"Seconds", "seconds"},
                                        {0}};
@@ -31,9 +33,9 @@ const rf_column rf_search_columns[] = {
     {"Command", "command"}, {"Target", "target"}, {"Seed", "seed"},       {"Threads", "threads"},
     {"Cores", "cores"},     {"Runs", "runs"},     {"Seconds", "seconds"}, {0}};
 
-static char *with_commas(long long count) {
+char *rf_with_commas(long long count) {
   if (count < 1000) return rf_format("%lld", count);
-  RF_SCOPED char *thousands = with_commas(count / 1000);
+  RF_SCOPED char *thousands = rf_with_commas(count / 1000);
   return rf_format("%s,%03lld", thousands, count % 1000);
 }
 
@@ -48,7 +50,52 @@ char *rf_cell_text(const json_t *row, const rf_column *column) {
     return rf_format("-");
   // A seed is there to be pasted.
   if (strcmp(column->key, "seed") == 0) return rf_format("%lld", json_integer_value(value));
-  return with_commas(json_integer_value(value));
+  return rf_with_commas(json_integer_value(value));
+}
+
+static bool is_used(const json_t *owner, const char *key, const rf_column *column) {
+  RF_EACH(row, owner, key) {
+    const json_t *value = json_object_get(row, column->key);
+    if (value != NULL && (!json_is_integer(value) || json_integer_value(value) != 0)) return true;
+  }
+  return false;
+}
+
+rf_column *rf_used_columns(const json_t *owner, const char *key, const rf_column *all) {
+  size_t count = 0;
+  while (all[count].key != NULL) count++;
+  rf_column *used = rf_allocate(count + 1, sizeof *used);
+  for (size_t i = 0, kept = 0; i < count; i++) {
+    if (i == 0 || is_used(owner, key, &all[i])) used[kept++] = all[i];
+  }
+  return used;
+}
+
+json_t *rf_findings_by_urgency(const json_t *report) {
+  static const char *const standings[] = {"New", "Seen before", "Known"};
+  json_t *sorted = json_array();
+  for (size_t i = 0; i < sizeof standings / sizeof *standings; i++) {
+    RF_EACH(group, report, "findings") {
+      if (strcmp(rf_finding_standing(group), standings[i]) == 0) json_array_append(sorted, group);
+    }
+  }
+  return json_pack("{s:o}", "findings", sorted);
+}
+
+json_t *rf_targets_by_urgency(const json_t *report) {
+  static const char *const verdicts[] = {"red", "incomplete", "green", "skipped"};
+  json_t *sorted = json_array();
+  for (size_t i = 0; i < sizeof verdicts / sizeof *verdicts; i++) {
+    RF_EACH(target, report, "targets") {
+      if (rf_field_is(target, "verdict", verdicts[i])) json_array_append(sorted, target);
+    }
+  }
+  return json_pack("{s:o}", "targets", sorted);
+}
+
+const char *rf_finding_standing(const json_t *group) {
+  if (rf_field_flag(group, "known")) return "Known";
+  return json_is_false(json_object_get(group, "appeared")) ? "Seen before" : "New";
 }
 
 // `word`, if `text` has something for it to stand beside.
@@ -69,10 +116,13 @@ char *rf_finding_origin(const json_t *group) {
                                ? rf_format("the corpus")
                                : rf_format("%s with seed %lld", rf_field_text(group, "command"),
                                            rf_field_count(group, "seed"));
-  return rf_format(
-      "Seen %lld time%s. This case is from %s%s%s.%s", hits, rf_plural((uint64_t)hits), search,
-      beside(subject, ", on "), subject,
-      rf_field_flag(group, "exact") ? "" : " It holds no schedule, so a replay may pass.");
+  char *text = rf_format("Seen %lld time%s", hits, rf_plural((uint64_t)hits));
+  if (json_is_false(json_object_get(group, "appeared")) && !rf_field_is(group, "first_seen", "")) {
+    rf_append(&text, ", and first on %s", rf_field_text(group, "first_seen"));
+  }
+  rf_append(&text, ". This case is from %s%s%s.%s", search, beside(subject, ", on "), subject,
+            rf_field_flag(group, "exact") ? "" : " It holds no schedule, so a replay may pass.");
+  return text;
 }
 
 char *rf_finding_account(const json_t *group) {

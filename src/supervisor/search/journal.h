@@ -9,11 +9,25 @@
 #define RF_JOURNAL_NAME "results.jsonl"
 enum { RF_JOURNAL_VERSION = 1 };
 
+// `riffle nightly` gives each command that it runs this option, which no help shows.
+#define RF_PLAN_OPTION "plan-entry"
+// From now on, results go under the name of a plan's entry, which for a suite is a prefix or "".
+// They also say what program replays them: the plan is no secret, as a command line may be.
+void rf_journal_serve_plan(const char *entry);
+
 // Makes the folder, or complains and gives NULL, and records that `command` has begun. If a record
 // cannot be written, it complains once and goes on.
 rf_journal *rf_journal_open(const char *command, const char *folder, uint64_t seed);
-// Records the target's result so far, in place of any earlier one. `journal` may be NULL.
+// The same, with more keys in the first record. It takes `header`.
+rf_journal *rf_journal_begin(const char *command, const char *folder, uint64_t seed,
+                             json_t *header);
+// A record of any kind, with the command's id and these keys, which it takes.
+void rf_journal_note(rf_journal *journal, const char *kind, json_t *keys);
+// Records the target's result so far, in place of any earlier one. `journal` and `executor` may
+// be NULL. Forked processes may share a journal.
 void rf_journal_add(rf_journal *journal, const rf_executor *executor, const rf_outcome *outcome);
+// Whether this process has failed to write a record.
+bool rf_journal_has_lost(const rf_journal *journal);
 // Records the end, unless the command was interrupted. Returns false if any record was lost.
 bool rf_journal_close(rf_journal *journal);
 
