@@ -1,1 +1,1 @@
-"""The programs behind ci/nightly, ci/corpus, ci/coverage and ci/mutate."""
+"""The programs behind ci/ageing, ci/corpus, ci/coverage and ci/mutate."""

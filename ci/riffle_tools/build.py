@@ -1,10 +1,8 @@
 """A build folder, its targets, and what every tool here shares."""
 
 import argparse
-import ctypes
 import json
 import os
-import signal
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -34,7 +32,6 @@ class Target:
     word: str  # how to name it to riffle
     folder: Path
     can_fuzz: bool
-    can_stress: bool
     named_only: bool
     is_parser: bool
     planted_in: str
@@ -56,7 +53,6 @@ def read_target(folder: Path, word: str | None = None) -> Target:
         word=word or fields["name"],
         folder=folder.resolve(),
         can_fuzz="fuzz" in fields,
-        can_stress="stress" in fields,
         named_only="named-only" in fields,
         is_parser="parser" in fields,
         planted_in=fields.get("planted-in", ""),
@@ -102,14 +98,6 @@ def shortest(path: Path) -> Path:
 
 def say(text: str) -> None:
     print(f"== {text}", file=sys.stderr, flush=True)
-
-
-_prctl = ctypes.CDLL(None).prctl
-
-
-def die_with_parent() -> None:
-    pr_set_pdeathsig = 1
-    _prctl(pr_set_pdeathsig, signal.SIGKILL)
 
 
 def run(

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import signal
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -57,12 +56,7 @@ def settle(folder: Path, weighed: Iterable[str], kept: Inputs) -> None:
 
 
 def minimise(
-    target: Target,
-    candidates: Inputs,
-    given: Inputs,
-    *,
-    edges_only: bool = False,
-    timeout_s: float | None = None,
+    target: Target, candidates: Inputs, given: Inputs, *, edges_only: bool = False
 ) -> Inputs:
     """The candidates that libFuzzer's merge needs on top of `given`, and any that fail."""
     with tempfile.TemporaryDirectory(prefix="riffle-merge-") as name:
@@ -73,11 +67,7 @@ def minimise(
         flags = ["-set_cover_merge=1", "-use_counters=0"] if edges_only else ["-merge=1"]
         flags += ["-artifact_prefix=failing/", "-timeout=60", "-merge_control_file=control"]
         binary = target.binary("none")
-        # The merge works in a child process, which `timeout` ends too.
-        limit = [] if timeout_s is None else ["timeout", "--signal=KILL", f"{timeout_s:.3f}"]
-        done = run([*limit, binary, *flags, "kept", "new"], scratch)
-        if limit and done.returncode == -signal.SIGKILL:
-            return candidates
+        done = run([binary, *flags, "kept", "new"], scratch)
         if done.returncode != 0:
             raise Stop(UNJUDGED, f"{binary} could not merge:\n{done.stderr[-2000:]}")
         kept = generated_in(scratch / "kept").keys() | _unfinished(scratch / "control")

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "supervisor/program/program.h"
+#include "supervisor/search/journal.h"
 
 enum { FIRST_OPTION = 256, MAX_OPTIONS = 48 };
 
@@ -41,6 +42,7 @@ static void list_options(const rf_command *command, struct option *table) {
                                    .val = FIRST_OPTION + count};
   }
   table[count] = (struct option){.name = "help", .val = 'h'};
+  table[count + 1] = (struct option){RF_PLAN_OPTION, required_argument, .val = 'p'};
 }
 
 // Returns true if the command should run; otherwise `*exit` is the status.
@@ -58,6 +60,9 @@ static bool parse(const rf_command *command, int count, char **words, rf_argumen
       print_help(command);
       *exit = RF_EXIT_CLEAN;
       return false;
+    } else if (found == 'p' &&
+               strncmp(words[before], "--" RF_PLAN_OPTION "=", sizeof RF_PLAN_OPTION + 2) == 0) {
+      rf_journal_serve_plan(optarg);
     } else if (option == NULL || !is_spelled_out(option, words)) {
       refuse(command, found == ':' ? "no value after" : "unknown option", words[before]);
       return false;

@@ -42,6 +42,13 @@ typedef struct {
   rf_exit (*run)(rf_arguments *arguments);
 } rf_command;
 
+#define RF_PURPOSE "finds ordering and lost-error races, and turns each into a file that replays"
+
+// In the order of the help, ended by NULL.
+extern const rf_command *const rf_commands[];
+// The man page, in roff, from their tables.
+void rf_print_manual(void);
+
 // Parses the words after the command's name, and runs it or prints its help.
 rf_exit rf_run_command(const rf_command *command, const char *program, int count, char **words);
 

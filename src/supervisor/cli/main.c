@@ -9,21 +9,21 @@
 #include "commands.inc"
 #undef RF_COMMAND
 
-static const rf_command *const commands[] = {
+const rf_command *const rf_commands[] = {
 #define RF_COMMAND(name) &rf_##name##_command,
 #include "commands.inc"  // NOLINT(readability-duplicate-include): expanded a second way
 #undef RF_COMMAND
     NULL};
 
 static void print_usage(FILE *file) {
-  fputs(
-      "riffle finds ordering and lost-error races, and turns each into a file that replays.\n\n"
-      "usage: riffle COMMAND [OPTIONS] ...\n\ncommands:\n",
-      file);
-  for (const rf_command *const *each = commands; *each != NULL; each++) {
-    fprintf(file, "  %-8s %s\n", (*each)->name, (*each)->summary);
+  fputs("riffle " RF_PURPOSE
+        ".\n\n"
+        "usage: riffle COMMAND [OPTIONS] ...\n\ncommands:\n",
+        file);
+  for (const rf_command *const *each = rf_commands; *each != NULL; each++) {
+    fprintf(file, "  %-10s %s\n", (*each)->name, (*each)->summary);
   }
-  fputs("\n`riffle COMMAND --help` says more.\n", file);
+  fputs("\n`riffle COMMAND --help` says more, and `riffle --manual` prints the man page.\n", file);
 }
 
 static rf_exit dispatch(const char *program, int count, char **words) {
@@ -39,11 +39,15 @@ static rf_exit dispatch(const char *program, int count, char **words) {
     print_usage(stdout);
     return RF_EXIT_CLEAN;
   }
+  if (strcmp(words[0], "--manual") == 0) {
+    rf_print_manual();
+    return RF_EXIT_CLEAN;
+  }
   if (strcmp(words[0], "--version") == 0) {
     puts("riffle " RIFFLE_VERSION);
     return RF_EXIT_CLEAN;
   }
-  for (const rf_command *const *each = commands; *each != NULL; each++) {
+  for (const rf_command *const *each = rf_commands; *each != NULL; each++) {
     if (strcmp(words[0], (*each)->name) == 0) return rf_run_command(*each, program, count, words);
   }
   return rf_complain("unknown command \"%s\": see `riffle --help`", words[0]);
