@@ -22,7 +22,7 @@ function(rf_require_toolchain)
     set(version ${CMAKE_${language}_COMPILER_VERSION})
   endforeach()
   if(NOT TARGET riffle_fuzzer)
-    message(FATAL_ERROR "This riffle has only the stream and chunk libraries. riffle_add_target "
+    message(FATAL_ERROR "This riffle was built without what a target links. riffle_add_target "
                         "needs one that was built with clang and RIFFLE_TESTER=ON.")
   endif()
   foreach(sanitizer IN LISTS RIFFLE_SANITIZERS)

@@ -5,6 +5,10 @@ include(${CMAKE_CURRENT_LIST_DIR}/FindLibrary.cmake)
 set(RIFFLE_SOURCE_DIR ${PROJECT_SOURCE_DIR} CACHE INTERNAL "")
 set(RIFFLE_BINARY_DIR ${PROJECT_BINARY_DIR} CACHE INTERNAL "")
 
+if(RIFFLE_IS_TOP_LEVEL)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME riffle)
+endif()
+
 # Everything but the tests.
 add_custom_target(riffle-product)
 
@@ -24,9 +28,13 @@ function(rf_configure target)
   if(CMAKE_C_COMPILER_ID MATCHES "Clang")
     target_compile_options(${target} PRIVATE -fdebug-compilation-dir=. -gdwarf-4 -Wthread-safety
                            -fsanitize-undefined-strip-path-components=-1)
+  else()
+    # gcc alone objects to text cut to fit its field, to {0} for nested structs, and to aliases.
+    target_compile_options(${target} PRIVATE -Wno-format-truncation -Wno-missing-braces
+                                             -Wno-missing-attributes)
   endif()
   if(NOT "TEST" IN_LIST ARGN)
-    target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion
+    target_compile_options(${target} PRIVATE -Wall -Wextra $<$<C_COMPILER_ID:Clang,AppleClang>:-Wconversion>
                                              $<$<BOOL:${RIFFLE_WERROR}>:-Werror>)
   endif()
 endfunction()
@@ -63,7 +71,14 @@ function(rf_configure_runtime target)
   target_compile_options(${target} PRIVATE -O2 -fno-builtin -fexceptions -fno-omit-frame-pointer
                                            -fno-semantic-interposition)
   # Its loops mostly run once, and wide loads of what was just stored in halves would stall.
-  target_compile_options(${target} PRIVATE -fno-unroll-loops -fno-vectorize -fno-slp-vectorize)
+  target_compile_options(${target} PRIVATE -fno-unroll-loops -fno-tree-vectorize
+                                           -fno-tree-slp-vectorize)
+  # A replaced function must see its caller's address, and any null that it is given. Some
+  # distributions fortify by default, which would define the same names in the headers.
+  if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    target_compile_options(${target} PRIVATE -fno-partial-inlining -fno-ipa-icf -U_FORTIFY_SOURCE
+                           -fno-delete-null-pointer-checks "-D__builtin_unpredictable(x)=(x)")
+  endif()
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     target_compile_options(${target} PRIVATE -mpopcnt)
   endif()

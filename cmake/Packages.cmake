@@ -1,4 +1,4 @@
-# `cpack` in the build folder: a .deb and a tarball, each with all that `cmake --install` gives.
+# `cpack` in the build folder: a .deb and a tarball of each component. `riffle` is the small one.
 
 set(CPACK_GENERATOR TXZ)
 find_program(RIFFLE_SHLIBDEPS dpkg-shlibdeps)
@@ -16,18 +16,43 @@ set(CPACK_PACKAGE_DESCRIPTION
 string(JOIN "" CPACK_PACKAGE_DESCRIPTION ${CPACK_PACKAGE_DESCRIPTION})
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
 
+set(CPACK_COMPONENTS_ALL riffle)
+set(CPACK_ARCHIVE_COMPONENT_INSTALL ON)
+set(CPACK_COMPONENT_INCLUDE_TOPLEVEL_DIRECTORY ON)  # the same for all, so they unpack into one tree
+set(CPACK_ARCHIVE_RIFFLE_FILE_NAME ${CPACK_PACKAGE_FILE_NAME})
+
 # One target's binaries are nearly those of the next, and xz looks far enough back to see it.
+set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcurl4-openssl-dev, liblz4-dev, libjansson-dev")
+set(CPACK_DEBIAN_RIFFLE_PACKAGE_NAME riffle)
+set(suggested "cmake (>= 3.20), gdb, libcurl4-openssl-dev, liblz4-dev, libjansson-dev")
+if(RIFFLE_COMMAND)
+  # Reports need addr2line or LLVM's symbolizer to name lines.
+  set(CPACK_DEBIAN_RIFFLE_PACKAGE_DEPENDS "binutils | llvm")
+endif()
+# apt installs what is recommended, and only a user's own targets need the compiler.
 if(RIFFLE_TESTER)
-  # Reports need the symbolizer to name lines. Only a user's own code needs the compiler.
   string(REGEX MATCH "^[0-9]+" llvm ${CMAKE_C_COMPILER_VERSION})
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS llvm-${llvm})
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-${llvm}, libclang-rt-${llvm}-dev, cmake (>= 3.20)")
-  string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", gdb")
+  string(APPEND suggested ", clang-${llvm}, libclang-rt-${llvm}-dev, llvm-${llvm}")
+endif()
+set(CPACK_DEBIAN_RIFFLE_PACKAGE_SUGGESTS "${suggested}")
+
+function(rf_add_package component description)
+  string(TOUPPER ${component} upper)
+  set(CPACK_COMPONENTS_ALL ${CPACK_COMPONENTS_ALL} ${component} PARENT_SCOPE)
+  set(CPACK_ARCHIVE_${upper}_FILE_NAME
+      riffle-${component}-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR} PARENT_SCOPE)
+  set(CPACK_DEBIAN_${upper}_DESCRIPTION "${description}" PARENT_SCOPE)
+  set(CPACK_DEBIAN_${upper}_PACKAGE_DEPENDS "riffle (= ${PROJECT_VERSION}), llvm-${llvm}" PARENT_SCOPE)
+endfunction()
+if(RIFFLE_TARGETS)
+  rf_add_package(targets "riffle's built-in targets, their corpora and its benchmarks.")
+  rf_add_package(bugs "The bugs that are planted in riffle's built-in targets.")
+  # A planted bug's corpus is a link to its correct target's.
+  string(APPEND CPACK_DEBIAN_BUGS_PACKAGE_DEPENDS ", riffle-targets (= ${PROJECT_VERSION})")
 endif()
 
 include(CPack)

@@ -1,31 +1,44 @@
-# Decides whether this toolchain can build the tester (RIFFLE_TESTER), by trying it. The stream and
-# chunk libraries build with any compiler.
+# Decides what this toolchain can build. The stream and chunk libraries build with any compiler, the
+# command (RIFFLE_COMMAND) with gcc or clang, and what targets link (RIFFLE_TESTER) with clang.
 
 include(CheckLinkerFlag)
 include(${CMAKE_CURRENT_LIST_DIR}/Probe.cmake)
 
+rf_find_library(jansson jansson.h jansson)
+set(is_clang OFF)
 if(CMAKE_C_COMPILER_ID MATCHES "Clang")
-  set(default ON)
+  set(is_clang ON)
+endif()
+# Whoever turns the tester off by name wants the libraries alone, unless they name the command too.
+set(wants_command OFF)
+if(NOT DEFINED RIFFLE_TESTER AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND TARGET rf::jansson)
+  set(wants_command ON)
+elseif(NOT DEFINED RIFFLE_TESTER AND NOT is_clang)
+  message(WARNING "The riffle command needs Linux and Jansson (Debian: libjansson-dev), so only the "
+                  "stream and chunk libraries will be built. With it installed, pass "
+                  "-DRIFFLE_COMMAND=ON.")
+endif()
+option(RIFFLE_COMMAND "Build the riffle command, even without RIFFLE_TESTER" ${wants_command})
+option(RIFFLE_TESTER "Build the command, and what fuzzing targets link" ${is_clang})
+if(RIFFLE_TESTER)
+  set(RIFFLE_COMMAND ON)
 else()
-  set(default OFF)
+  set(RIFFLE_TARGETS OFF)
 endif()
-if(NOT default AND RIFFLE_IS_TOP_LEVEL AND NOT DEFINED RIFFLE_TESTER)
-  message(WARNING "The tester needs clang 19 or later, so only the stream and chunk libraries will "
-                  "be built. ci/setup installs clang.")
+if(NOT RIFFLE_COMMAND)
+  return()
 endif()
-option(RIFFLE_TESTER "Build the tester as well as the stream and chunk libraries" ${default})
+
+if(NOT TARGET rf::jansson)
+  message(FATAL_ERROR "The riffle command needs Jansson (Debian: libjansson-dev). ci/setup installs it.")
+endif()
+rf_find_library(zydis Zydis/Zydis.h Zydis)
 if(NOT RIFFLE_TESTER)
+  message(STATUS "Building the riffle command without fuzzing targets, which need clang 19 or later")
   return()
 endif()
 
 enable_language(CXX)
-rf_find_library(jansson jansson.h jansson)
-if(NOT TARGET rf::jansson)
-  message(FATAL_ERROR "The tester needs Jansson (Debian: libjansson-dev). ci/setup installs it.")
-endif()
-
-rf_find_library(zydis Zydis/Zydis.h Zydis)
-
 set(RIFFLE_SANITIZERS address thread none CACHE STRING "The builds of each target")
 foreach(sanitizer IN LISTS RIFFLE_SANITIZERS)
   rf_probe_sanitizer(${CMAKE_C_COMPILER} ${sanitizer})
