@@ -22,24 +22,18 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/cache/restore@v4
-        with:
-          path: out/corpus
-          key: corpus-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: corpus-
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+      # Arrow comes from conda-forge.
+      - run: echo "$CONDA/condabin" >>"$GITHUB_PATH"
+      - run: ci/setup --arrow
       # The step's limit is under the job's six hours, which leaves time for the upload.
-      - timeout-minutes: 340
-        env:
-          TIME: ${{ inputs.time || '2h' }}
-          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
-        run: ci/nightly --time "$TIME" --shard "$SHARD" --seed "$GITHUB_RUN_ID"
-      - if: always()
-        uses: actions/upload-artifact@v4
+      - uses: ./.github/actions/nightly
+        timeout-minutes: 320
         with:
-          name: shard-${{ matrix.shard }}
-          path: out/nightly
-          overwrite: true
+          riffle: build/bin/riffle
+          plan: ci/nightly.plan
+          time: ${{ inputs.time || '2h' }}
+          also: arrow-*
 
   report:
     needs: shard
@@ -47,38 +41,9 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - run: ci/setup
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+      - run: ci/setup --no-build && cmake --build build --target riffle
+      - uses: ./.github/actions/nightly
         with:
-          pattern: shard-*
-          path: out/nightly
-          merge-multiple: true
-      - if: ${{ !cancelled() }}
-        run: build/bin/riffle report out/nightly
-      - if: ${{ !cancelled() }}
-        run: cat out/report/summary.md >>"$GITHUB_STEP_SUMMARY"
-      # Unpacked into out/ of any checkout, it makes the report's commands work.
-      - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
-        with:
-          name: report
-          overwrite: true
-          path: |
-            out/report
-            out/nightly
-            !out/nightly/*/*/corpus
-      - if: ${{ !cancelled() }}
-        uses: actions/cache/restore@v4
-        with:
-          path: out/corpus
-          key: corpus-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: corpus-
-      - if: ${{ !cancelled() }}
-        id: merge
-        run: ci/corpus merge --build build out/nightly
-      - if: ${{ !cancelled() && steps.merge.outcome == 'success' }}
-        uses: actions/cache/save@v4
-        with:
-          path: out/corpus
-          key: corpus-${{ github.run_id }}-${{ github.run_attempt }}
+          step: report
+          riffle: build/bin/riffle
