@@ -70,9 +70,13 @@ endfunction()
 function(rf_install_command)
   rf_install_targets(riffle-libraries riffle)
   install(TARGETS riffle-preempt riffle-preempt-thread EXPORT riffle-tester DESTINATION lib/riffle)
-  install(TARGETS riffle-run riffle-new riffle-canary DESTINATION lib/riffle)
+  foreach(helper riffle-run riffle-new riffle-criterion riffle-canary)
+    if(TARGET ${helper})
+      install(TARGETS ${helper} DESTINATION lib/riffle)
+    endif()
+  endforeach()
   install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/riffle DESTINATION lib
-          FILES_MATCHING PATTERN *.flags PATTERN *.symbols)
+          FILES_MATCHING PATTERN *.flags PATTERN *.symbols PATTERN *.py PATTERN __pycache__ EXCLUDE)
   install(EXPORT riffle-tester DESTINATION ${package_dir})
   if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
     message(STATUS "No man page or shell completion: the riffle that prints them cannot run here")
@@ -138,7 +142,8 @@ endforeach()
 
 configure_file(cmake/riffleConfig.cmake.in package/riffleConfig.cmake @ONLY)
 write_basic_package_version_file(package/riffleConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${PROJECT_BINARY_DIR}/package/riffleConfig.cmake
+file(GLOB discovery cmake/Discover*.cmake)
+install(FILES ${discovery} ${PROJECT_BINARY_DIR}/package/riffleConfig.cmake
               ${PROJECT_BINARY_DIR}/package/riffleConfigVersion.cmake
               cmake/AddTarget.cmake cmake/FindLibrary.cmake cmake/Instrument.cmake
               cmake/OwnLibraries.cmake cmake/Preempt.cmake cmake/Probe.cmake cmake/probe.c

@@ -18,7 +18,7 @@ set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
 
 set(CPACK_COMPONENTS_ALL riffle)
 set(CPACK_ARCHIVE_COMPONENT_INSTALL ON)
-set(CPACK_COMPONENT_INCLUDE_TOPLEVEL_DIRECTORY ON)  # the same for all, so they unpack into one tree
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/PackageKind.cmake)
 set(CPACK_ARCHIVE_RIFFLE_FILE_NAME ${CPACK_PACKAGE_FILE_NAME})
 
 # One target's binaries are nearly those of the next, and xz looks far enough back to see it.

@@ -13,7 +13,7 @@ endif()
 set(wants_command OFF)
 if(NOT DEFINED RIFFLE_TESTER AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND TARGET rf::jansson)
   set(wants_command ON)
-elseif(NOT DEFINED RIFFLE_TESTER AND NOT is_clang)
+elseif(NOT DEFINED RIFFLE_TESTER AND NOT is_clang AND RIFFLE_IS_TOP_LEVEL)
   message(WARNING "The riffle command needs Linux and Jansson (Debian: libjansson-dev), so only the "
                   "stream and chunk libraries will be built. With it installed, pass "
                   "-DRIFFLE_COMMAND=ON.")

@@ -220,6 +220,42 @@ class OwnTargets(UserTest):
         self.assertNotEqual(alone.code, 0)
 
 
+class NightTest(UserTest):
+    def green_night_then_red(self, riffle, env=None):
+        """Of the example, which is built. It gives the red report."""
+        for status in 0, 1:
+            for shard in "1/2", "2/2":
+                words = ["nightly", "--runs", 100, "--seed", 1, "--jobs", 1, "--shard", shard]
+                self.command(riffle, *words, env=env, expect=status)
+            report = self.command(riffle, "report", "out/nightly", "--json", expect=status).result
+            self.assertTrue(report["complete"])
+            verdicts = {target["target"]: target["verdict"] for target in report["targets"]}
+            searched = dict.fromkeys(["two-buyers", "tickets", "tickets-faults"], report["verdict"])
+            self.assertEqual(verdicts, {"no-buyer": "skipped", **searched})
+            if status == 0:
+                self.command("patch", "-p1", "--fuzz=0", "-i", "bug.patch")
+                self.command("cmake", "--build", "build")
+        for finding in report["findings"]:
+            self.assertTrue(finding["appeared"])
+            self.assertRegex(finding["place"], r"^tickets.c:\d+$")
+            self.command("sh", "-c", finding["replay"], env=env, expect=1)
+
+
+class SmallPackage(NightTest):
+    def test_it_is_under_20_mib_and_gives_a_night_with_no_clang_llvm_or_python(self):
+        prefix = self.dir / "small"
+        self.command("cmake", "--install", BUILD, "--component", "riffle", "--prefix", prefix)
+        self.assertLess(int(self.command("du", "-sk", prefix).stdout.split()[0]), 20 * 1024)
+        for path in "man/man1/riffle.1", "bash-completion/completions/riffle":
+            self.assertIn("riffle", (prefix / "share" / path).read_text())
+        self.copy(prefix / "share/doc/riffle/examples/nightly")
+        self.assertEqual(len((self.dir / "riffle.plan").read_text().splitlines()), 10)
+        self.build(env={"CC": "gcc"})
+        for name in "addr2line", "ctest", "env", "sh":
+            (prefix / "bin" / name).symlink_to(shutil.which(name))
+        self.green_night_then_red(prefix / "bin/riffle", env={"PATH": str(prefix / "bin")})
+
+
 class Libraries(UserTest):
     def test_gcc_links_them_through_find_package(self):
         self.copy(PROJECTS / "libraries")
@@ -234,7 +270,7 @@ class Libraries(UserTest):
         self.assertEqual(self.command("./main").stdout, "one PENDING\n")
 
 
-class FetchContent(UserTest):
+class FetchContent(NightTest):
     def fetch_in_place_of_find_package(self):
         """The repository holds the working tree, committed or not."""
         self.need(shutil.which("git"), "git")
@@ -258,6 +294,14 @@ class FetchContent(UserTest):
         self.assertEqual(self.command("build/main").stdout, "one PENDING\n")
         self.assertNotRegex(built.text, "sched|http")
 
+    def test_gcc_alone_builds_the_command_and_it_gives_a_night(self):
+        self.copy(EXAMPLES / "nightly")
+        with (self.dir / "CMakeLists.txt").open("a") as lists:
+            lists.write("find_package(riffle REQUIRED)\nadd_dependencies(tickets riffle::riffle)\n")
+        self.fetch_in_place_of_find_package()
+        self.build("-DCMAKE_BUILD_TYPE=None", env={"CC": "gcc", "CXX": "false"})
+        self.green_night_then_red("build/_deps/riffle-build/bin/riffle")
+
     def test_it_builds_a_target_and_none_of_ours(self):
         self.copy(EXAMPLES / "test")
         self.fetch_in_place_of_find_package()
@@ -274,7 +318,7 @@ class FetchContent(UserTest):
 class Packages(UserTest):
     def pack(self, generator, pattern, *flags):
         """Without the built-in targets, which take minutes to compress."""
-        part = f"CPACK_INSTALL_CMAKE_PROJECTS={BUILD};riffle;riffle;/"
+        part = "CPACK_COMPONENTS_ALL=riffle"
         config = BUILD / "CPackConfig.cmake"
         self.command(
             "cpack", "--config", config, "-G", generator, "-D", part, "-B", self.dir, *flags
@@ -294,7 +338,9 @@ class Packages(UserTest):
         self.need(shutil.which("dpkg-shlibdeps"), "dpkg-dev")
         package = self.pack("DEB", "riffle_*.deb", "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=none")
         depends = self.command("dpkg-deb", "--field", package, "Depends").stdout
-        for needed in "libc6", "libjansson4", "libcurl4", "liblz4-1", "llvm-":
+        for needed in "libc6", "libjansson4", "libcurl4", "liblz4-1", "binutils":
             self.assertIn(needed, depends)
+        pulled_in = self.command("dpkg-deb", "--field", package, "Depends", "Recommends").stdout
+        self.assertNotRegex(pulled_in, "clang|llvm-|python")
         contents = self.command("dpkg-deb", "--contents", package).stdout
         self.assertRegex(contents, r"-rwxr-xr-x root/root .* \./usr/bin/riffle\n")

@@ -1,10 +1,13 @@
-"""ci/nightly, for a few seconds on one or two targets."""
+"""ci/nightly on one or two targets, and `riffle nightly` on a user's plan."""
 
+import hashlib
 import json
 import os
+import random
 import shutil
 import signal
 import subprocess
+import time
 
 from support import BUILD, RIFFLE, ROOT, RiffleTest, fixture
 
@@ -14,7 +17,7 @@ BUG = "chunk-state-failed-after-release"
 
 class NightlyTest(RiffleTest):
     def nightly(self, *words, **options):
-        return self.command(*NIGHTLY, "--time", "1s", "--seed", 1, *words, **options)
+        return self.command(*NIGHTLY, "--runs", 40, "--seed", 1, *words, **options)
 
     def report(self, *words, expect):
         return self.riffle("report", *words, "--json", expect=expect).result
@@ -48,6 +51,25 @@ class NightlyTest(RiffleTest):
         self.assertIn((8, 1), [(s.get("threads"), s.get("cores")) for s in first["searches"]])
         seeds = [s["seed"] for s in first["searches"] + second["searches"] if "seed" in s]
         self.assertEqual(len(seeds), len(set(seeds)))
+
+    def test_minimising_prunes_neither_an_input_that_fails_nor_a_seed(self):
+        carried, dice = self.dir / "carried/faulty", random.Random(1)
+        carried.mkdir(parents=True)
+        for content in (dice.randbytes(size) for size in range(50, 70)):
+            (carried / hashlib.sha1(content).hexdigest()).write_bytes(content)
+        env, binary = {"FAULT": "crash"}, f"{fixture('faulty')}/faulty-none"
+        before = set(os.listdir(carried))
+        failing = {name for name in before if self.command(binary, carried / name, env=env).code}
+        self.assertGreater(len(failing), 1)
+        (carried / ("0" * 40)).write_bytes(b"\0")
+        (self.dir / "riffle.plan").write_text(f"target {fixture('faulty')}")
+        self.riffle("nightly", "--runs", 4, "--corpus", "carried", env=env, expect=1)
+        after = set(os.listdir(carried))
+        self.assertLessEqual(failing | {"0" * 40}, after)
+        self.assertTrue(before - after)
+
+        self.riffle("report", "out/nightly", "--corpus", "gathered", expect=1)
+        self.assertEqual(set(os.listdir(self.dir / "gathered/faulty")), after - {"0" * 40})
 
     def test_a_canary_that_goes_unfound_is_exit_3(self):
         env = self.own_target(BUG, like="chunk-state")
@@ -111,6 +133,8 @@ class NightlyTest(RiffleTest):
         for words, cause in [
             (["--time", "soon"], "soon"),
             (["--shard", "0/2"], "0/2"),
+            (["--time", "0"], "nothing would run"),
+            (["--also", "arrow-nothing-*"], "arrow-nothing-*"),
             (["--also", "marge"], "marge"),
             (["--known", "known"], "known:2"),
             (["--out", "known"], "takes a folder"),
@@ -120,3 +144,124 @@ class NightlyTest(RiffleTest):
         ]:
             with self.subTest(cause):
                 self.assertIn(cause, self.nightly(*words, expect=2).stderr)
+
+
+class PlanTest(RiffleTest):
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(ROOT / "docs/examples/nightly", self.dir, dirs_exist_ok=True)
+        self.compile("good")
+        self.command("patch", "-p1", "--fuzz=0", "-i", "bug.patch", expect=0)
+        self.compile("bad")
+
+    def compile(self, name):
+        self.command("cc", "-g", "-pthread", "tickets.c", "-o", name, expect=0)
+
+    def night(self, plan, *words, expect, **options):
+        (self.dir / "riffle.plan").write_text(plan)
+        words = ["nightly", "--runs", 60, "--seed", 1, "--jobs", 1, "--json", *words]
+        return self.riffle(*words, expect=expect, **options)
+
+    def page(self):
+        return (self.dir / "out/nightly/shard-1/report.html").read_text()
+
+    def test_each_line_has_its_own_name_and_its_kind_a_canary(self):
+        plan = f"run -- ./good 2\nrun -- ./good 3\nclient --name mine -- {BUILD}/bin/riffle-fetch"
+        report = self.night(plan, "--runs", 3, expect=0).result
+        runs = {target["target"]: target["runs"] for target in report["targets"]}
+        self.assertEqual(runs, {"good": 3, "good-2": 3, "mine": 3})
+        self.assertEqual(report["shards"][0]["canaries"], ["lost-update", "empty-download"])
+        self.assertIn("fewer than 10 runs", report["notes"][0])
+        report = self.night(plan, "--target", "good-2", expect=0).result
+        self.assertEqual([target["target"] for target in report["targets"]], ["good-2"])
+
+    def test_a_finding_appears_stays_and_goes_and_its_command_replays_elsewhere(self):
+        plan = "run --name sale --check 'grep -q sold' -- ./{} 2 < bug.patch"
+        self.assertNotIn("changes", self.night(plan.format("good"), expect=0).result)
+        (finding,) = self.night(plan.format("bad"), expect=1).result["findings"]
+        self.assertTrue(finding["appeared"])
+        self.assertIn("Appeared: sale: ", self.page())
+        self.assertRegex(self.page(), r"<mark> *if \(left &#60; 0\) abort\(\);</mark>")
+        self.assertIn("<polyline", self.page())
+
+        copy = shutil.copytree(self.dir, self.dir / "elsewhere")
+        (self.dir / "bug.patch").rename(self.dir / "moved")
+        replayed = self.command("sh", "-c", finding["replay"], cwd=copy, expect=1)
+        self.assertIn("reproduced exactly", replayed.text)
+        (self.dir / "moved").rename(self.dir / "bug.patch")
+
+        (again,) = self.night(plan.format("bad"), expect=1).result["findings"]
+        self.assertFalse(again["appeared"])
+        (gone,) = self.night(plan.format("good"), expect=0).result["changes"]["gone"]
+        self.assertEqual((gone["target"], gone["rule"]), ("sale", finding["rule"]))
+
+    def test_a_committed_case_is_replayed_and_a_known_finding_is_green(self):
+        self.riffle("run", "--runs", 200, "--seed", 1, "--out", "cases", "--", "./bad", 2, expect=1)
+        plan = "run --cases cases/bad --name 'big sale' -- ./bad 2\n"
+        report = self.night(plan, "--runs", 1, expect=1).result
+        records = map(json.loads, (self.dir / "out/nightly/shard-1/results.jsonl").open())
+        self.assertIn("replay", [each["command"] for each in records if each.get("findings")])
+        (finding,) = report["findings"]
+        self.command("sh", "-c", finding["replay"], expect=1)
+        (self.dir / "known").write_text(f'"big sale" {finding["rule"]} *')
+        self.night(plan + "known known", expect=0)
+
+    def test_a_plans_own_canary_must_be_found(self):
+        report = self.night("run -- ./good 2\ncanary run -- ./bad 2", expect=0).result
+        self.assertIn("bad", report["shards"][0]["canaries"])
+        report = self.night(
+            "run -- ./good 2\ncanary run --only deadlock -- ./bad 0", expect=3
+        ).result
+        self.assertIn("bad went unfound", "".join(report["problems"]))
+
+    def test_a_line_that_cannot_be_judged_costs_the_others_nothing_and_is_never_green(self):
+        self.command("cc", "-static", "-pthread", "tickets.c", "-o", "static", expect=0)
+        report = self.night("run -- ./static 2\nrun -- ./good 2", expect=3).result
+        self.assertIn("riffle.plan:1", report["problems"][0])
+        self.assertEqual(report["runs"], 60)
+
+    def test_a_commands_own_refusal_comes_with_the_line_before_anything_runs(self):
+        for line, cause in [
+            ("run --fualts all -- ./good", "--fualts"),
+            ("run --faults-in libc -- ./good", "only narrow --faults"),
+            ("run -- ./missing", "./missing"),
+            ("run ./good", 'after "--"'),
+            ("client --retries many -- ./good", "many"),
+            ("known missing", "missing"),
+        ]:
+            with self.subTest(line):
+                said = self.night(f"run -- ./good 2\n\n{line}", expect=2).stderr
+                self.assertRegex(said, r"^riffle: riffle.plan:3: [^\n]*\n$")
+                self.assertIn(cause, said)
+        self.assertIn("nothing to search", self.night("time 1h", expect=2).stderr)
+        self.night("run -- ./good 2", "--dry-run", expect=0)
+        self.assertIn("no length", self.riffle("nightly", expect=2).stderr)
+        self.assertFalse((self.dir / "out").exists())
+
+    def test_time_is_shared_by_weight_and_an_interrupted_night_is_incomplete(self):
+        (self.dir / "riffle.plan").write_text(
+            "time 10m\nrun --weight 3 -- ./good 2\nrun -- ./good 3"
+        )
+        journal = self.dir / "out/nightly/shard-1/results.jsonl"
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        with subprocess.Popen([RIFFLE, "nightly", "--json"], cwd=self.dir, **pipes) as job:
+            command = next(line for line in job.stderr if line.startswith("$ "))
+            while '"command":"run"' not in journal.read_text() and job.poll() is None:
+                time.sleep(0.01)
+            job.send_signal(signal.SIGINT)
+            report = json.loads(job.communicate()[0])
+        self.assertAlmostEqual(float(command.split("--time=")[1].split("s")[0]), 400, delta=50.1)
+        self.assertEqual(job.returncode, 3)
+        self.assertIn("interrupted", "".join(report["problems"]))
+
+    def test_without_llvm_a_finding_has_the_same_lines(self):
+        self.need(shutil.which("addr2line"), "binutils")
+        for folder in "bin", "lib":
+            shutil.copytree(BUILD / folder, self.dir / "small" / folder)
+        (self.dir / "small/bin/addr2line").symlink_to(shutil.which("addr2line"))
+        words = ["run", "--runs", 200, "--seed", 1, "--json", "--", "./bad", 2]
+        (usual,) = self.riffle(*words, expect=1).result["findings"]
+        env = {"PATH": str(self.dir / "small/bin")}
+        (found,) = self.command("small/bin/riffle", *words, env=env, expect=1).result["findings"]
+        self.assertIn("tickets.c:", found["timeline"])
+        self.assertEqual((found["timeline"], found["trace"]), (usual["timeline"], usual["trace"]))

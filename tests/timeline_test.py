@@ -1,5 +1,6 @@
 """What a failure looks like: on a terminal, on a page and in gdb."""
 
+import html
 import os
 import pty
 import re
@@ -85,6 +86,17 @@ class TimelineTest(RiffleTest):
         self.assertFalse(page.tags & {"script", "link", "img", "src", "href"})
         self.assertLessEqual({"consumer", "worker-1", "source 0", "future 1"}, set(page.words))
         self.assertIn("<img src=x>.case", " ".join(page.words))
+
+    def test_each_source_line_on_the_page_opens_to_its_code(self):
+        self.riffle("replay", LOST_ERROR, "--html", "page.html", expect=1)
+        text = (self.dir / "page.html").read_text()
+        self.assertNotRegex(text, r"<small>\w+\.c:\d+")
+        opened = dict(re.findall(r"popovertarget=([\w-]+)>(stage\.c:\d+)<", text))
+        self.assertTrue(opened)
+        source = (ROOT / "src/lib/stream/stage.c").read_text().splitlines()
+        for name, place in opened.items():
+            marked = re.search(rf"(?s) id={name}>.*?<mark>(.*?)</mark>", text)[1]
+            self.assertEqual(html.unescape(marked), source[int(place.split(":")[1]) - 1])
 
     def test_the_page_replaces_only_a_page(self):
         case = shutil.copy(LOST_ERROR, self.dir / "a.case")

@@ -59,7 +59,8 @@ static void try_canary(rf_night *night, const rf_entry *canary) {
 }
 
 static bool has_line_of(const rf_plan_file *plan, const char *command) {
-  for (const rf_entry *each = plan->entries; each < plan->entries + plan->count; each++) {
+  for (size_t i = 0; i < plan->count; i++) {
+    const rf_entry *each = &plan->entries[i];
     if (!each->is_canary && (command != NULL ? rf_entry_is(each, command) : each->target != NULL)) {
       return true;
     }
@@ -68,7 +69,8 @@ static bool has_line_of(const rf_plan_file *plan, const char *command) {
 }
 
 static bool is_planted_in(const rf_plan_file *plan, const rf_target *bug) {
-  for (const rf_entry *each = plan->entries; each < plan->entries + plan->count; each++) {
+  for (size_t i = 0; i < plan->count; i++) {
+    const rf_entry *each = &plan->entries[i];
     const rf_target *target = each->is_canary ? NULL : each->target;
     if (target == NULL) continue;
     const char *name = target->planted_in[0] != '\0' ? target->planted_in : target->name;
@@ -136,7 +138,8 @@ void rf_try_canaries(rf_night *night) {
     try_stock_canary(night, false);
   }
   if (has_line_of(plan, "client")) try_stock_canary(night, true);
-  for (const rf_entry *each = plan->entries; each < plan->entries + plan->count; each++) {
+  for (size_t i = 0; i < plan->count; i++) {
+    const rf_entry *each = &plan->entries[i];
     if (each->is_canary) try_canary(night, each);
   }
 }

@@ -78,16 +78,19 @@ static void keep_unfinished(const char *scratch, json_t *kept) {
   FILE *control = fopen(path, "re");
   if (control == NULL) return;
   json_auto_t *files = json_array();
-  RF_SCOPED char *line = NULL;
+  char *line = NULL;
   size_t capacity = 0;
-  size_t count = getline(&line, &capacity, control) > 0 ? strtoul(line, NULL, 10) : 0;
-  for (size_t number = 1; !feof(control) && getline(&line, &capacity, control) > 0; number++) {
+  size_t count = 0;
+  for (size_t number = 0; getline(&line, &capacity, control) > 0; number++) {
     line[strcspn(line, "\n")] = '\0';
-    if (number >= 2 && number < 2 + count)
+    if (number == 0) count = strtoul(line, NULL, 10);
+    if (number >= 2 && number < 2 + count) {
       json_array_append_new(files, json_string(basename(line)));
-    if (strncmp(line, "FT ", 3) == 0)
+    } else if (strncmp(line, "FT ", 3) == 0) {
       json_array_set_new(files, strtoul(line + 3, NULL, 10), json_null());
+    }
   }
+  free(line);
   fclose(control);
   for (size_t i = 0; i < json_array_size(files); i++) {
     const char *name = json_string_value(json_array_get(files, i));

@@ -13,7 +13,11 @@ static char *take_field(char **rest) {
   char *from = field;
   char *to = field;
   if (*from == '"') {
-    for (from++; *from != '\0' && (*from != '"' || *++from == '"');) *to++ = *from++;
+    for (from++; *from != '\0' && (from[0] != '"' || from[1] == '"'); from++) {
+      from += *from == '"';
+      *to++ = *from;
+    }
+    from += *from == '"';
   } else {
     from = to += strcspn(from, blanks);
   }

@@ -112,7 +112,7 @@ json_t *rf_night_run(rf_night *night, rf_night_command *command) {
   } else if (end.status != RF_EXIT_CLEAN && end.status != RF_EXIT_FOUND) {
     rf_night_problem(night, "%s ended with status %d%s%s", what, end.status,
                      cause[0] != '\0' ? ": " : "", cause);
-  } else if (json_array_size(results) == 0) {
+  } else if (!json_is_integer(json_object_get(json_array_get(results, 0), "runs"))) {
     rf_night_problem(night, "%s gave no result", what);
   }
   return results;
@@ -123,16 +123,20 @@ char *rf_describe_entry(const rf_night *night, const rf_entry *entry) {
   return rf_format("%s:%u", night->settings->plan->path, entry->line);
 }
 
+// What riffle cannot judge is no mistake of the plan's, and must not cost the other lines their
+// night.
 static bool check_entry(const rf_plan_file *plan, const rf_entry *entry, const char *scratch) {
+  static const char unjudged[] = "could not judge";
   RF_SCOPED_BY(rf_free_words) rf_words options = {0};
-  rf_add_word(&options, "--runs=0");
+  rf_add_word(&options, rf_entry_is(entry, "test") ? "--list" : "--runs=0");
   rf_words_add(&options, rf_format("--out=%s", scratch));
   RF_SCOPED_BY(rf_free_words) rf_words words = rf_entry_words(entry, NULL, &options);
-  RF_SCOPED_BY(rf_process_end_free) rf_process_end end =
-      run_riffle(&(rf_night_command){.words = words, .is_quiet = true}, NULL);
-  if (end.status != RF_EXIT_USAGE) return true;
-  rf_complain("%s:%u: %s", plan->path, entry->line, complaint_in(end.errors));
-  return false;
+  const rf_night_command command = {.words = words, .is_quiet = true};
+  RF_SCOPED_BY(rf_process_end_free) rf_process_end end = run_riffle(&command, NULL);
+  const char *complaint = complaint_in(end.errors);
+  if (end.status == RF_EXIT_CLEAN || rf_ends_with(complaint, "nothing ran")) return true;
+  if (complaint[0] != '\0') rf_complain("%s:%u: %s", plan->path, entry->line, complaint);
+  return complaint[0] == '\0' || strncmp(complaint, unjudged, strlen(unjudged)) == 0;
 }
 
 bool rf_check_plan(const rf_plan_file *plan) {

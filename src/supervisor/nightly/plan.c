@@ -1,5 +1,6 @@
 #include "supervisor/nightly/plan.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <glob.h>
 #include <stdarg.h>
@@ -29,6 +30,7 @@ __attribute__((format(printf, 2, 3))) static bool refuse(const reading *in, cons
   va_start(arguments, format);
   vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
+  for (char *at = text; *at != '\0'; at++) *at = iscntrl((unsigned char)*at) ? '?' : *at;
   if (in->entry.line == 0) rf_complain("%s", text);
   if (in->entry.line > 0) rf_complain("%s:%u: %s", in->plan->path, in->entry.line, text);
   return false;
@@ -43,7 +45,8 @@ const char *rf_target_word(const rf_target *target) {
 }
 
 const rf_entry *rf_plan_find(const rf_plan_file *plan, const char *name) {
-  for (const rf_entry *each = plan->entries; each < plan->entries + plan->count; each++) {
+  for (size_t i = 0; i < plan->count; i++) {
+    const rf_entry *each = &plan->entries[i];
     if (!each->is_canary && name[0] != '\0' && strcmp(each->name, name) == 0) return each;
   }
   return NULL;
@@ -190,8 +193,8 @@ static bool take_cases(reading *in, rf_entry *entry) {
 }
 
 static bool is_the_nights_own(const char *word) {
-  static const char *const own[] = {"--time", "--runs",  "--seed", "--out",
-                                    "--json", "--shard", "--help", "-h"};
+  static const char *const own[] = {"--time",  "--runs", "--seed", "--out", "--json",
+                                    "--shard", "--help", "-h",     "--list"};
   for (size_t i = 0; i < RF_COUNT(own); i++) {
     if (rf_is_option(word, own[i])) return true;
   }
@@ -210,7 +213,8 @@ static bool take_words(reading *in, rf_entry *entry) {
     } else if (strcmp(*in->words, "--split") == 0 && rf_entry_is(entry, "test")) {
       entry->is_split = *in->words++ != NULL;
     } else if (is_the_nights_own(*in->words)) {
-      return refuse(in, "%s is for the whole night. For a larger share of it, give --weight N",
+      return refuse(in,
+                    "a line cannot take %s: the night decides that. For more time, give --weight N",
                     *in->words);
     } else {
       rf_add_word(&entry->words, *in->words++);
@@ -320,7 +324,8 @@ static bool is_among(const char *name, const rf_words *words) {
 
 bool rf_plan_narrow(rf_plan_file *plan, const rf_words *words) {
   size_t kept = 0;
-  for (rf_entry *each = plan->entries; each < plan->entries + plan->count; each++) {
+  for (size_t i = 0; i < plan->count; i++) {
+    rf_entry *each = &plan->entries[i];
     if (each->is_canary || is_among(each->name, words)) {
       plan->entries[kept++] = *each;
     } else {

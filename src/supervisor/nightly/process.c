@@ -34,7 +34,7 @@ static _Noreturn void become(const rf_process *process, int output, int errors, 
 
 static off_t size_of(int file) {
   struct stat status;
-  return fstat(file, &status) == 0 ? status.st_size : 0;
+  return file >= 0 && fstat(file, &status) == 0 ? status.st_size : 0;
 }
 
 static off_t written_by(const rf_process *process, int output) {

@@ -6,7 +6,7 @@
 #include "supervisor/report/fields.h"
 #include "supervisor/report/wording.h"
 
-enum { MOST_NAMED = 8 };
+enum { MOST_NAMED = 5 };
 
 // When its first shard started, or "" if no nightly job made it.
 static const char *start_of(const json_t *report) {
@@ -52,9 +52,11 @@ static json_t *outline_night(const json_t *report) {
 // An edit above a finding moves its line, and it is still the same finding.
 static bool is_same_finding(const json_t *one, const json_t *other, bool may_have_moved) {
   const char *place = rf_field_text(one, "place");
-  size_t compared = may_have_moved ? strcspn(place, ":") + 1 : strlen(place) + 1;
+  const char *other_place = rf_field_text(other, "place");
+  const char *end = may_have_moved ? ":" : "";
+  size_t length = strcspn(place, end);
   return rf_fields_agree(one, other, "target") && rf_fields_agree(one, other, "rule") &&
-         strncmp(place, rf_field_text(other, "place"), compared) == 0;
+         length == strcspn(other_place, end) && strncmp(place, other_place, length) == 0;
 }
 
 // Takes each finding that is seen again out of `left`.

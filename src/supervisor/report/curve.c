@@ -8,7 +8,8 @@
 #include "supervisor/report/wording.h"
 #include "supervisor/search/journal.h"
 
-static const double most_points = 60, dry_repeats = 20, dry_gain = 0.01, longest_s = 1e9;
+static const double most_points = 60, dry_repeats = 20, least_dry_runs = 50, dry_gain = 0.01,
+                    longest_s = 1e9;
 
 typedef struct {
   double seconds, count;
@@ -103,7 +104,7 @@ void rf_trace_curve(json_t *target) {
     double halfway_s = end.seconds > stress_s ? (stress_s + end.seconds) / 2 : end.seconds / 2;
     bool is_level = count_at(&line, halfway_s) >= (1 - dry_gain) * end.count && runs >= 2 * count;
     bool is_dry = is_level || (!line.has_samples && runs >= dry_repeats * count);
-    json_object_set_new(target, "dry", json_boolean(is_dry));
+    json_object_set_new(target, "dry", json_boolean(is_dry && runs >= least_dry_runs));
     json_object_set_new(target, "growth", thinned(&line, count));
   }
   free(line.points);

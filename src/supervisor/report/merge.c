@@ -272,6 +272,17 @@ static void give_verdicts(json_t *report) {
   }
 }
 
+static void note_thin_targets(json_t *report) {
+  enum { FEW_RUNS = 10 };
+  size_t thin = 0;
+  RF_EACH(target, report, "targets") {
+    thin += rf_field_is(target, "verdict", "green") && rf_field_count(target, "runs") < FEW_RUNS;
+  }
+  if (thin == 0) return;
+  rf_field_remark(report, "notes", "%zu green target%s had fewer than %d runs, which shows little",
+                  thin, rf_plural(thin), FEW_RUNS);
+}
+
 static void sum_up(json_t *report) {
   size_t known = 0;
   RF_EACH(group, report, "findings") known += rf_field_flag(group, "known");
@@ -308,6 +319,7 @@ json_t *rf_merge_results(char *const *folders, bool partial) {
     json_object_del(shard, "unlisted");
   }
   give_verdicts(report);
+  note_thin_targets(report);
   sum_up(report);
   json_object_del(report, "by_name");
   rf_fields_clean(report);

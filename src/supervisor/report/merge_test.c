@@ -7,7 +7,9 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/util.h"
+#include "protocol/sketch.h"
 #include "supervisor/files.h"
+#include "supervisor/report/changes.h"
 #include "supervisor/report/fields.h"
 #include "supervisor/report/report.h"
 
@@ -169,4 +171,105 @@ Test(merge, any_damage_still_gives_a_report_in_every_format) {
     rf_write_report_page(report, sink);
   }
   fclose(sink);
+}
+
+#define TEST(target, keys) \
+  "{'record':'result','id':'1','target':'" target "','runs':1,'findings':[]" keys "}\n"
+
+Test(merge, a_test_is_skipped_only_if_every_search_skipped_it_and_skips_alone_are_never_green) {
+  write_folder("a", BEGIN() TEST("t", ",'skipped':'no thread'") SEARCH("m", 5, ) END);
+  write_folder("b", BEGIN() TEST("t", ) END);
+  cr_expect_str_eq(MERGE("a"), "green");
+  cr_expect_str_eq(rf_field_text(first_of("targets"), "verdict"), "skipped");
+  rf_capture capture;
+  rf_write_junit(report, rf_capture_begin(&capture));
+  RF_SCOPED char *junit = rf_capture_end(&capture);
+  cr_expect(strstr(junit, "<skipped message=\"no thread\"/>") && strstr(junit, "skipped=\"1\""));
+  for (int order = 0; order < 2; order++) {
+    MERGE(order ? "a" : "b", order ? "b" : "a");
+    cr_expect_str_eq(rf_field_text(first_of("targets"), "verdict"), "green");
+    cr_expect_str_eq(rf_field_text(first_of("targets"), "skipped"), "");
+  }
+  expect_problem(verdict_of(BEGIN() TEST("t", ",'skipped':'no thread'") END), "nothing ran");
+}
+
+// Makes `report` the night of this day, compared with what it was.
+static void pass_night(int day, const char *results) {
+  RF_SCOPED char *records = rf_format(
+      "{'record':'begin','id':'%d','version':1,'shard':1,'shards':1,'started':'day %d'}\n"
+      "%s{'record':'end','id':'%d'}\n",
+      day, day, results, day);
+  json_auto_t *previous = json_incref(report);
+  verdict_of(records);
+  rf_compare_nights(report, previous, false);
+}
+
+static size_t count_changes(const char *key) {
+  return rf_field_length(json_object_get(report, "changes"), key);
+}
+
+#define AT(place) FINDING(",'place':'" place "'")
+
+Test(merge, a_finding_that_moves_is_not_new_and_a_second_one_in_its_file_is) {
+  pass_night(1, SEARCH("m", 5, AT("m.c:10")));
+  cr_expect_null(json_object_get(report, "changes"));
+  pass_night(2, SEARCH("m", 5, AT("m.c:12")));
+  cr_expect_not(rf_field_flag(first_of("findings"), "appeared"));
+  for (int again = 0; again < 2; again++) {
+    pass_night(3, SEARCH("m", 5, AT("m.c:7") "," AT("m.c:12")));
+    cr_expect(rf_field_flag(first_of("findings"), "appeared"));
+    const json_t *old = json_array_get(json_object_get(report, "findings"), 1);
+    cr_expect_str_eq(rf_field_text(old, "first_seen"), "day 1");
+  }
+  pass_night(4, SEARCH("m", 5, AT("n.c:12")));
+  cr_expect(rf_field_flag(first_of("findings"), "appeared") && count_changes("gone") == 2);
+}
+
+Test(merge, a_finding_that_a_night_did_not_look_for_has_neither_gone_nor_comes_back_as_new) {
+  pass_night(1, SEARCH("m", 5, AT("m.c:10")));
+  pass_night(2, SEARCH("n", 5, ));
+  cr_expect(count_changes("gone") == 0 && count_changes("added") == 1 &&
+            count_changes("removed") == 1);
+  pass_night(3, SEARCH("m", 5, AT("m.c:10")));
+  cr_expect_str_eq(rf_field_text(first_of("findings"), "first_seen"), "day 1");
+}
+
+// Ten seconds of search that draw from `range` interleavings, with a sample each second.
+static void write_search(const char *folder, uint32_t range, rf_random *dice) {
+  rf_sketch seen = {0};
+  RF_SCOPED char *records = rf_format(BEGIN() "{'record':'result','id':'1','target':'m','findings':[],"
+                                      "'runs':2000,'seconds':10,'growth':[[0,0]");
+  for (int run = 1; run <= 2000; run++) {
+    rf_sketch_add(&seen, rf_scramble(1 + rf_random_below(dice, range)));
+    if (run % 200 == 0) rf_append(&records, ",[%d,%d]", run / 200, (int)rf_sketch_count(&seen));
+  }
+  rf_append(&records, "],'sketch':'");
+  for (size_t i = 0; i < RF_SKETCH_CELLS; i++) {
+    rf_append(&records, "%c", "0123456789abcdefghijklmnopqrstuvwxyz"[seen.cells[i] % 36]);
+  }
+  rf_append(&records, "'}\n" END);
+  write_folder(folder, records);
+}
+
+Test(merge, a_curve_rises_to_the_count_of_all_shards_and_is_dry_only_once_it_is_level) {
+  for (uint64_t seed = 1; seed <= 12; seed++) {
+    rf_random dice = {rf_scramble(seed)};
+    bool is_small = seed % 2 == 0;
+    uint32_t range = (is_small ? 20 : 5000) + rf_random_below(&dice, 100);
+    write_search("a", range, &dice);
+    write_search("b", range, &dice);
+    MERGE("a", "b");
+    const json_t *target = first_of("targets");
+    cr_assert_eq(rf_field_flag(target, "dry"), is_small);
+    double last[2] = {0, 0};
+    RF_EACH(pair, target, "growth") {
+      for (size_t axis = 0; axis < 2; axis++) {
+        cr_assert_geq(json_number_value(json_array_get(pair, axis)), last[axis]);
+        last[axis] = json_number_value(json_array_get(pair, axis));
+      }
+    }
+    cr_assert_gt(rf_field_length(target, "growth"), 15);
+    cr_assert(last[0] == 20 && last[1] == (double)rf_field_count(target, "interleavings"));
+    cr_assert_leq(last[1], range * 1.05);
+  }
 }

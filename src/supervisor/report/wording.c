@@ -82,14 +82,28 @@ json_t *rf_findings_by_urgency(const json_t *report) {
   return json_pack("{s:o}", "findings", sorted);
 }
 
+static int urgency_of(const json_t *target) {
+  return rf_field_is(target, "verdict", "red")          ? 0
+         : rf_field_is(target, "verdict", "incomplete") ? 1
+         : rf_field_is(target, "verdict", "green")      ? 2
+                                                        : 3;
+}
+
+static int by_urgency(const void *one, const void *other) {
+  const json_t *first = *(json_t *const *)one;
+  const json_t *second = *(json_t *const *)other;
+  int order = urgency_of(first) - urgency_of(second);
+  return order != 0 ? order
+                    : strverscmp(rf_field_text(first, "target"), rf_field_text(second, "target"));
+}
+
 json_t *rf_targets_by_urgency(const json_t *report) {
-  static const char *const verdicts[] = {"red", "incomplete", "green", "skipped"};
+  size_t count = rf_field_length(report, "targets");
+  RF_SCOPED json_t **targets = rf_allocate(count, sizeof(json_t *));
+  RF_EACH(target, report, "targets") targets[target_at] = target;
+  qsort(targets, count, sizeof(json_t *), by_urgency);
   json_t *sorted = json_array();
-  for (size_t i = 0; i < sizeof verdicts / sizeof *verdicts; i++) {
-    RF_EACH(target, report, "targets") {
-      if (rf_field_is(target, "verdict", verdicts[i])) json_array_append(sorted, target);
-    }
-  }
+  for (size_t i = 0; i < count; i++) json_array_append(sorted, targets[i]);
   return json_pack("{s:o}", "targets", sorted);
 }
 

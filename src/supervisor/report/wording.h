@@ -28,7 +28,7 @@ char *rf_cell_text(const json_t *row, const rf_column *column);
 rf_column *rf_used_columns(const json_t *owner, const char *key, const rf_column *all);
 char *rf_with_commas(long long count);
 
-// An object whose "targets" are the report's, with the red first and the skipped last.
+// An object whose "targets" are the report's, with the red first and the skipped last, by name.
 json_t *rf_targets_by_urgency(const json_t *report);
 // The same for its "findings", with the new first and the known last.
 json_t *rf_findings_by_urgency(const json_t *report);

@@ -114,7 +114,7 @@ static void name_after_entry(const rf_journal *journal, json_t *keys, const char
 
 // Takes the working folder off a file for standard input, so that the command suits any checkout.
 static char *with_portable_input(const char *words) {
-  RF_SCOPED char *here = getcwd(NULL, 0);
+  RF_SCOPED char *here = realpath(".", NULL);
   RF_SCOPED char *start = rf_format(" < %s/", here != NULL ? here : "");
   const char *at = here != NULL ? strstr(words, start) : NULL;
   if (at == NULL || strchr(at, '\'') != NULL) return rf_format("%s", words);

@@ -42,7 +42,9 @@ const char rf_timeline_style[] =
     ":where(.lanes) td,:where(.lanes) th{padding:0 .7rem;white-space:nowrap}\n"
     ".lanes th{position:sticky;top:0;z-index:1;background:Canvas;text-align:left;"
     "vertical-align:bottom;border-bottom:1px solid var(--rule)}\n"
-    "td.n{text-align:right}td.t{border-left:1px solid var(--rule)}\n"
+    "td.n{text-align:right}td.t{border-left:1px solid var(--rule)}td.t "
+    "small{display:inline-block}\n"
+    ".lanes td.t{white-space:normal;overflow-wrap:normal;min-width:7rem}\n"
     "td.t:nth-child(odd){background:var(--lane)}td.t:has(+.l){border-right:1px solid var(--rule)}\n"
     "th.l{padding:.3rem 0;font-weight:400}th.l span{writing-mode:vertical-rl;rotate:180deg}\n"
     "td.l{padding:0;min-width:1.4rem;text-align:center;color:var(--life)}\n"
@@ -61,7 +63,7 @@ const char rf_timeline_style[] =
     "mark{background:var(--unfair);color:inherit}\n"
     "@media(max-width:40rem){.lanes table,.code pre{font-size:11px}"
     ":where(.lanes) td,:where(.lanes) th{padding:0 .3rem}"
-    ".lanes td.t{white-space:normal;min-width:7rem}.lanes small{display:block}}\n";
+    ".lanes small span{display:none}}\n";
 
 static life *find_life(table *out, const char *name) {
   for (size_t i = 0; i < out->life_count; i++) {
@@ -111,7 +113,8 @@ static void write_cell(const table *out, const json_t *row) {
     fprintf(out->file, "<button popovertarget=code-%u-%lld>", out->number,
             rf_field_count(row, "source"));
   }
-  rf_write_markup(out->file, opens ? "@</button> @</small>" : "@ @</small>",
+  rf_write_markup(out->file,
+                  opens ? "@</button> <span>@</span></small>" : "@ <span>@</span></small>",
                   rf_field_text(row, "line"), rf_field_text(row, "function"));
 }
 

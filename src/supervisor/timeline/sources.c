@@ -10,28 +10,45 @@
 
 enum { CONTEXT_LINES = 7, MAX_LINE_BYTES = 200, MAX_SOURCE_BYTES = 16 << 20 };
 
-static json_t *places;  // by line and function: {"path", "module"}, or null for more than one
+// {"path", "module"}, or null for more than one; by a place's line and function, and by its file's
+// name alone, which is all that a place in an assertion's message has.
+static json_t *places;
 
-static char *key_of(const rf_place *place) {
-  return rf_format("%s %s", place->line, place->function);
+static char *key_of(const rf_place *place, bool is_whole) {
+  if (is_whole) return rf_format("%s %s", place->line, place->function);
+  return rf_format("%.*s", (int)strcspn(place->line, ":"), place->line);
 }
 
 static bool is_same_file(const char *one, const char *other) {
+  if (strcmp(one, other) == 0) return true;
   RF_SCOPED char *first = realpath(one, NULL);
   RF_SCOPED char *second = realpath(other, NULL);
-  return strcmp(first != NULL ? first : one, second != NULL ? second : other) == 0;
+  return first != NULL && second != NULL && strcmp(first, second) == 0;
+}
+
+static void note(const char *key, const char *path, const char *module) {
+  const json_t *known = json_object_get(places, key);
+  bool is_other = known != NULL && !is_same_file(rf_field_text(known, "path"), path);
+  json_t *file = json_pack("{s:o,s:o}", "path", json_string_nocheck(path), "module",
+                           json_string_nocheck(module));
+  json_object_set_nocheck(places, key, is_other ? json_null() : file);
+  json_decref(file);
 }
 
 void rf_note_source(const rf_place *place, const char *location, const char *module) {
-  RF_SCOPED char *key = key_of(place);
   RF_SCOPED char *path = rf_format("%.*s", (int)(strrchr(location, ':') - location), location);
+  RF_SCOPED char *whole = key_of(place, true);
+  RF_SCOPED char *name = key_of(place, false);
   if (places == NULL) places = json_object();
-  const json_t *known = json_object_get(places, key);
-  bool is_other = known != NULL && !is_same_file(rf_field_text(known, "path"), path);
-  json_object_set_new_nocheck(places, key,
-                              is_other ? json_null()
-                                       : json_pack("{s:o,s:o}", "path", json_string_nocheck(path),
-                                                   "module", json_string_nocheck(module)));
+  note(whole, path, module);
+  note(name, path, module);
+}
+
+static const json_t *file_of(const rf_place *place) {
+  RF_SCOPED char *whole = key_of(place, true);
+  RF_SCOPED char *name = key_of(place, false);
+  const json_t *file = json_object_get(places, whole);
+  return file != NULL ? file : json_object_get(places, name);
 }
 
 static bool is_file(const char *path, struct stat *status) {
@@ -70,8 +87,7 @@ static json_t *lines_of(char *text, long first, long last) {
 }
 
 json_t *rf_source_of(const rf_place *place) {
-  RF_SCOPED char *key = key_of(place);
-  const json_t *known = json_object_get(places, key);
+  const json_t *known = file_of(place);
   const char *colon = strrchr(place->line, ':');
   if (!json_is_object(known) || colon == NULL) return NULL;
   const char *module = rf_field_text(known, "module");

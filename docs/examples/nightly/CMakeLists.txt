@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.20)
+project(tickets C)
+find_package(Threads REQUIRED)
+enable_testing()
+
+add_executable(tickets tickets.c)
+target_compile_options(tickets PRIVATE -g)
+target_link_libraries(tickets PRIVATE Threads::Threads)
+add_test(NAME no-buyer COMMAND tickets 0)
+add_test(NAME two-buyers COMMAND tickets 2)
