@@ -29,7 +29,7 @@ static bool share_a_shard(const json_t *one, const json_t *other) {
 
 static json_t *outline_finding(const json_t *group) {
   json_t *outline = json_object();
-  rf_fields_copy(outline, group, "target", "rule", "place", "first_seen", NULL);
+  rf_fields_copy(outline, group, "target", "rule", "place", "known", "first_seen", NULL);
   return outline;
 }
 
@@ -59,15 +59,31 @@ static bool is_same_finding(const json_t *one, const json_t *other, bool may_hav
          length == strcspn(other_place, end) && strncmp(place, other_place, length) == 0;
 }
 
+// A known finding is listed by its rule alone, and where it shows differs from night to night.
+static const json_t *known_twin(const json_t *group, const json_t *night) {
+  RF_EACH(other, night, "findings") {
+    if (rf_field_flag(group, "known") && rf_fields_agree(group, other, "target") &&
+        rf_fields_agree(group, other, "rule")) {
+      return other;
+    }
+  }
+  return NULL;
+}
+
+static void mark_as_seen(json_t *group, const json_t *old, const json_t *before) {
+  const char *first_seen = rf_field_text(old, "first_seen");
+  if (first_seen[0] == '\0') first_seen = rf_field_text(before, "started");
+  json_object_set_new(group, "first_seen", json_string(first_seen));
+  json_object_set_new(group, "appeared", json_false());
+}
+
 // Takes each finding that is seen again out of `left`.
-static void pair_findings(json_t *report, json_t *left, const char *before, bool may_have_moved) {
+static void pair_findings(json_t *report, json_t *left, const json_t *before, bool may_have_moved) {
   RF_EACH(group, report, "findings") {
     for (size_t i = 0; i < json_array_size(left) && rf_field_flag(group, "appeared"); i++) {
       const json_t *old = json_array_get(left, i);
       if (!is_same_finding(group, old, may_have_moved)) continue;
-      const char *first_seen = rf_field_text(old, "first_seen");
-      json_object_set_new(group, "first_seen", json_string(first_seen[0] ? first_seen : before));
-      json_object_set_new(group, "appeared", json_false());
+      mark_as_seen(group, old, before);
       json_array_remove(left, i);
     }
   }
@@ -78,9 +94,14 @@ static void compare_findings(json_t *report, const json_t *targets) {
   json_t *changes = json_object_get(report, "changes");
   json_auto_t *left = json_deep_copy(json_object_get(before, "findings"));
   RF_EACH(group, report, "findings") json_object_set_new(group, "appeared", json_true());
-  pair_findings(report, left, rf_field_text(before, "started"), false);
-  pair_findings(report, left, rf_field_text(before, "started"), true);
+  pair_findings(report, left, before, false);
+  pair_findings(report, left, before, true);
+  RF_EACH(group, report, "findings") {
+    const json_t *twin = known_twin(group, before);
+    if (twin != NULL && rf_field_flag(group, "appeared")) mark_as_seen(group, twin, before);
+  }
   for (size_t i = 0; i < json_array_size(left); i++) {
+    if (known_twin(json_array_get(left, i), report) != NULL) continue;
     json_t *old = outline_finding(json_array_get(left, i));
     const json_t *target = json_object_get(targets, rf_field_text(old, "target"));
     bool was_sought =

@@ -193,12 +193,14 @@ Test(merge, a_test_is_skipped_only_if_every_search_skipped_it_and_skips_alone_ar
   expect_problem(verdict_of(BEGIN() TEST("t", ",'skipped':'no thread'") END), "nothing ran");
 }
 
+static const char *known_keys = "";
+
 // Makes `report` the night of this day, compared with what it was.
 static void pass_night(int day, const char *results) {
   RF_SCOPED char *records = rf_format(
-      "{'record':'begin','id':'%d','version':1,'shard':1,'shards':1,'started':'day %d'}\n"
+      "{'record':'begin','id':'%d','version':1,'shard':1,'shards':1,'started':'day %d'%s}\n"
       "%s{'record':'end','id':'%d'}\n",
-      day, day, results, day);
+      day, day, known_keys, results, day);
   json_auto_t *previous = json_incref(report);
   verdict_of(records);
   rf_compare_nights(report, previous, false);
@@ -232,6 +234,15 @@ Test(merge, a_finding_that_a_night_did_not_look_for_has_neither_gone_nor_comes_b
             count_changes("removed") == 1);
   pass_night(3, SEARCH("m", 5, AT("m.c:10")));
   cr_expect_str_eq(rf_field_text(first_of("findings"), "first_seen"), "day 1");
+}
+
+Test(merge, a_known_finding_that_shows_at_another_place_is_no_news) {
+  known_keys = KNOWN("error-lost", "*");
+  pass_night(1, SEARCH("m", 5, AT("m.c:10")));
+  pass_night(2, SEARCH("m", 5, AT("n.c:3")));
+  cr_expect(!rf_field_flag(first_of("findings"), "appeared") && count_changes("gone") == 0);
+  pass_night(3, SEARCH("m", 5, ));
+  cr_expect_eq(count_changes("gone"), 1);
 }
 
 // Ten seconds of search that draw from `range` interleavings, with a sample each second.
