@@ -225,15 +225,22 @@ static bool take_words(reading *in, rf_entry *entry) {
   return true;
 }
 
-// Its program's name or else its command's, with a number if an earlier line has that.
+// A client's driver, another line's program, or else its command.
+static char *subject_of(const rf_entry *entry) {
+  char **word = entry->words.items;
+  for (; word[0] != NULL && strcmp(word[0], "--") != 0; word++) {
+    const char *driver = strchr(word[0], '=') != NULL ? strchr(word[0], '=') + 1 : word[1];
+    if (!rf_is_option(word[0], "--driver") || driver == NULL) continue;
+    return rf_format("%.*s", (int)strcspn(driver, "@"), driver);
+  }
+  bool has_program = word[0] != NULL && word[1] != NULL && !rf_entry_is(entry, "client");
+  return rf_format("%s", has_program ? basename(word[1]) : entry->words.items[0]);
+}
+
+// With a number if an earlier line has the same.
 static char *usual_name(const rf_plan_file *plan, const rf_entry *entry) {
   if (rf_entry_is(entry, "test") && !entry->is_canary) return rf_format("%s", "");
-  const char *stem = entry->words.items[0];
-  for (char **word = entry->words.items; word[1] != NULL && !rf_entry_is(entry, "client"); word++) {
-    if (strcmp(*word, "--") != 0) continue;
-    stem = basename(word[1]);
-    break;
-  }
+  RF_SCOPED char *stem = subject_of(entry);
   char *name = rf_format("%s", stem);
   for (unsigned number = 2; !entry->is_canary && rf_plan_find(plan, name) != NULL; number++) {
     free(name);

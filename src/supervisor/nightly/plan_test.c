@@ -86,15 +86,16 @@ Test(plan, words_that_are_quoted_for_a_shell_arrive_as_they_are_in_any_layout) {
 }
 
 Test(plan, only_the_plans_own_options_are_taken_out_of_a_line) {
-  cr_assert(read_text(
-      "time 1.5h\nclient --tls --weight 3 --driver \"a \\\"b\\\"\" --name=mine\n"
-      "test --split build\nrun -- bin/p --name x\nrun -- p < /dev/null\ncanary run -- p"));
+  cr_assert(
+      read_text("time 1.5h\nclient --tls --weight 3 --driver \"a \\\"b\\\"\" --name=mine\n"
+                "test --split build\nrun -- bin/p --name x\nrun -- p < /dev/null\ncanary run -- p\n"
+                "client --driver d@1.2\nclient -- python3 a.py"));
   RF_SCOPED char *words = rf_shell_words((const char *const *)plan.entries[0].words.items);
   cr_expect_str_eq(words, "client --tls --driver 'a \"b\"'");
   cr_expect(plan.time_s == 5400 && plan.entries[0].weight == 3 && plan.entries[1].is_split);
   cr_expect(plan.entries[2].words.count == 5 && plan.entries[4].is_canary);
   cr_expect_str_eq(plan.entries[3].input, "/dev/null");
-  const char *names[] = {"mine", "", "p", "p-2", "p"};
+  const char *names[] = {"mine", "", "p", "p-2", "p", "d", "client"};
   for (size_t i = 0; i < RF_COUNT(names); i++) cr_expect_str_eq(plan.entries[i].name, names[i]);
 }
 

@@ -62,7 +62,7 @@ static json_t *replay_command(const json_t *search, const json_t *finding, const
   RF_SCOPED char *target = rf_shell_quote(rf_field_text(search, "target_path"));
   RF_SCOPED char *path = rf_shell_quote(case_path);
   RF_SCOPED char *command = rf_format("%s replay ", program);
-  if (!rf_field_is(finding, "replay_after", "")) {
+  if (json_is_string(json_object_get(finding, "replay_after"))) {
     rf_append(&command, "%s%s%s", rf_field_text(finding, "replay_before"), path,
               rf_field_text(finding, "replay_after"));
   } else if (!rf_field_is(search, "target_path", "")) {

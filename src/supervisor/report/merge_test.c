@@ -149,6 +149,13 @@ Test(merge, a_finding_is_known_only_by_its_rule_form_and_subject) {
   cr_expect_eq(rf_field_length(report, "disappeared"), 1);
 }
 
+Test(merge, a_plans_finding_has_its_whole_command_even_with_no_words_after_the_case) {
+  verdict_of(BEGIN() "{'record':'result','id':'1','command':'client','target':'d','runs':1,'findings':["
+             FINDING(",'replay_before':'--driver d ','replay_after':''") "]}\n" END);
+  cr_expect_str_eq(rf_field_text(first_of("findings"), "replay"),
+                   "riffle replay --driver d a/a.case");
+}
+
 Test(merge, a_case_outside_its_folder_stays_out_of_the_report) {
   write_folder("ab", "");
   cr_expect_str_eq(verdict_of(JOB(, "{'rule':'leak','case':'../ab/a.case'}")), "red");
@@ -254,11 +261,11 @@ static void write_search(const char *folder, uint32_t range, rf_random *dice) {
     rf_sketch_add(&seen, rf_scramble(1 + rf_random_below(dice, range)));
     if (run % 200 == 0) rf_append(&records, ",[%d,%d]", run / 200, (int)rf_sketch_count(&seen));
   }
-  rf_append(&records, "],'sketch':'");
+  char cells[RF_SKETCH_CELLS + 1] = "";
   for (size_t i = 0; i < RF_SKETCH_CELLS; i++) {
-    rf_append(&records, "%c", "0123456789abcdefghijklmnopqrstuvwxyz"[seen.cells[i] % 36]);
+    cells[i] = "0123456789abcdefghijklmnopqrstuvwxyz"[seen.cells[i] % 36];
   }
-  rf_append(&records, "'}\n" END);
+  rf_append(&records, "],'sketch':'%s'}\n" END, cells);
   write_folder(folder, records);
 }
 
