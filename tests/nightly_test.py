@@ -46,6 +46,9 @@ class NightlyTest(RiffleTest):
         (target,) = report["targets"]
         for key in ("fuzz_runs", "stress_runs", "replay_runs", "interleavings"):
             self.assertGreater(target[key], 0, key)
+        self.assertEqual(target["growth"][-1][1], target["interleavings"])
+        records = map(json.loads, (self.dir / "a/results.jsonl").read_text().splitlines())
+        self.assertTrue(any(record.get("growth") for record in records))
         first, second = report["shards"]
         self.assertEqual(first["canaries"], [BUG])
         self.assertIn((8, 1), [(s.get("threads"), s.get("cores")) for s in first["searches"]])

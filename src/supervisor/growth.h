@@ -1,4 +1,4 @@
-// How a search's count of distinct interleavings grows: "growth" in its JSON, as pairs of seconds
+// How a search's count of distinct interleavings grows: "growth" in its record, as pairs of seconds
 // of search and the count by then. Samples thin out, so a search of hours has some fifty.
 #ifndef RIFFLE_SUPERVISOR_GROWTH_H
 #define RIFFLE_SUPERVISOR_GROWTH_H

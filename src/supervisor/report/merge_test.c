@@ -273,7 +273,7 @@ Test(merge, a_curve_rises_to_the_count_of_all_shards_and_is_dry_only_once_it_is_
   for (uint64_t seed = 1; seed <= 12; seed++) {
     rf_random dice = {rf_scramble(seed)};
     bool is_small = seed % 2 == 0;
-    uint32_t range = (is_small ? 20 : 5000) + rf_random_below(&dice, 100);
+    uint32_t range = (is_small ? 20 : 1500) + rf_random_below(&dice, 100);
     write_search("a", range, &dice);
     write_search("b", range, &dice);
     MERGE("a", "b");

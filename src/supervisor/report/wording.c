@@ -66,7 +66,8 @@ rf_column *rf_used_columns(const json_t *owner, const char *key, const rf_column
   while (all[count].key != NULL) count++;
   rf_column *used = rf_allocate(count + 1, sizeof *used);
   for (size_t i = 0, kept = 0; i < count; i++) {
-    if (i == 0 || is_used(owner, key, &all[i])) used[kept++] = all[i];
+    if (i == 0 || strcmp(all[i].key, "interleavings") == 0 || is_used(owner, key, &all[i]))
+      used[kept++] = all[i];
   }
   return used;
 }

@@ -24,7 +24,8 @@ extern const rf_column rf_target_columns[], rf_shard_columns[], rf_search_column
 extern const rf_column rf_diverged_columns[];
 extern const char rf_diverged_words[];
 char *rf_cell_text(const json_t *row, const rf_column *column);
-// The first column, and those in which a row under `key` has something other than 0.
+// The first column, that of interleavings, and those in which a row under `key` has something other
+// than 0.
 rf_column *rf_used_columns(const json_t *owner, const char *key, const rf_column *all);
 char *rf_with_commas(long long count);
 

@@ -158,6 +158,7 @@ void rf_journal_add(rf_journal *journal, const rf_executor *executor, const rf_o
     rf_json_set(&keys, "target_path", rf_json_text(executor->mention));
   if (rf_outcome_interleavings(outcome) > 0) {
     rf_json_set(&keys, "sketch", sketch_json(&outcome->interleavings));
+    json_object_set(keys, "growth", outcome->growth);
   }
   append(journal, "result", keys);
 }
