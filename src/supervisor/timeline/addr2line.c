@@ -51,7 +51,7 @@ char **rf_addr2line(rf_start_answerer *start, const rf_module *module, uintptr_t
   for (;;) {
     RF_SCOPED char *function = next_line(channel);
     RF_SCOPED char *location = next_line(channel);
-    if (function == NULL || location == NULL || strcmp(function, LAST_QUESTION) == 0) break;
+    if (function == NULL || location == NULL || strncmp(function, "0x", 2) == 0) break;
     char *remark = strstr(location, " (discriminator ");
     if (remark != NULL) *remark = '\0';
     rf_words_add(&frames, rf_format("%s", function));
