@@ -4,7 +4,6 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir lib/cmake/riffle)
-set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME riffle)
 
 # rf_install_pkg_config(NAME DESCRIPTION text [REQUIRES text] [CFLAGS ...] LIBS ...)
 function(rf_install_pkg_config name)
@@ -56,12 +55,39 @@ function(rf_install_tester)
   endforeach()
   list(REMOVE_DUPLICATES all_libraries)
   rf_install_targets(riffle-tester ${all_libraries})
-  install(TARGETS riffle-preempt riffle-preempt-thread EXPORT riffle-tester DESTINATION lib/riffle)
-  install(TARGETS riffle-run riffle-new DESTINATION lib/riffle)
-  install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/riffle DESTINATION lib
-          FILES_MATCHING PATTERN *.flags PATTERN *.symbols)
-  install(EXPORT riffle-tester DESTINATION ${package_dir})
+endfunction()
+
+# rf_install_printed(FILE WORD...): installs what `riffle WORD...` prints, as share/FILE.
+function(rf_install_printed file)
+  set(output ${PROJECT_BINARY_DIR}/share/${file})
+  get_filename_component(folder ${file} DIRECTORY)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/${folder})
+  add_custom_command(OUTPUT ${output} DEPENDS riffle COMMAND riffle ${ARGN} > ${output} VERBATIM)
+  set_property(TARGET riffle-manual APPEND PROPERTY SOURCES ${output})
+  install(FILES ${output} DESTINATION share/${folder})
+endfunction()
+
+function(rf_install_command)
   rf_install_targets(riffle-libraries riffle)
+  install(TARGETS riffle-preempt riffle-preempt-thread EXPORT riffle-tester DESTINATION lib/riffle)
+  foreach(helper riffle-run riffle-new riffle-criterion riffle-canary)
+    if(TARGET ${helper})
+      install(TARGETS ${helper} DESTINATION lib/riffle)
+    endif()
+  endforeach()
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/riffle DESTINATION lib
+          FILES_MATCHING PATTERN *.flags PATTERN *.symbols PATTERN *.py PATTERN __pycache__ EXCLUDE)
+  install(EXPORT riffle-tester DESTINATION ${package_dir})
+  if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
+    message(STATUS "No man page or shell completion: the riffle that prints them cannot run here")
+    return()
+  endif()
+  add_custom_target(riffle-manual ALL)
+  add_dependencies(riffle-product riffle-manual)
+  rf_install_printed(man/man1/riffle.1 --manual)
+  rf_install_printed(bash-completion/completions/riffle completion bash)
+  rf_install_printed(zsh/site-functions/_riffle completion zsh)
+  rf_install_printed(fish/vendor_completions.d/riffle.fish completion fish)
 endfunction()
 
 # Targets and planted bugs are nearly all of the size, so each is a component that can be left out.
@@ -87,6 +113,9 @@ function(rf_install_built_in_target name)
   endif()
 endfunction()
 
+if(RIFFLE_COMMAND)
+  rf_install_command()
+endif()
 if(RIFFLE_TESTER)
   rf_install_tester()
 endif()
@@ -113,7 +142,8 @@ endforeach()
 
 configure_file(cmake/riffleConfig.cmake.in package/riffleConfig.cmake @ONLY)
 write_basic_package_version_file(package/riffleConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${PROJECT_BINARY_DIR}/package/riffleConfig.cmake
+file(GLOB discovery cmake/Discover*.cmake)
+install(FILES ${discovery} ${PROJECT_BINARY_DIR}/package/riffleConfig.cmake
               ${PROJECT_BINARY_DIR}/package/riffleConfigVersion.cmake
               cmake/AddTarget.cmake cmake/FindLibrary.cmake cmake/Instrument.cmake
               cmake/OwnLibraries.cmake cmake/Preempt.cmake cmake/Probe.cmake cmake/probe.c

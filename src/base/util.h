@@ -9,6 +9,13 @@
 #define RF_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define RF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+// Before a return whose call must leave no frame. Without the attribute, -O2 does the same.
+#if __has_attribute(musttail)
+#define RF_TAIL_CALL __attribute__((musttail))
+#else
+#define RF_TAIL_CALL
+#endif
+
 // Copies as much as fits and always ends the text. It calls nothing that a sanitizer intercepts.
 static inline void rf_copy_text(char *to, size_t size, const char *from) {
   size_t length = 0;

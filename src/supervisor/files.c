@@ -36,6 +36,13 @@ bool rf_folder_has(const char *folder, const char *name) {
   return access(path, F_OK) == 0;
 }
 
+const char *rf_path_inside(const char *folder, const char *path) {
+  RF_SCOPED char *outer = realpath(folder, NULL);
+  size_t length = outer != NULL ? strlen(outer) : 0;
+  bool is_inside = outer != NULL && path != NULL && strncmp(path, outer, length) == 0;
+  return is_inside && path[length] == '/' ? path + length + 1 : NULL;
+}
+
 bool rf_make_folders(const char *path) {
   if (mkdir(path, 0777) == 0) return true;
   int error = errno;

@@ -14,6 +14,7 @@ static void free_reported(rf_reported *reported) {
 void rf_outcome_free(rf_outcome *outcome) {
   for (uint32_t i = 0; i < outcome->finding_count; i++) free_reported(&outcome->findings[i]);
   json_decref(outcome->more);
+  json_decref(outcome->growth);
   free(outcome->details);
   free(outcome->sites);
   *outcome = (rf_outcome){0};

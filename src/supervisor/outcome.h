@@ -47,6 +47,7 @@ typedef struct {
   double seconds;
   long peak_kb;  // of any one worker
   rf_sketch interleavings;
+  json_t *growth;  // of their count, as growth.h says; or NULL
   rf_explored explored;
   uint32_t reach_count;
   rf_reach_count reaches[RF_MAX_REACHES];

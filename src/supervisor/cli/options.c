@@ -11,6 +11,7 @@
 #include "protocol/strategies.h"
 #include "supervisor/cli/command.h"
 #include "supervisor/client/settings.h"
+#include "supervisor/duration.h"
 #include "supervisor/files.h"
 #include "supervisor/process/child.h"
 
@@ -28,17 +29,7 @@ static bool parse_count(const char *option, const char *text, uint64_t min, uint
 }
 
 static bool parse_duration(const char *option, const char *text, double *seconds) {
-  static const struct {
-    const char *name;
-    double seconds;
-  } units[] = {{"", 1}, {"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}};
-  size_t digits = strspn(text, "0123456789.");
-  char *end = NULL;
-  double number = strtod(text, &end);
-  for (size_t i = 0; i < RF_COUNT(units) && digits > 0 && end == text + digits; i++) {
-    *seconds = number * units[i].seconds;
-    if (strcmp(end, units[i].name) == 0 && *seconds < 1e9) return true;
-  }
+  if (rf_parse_duration(text, seconds)) return true;
   rf_complain("--%s takes a duration such as 90s, 10m or 2h, not \"%s\"", option, text);
   return false;
 }

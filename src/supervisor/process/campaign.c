@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "base/util.h"
 #include "supervisor/files.h"
+#include "supervisor/growth.h"
 #include "supervisor/process/libfuzzer.h"
 #include "supervisor/process/testimony.h"
 
@@ -21,6 +22,7 @@ struct rf_campaign {
   double started_s, deadline_s;
   rf_child *heard;  // whose run is the evidence, or NULL
   rf_evidence evidence;
+  double searched_s;  // less the time spent on findings
 };
 
 static uint64_t own_runs(const rf_campaign *search) {
@@ -128,12 +130,25 @@ static bool any_busy(const rf_campaign *search) {
   return false;
 }
 
+static void note_growth(rf_campaign *search, rf_outcome *outcome, double since_s) {
+  search->searched_s += rf_now_s() - since_s;
+  double seconds = outcome->seconds + search->searched_s;
+  if (search->launch.target->is_parser || !rf_growth_is_due(outcome, seconds)) return;
+  rf_sketch seen = outcome->interleavings;
+  for (uint32_t i = 0; i < search->settings->jobs; i++) {
+    rf_sketch_merge(&seen, &search->children[i].shared->tally.interleavings);
+  }
+  rf_growth_add(outcome, seconds, &seen);
+}
+
 static const rf_evidence *wait_a_tick(rf_campaign *search, rf_outcome *outcome) {
   uint32_t jobs = search->settings->jobs;
   for (uint32_t i = 0; i < jobs && rf_now_s() >= search->deadline_s; i++) {
     __atomic_store_n(&search->children[i].shared->job.stop, true, __ATOMIC_RELAXED);
   }
+  double before_s = rf_now_s();
   rf_child *child = rf_children_wait(search->children, jobs);
+  note_growth(search, outcome, before_s);
   if (child != NULL) return hear(search, child, outcome);
   uint64_t runs = own_runs(search);
   rf_progress("%s (%s): %" PRIu64 " runs, %.0f a second, %u found", outcome->target,

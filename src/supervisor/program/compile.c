@@ -105,6 +105,9 @@ static void add_link_words(command *line, const request *asked) {
   add(line, "-Xlinker");
   add_own_file(line, "", asked->thread ? "libriffle-preempt-thread.a" : "libriffle-preempt.a");
   add(line, "-ldl");
+#ifndef __clang__
+  add(line, "-latomic");  // gcc compiled the hooks, and leaves 16-byte atomics to that
+#endif
   if (!asked->thread && !asked->address) return;
   add(line, "-shared-libsan");
   add(line, "-frtlib-add-rpath");

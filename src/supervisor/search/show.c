@@ -5,8 +5,9 @@
 #include "base/memory.h"
 #include "supervisor/search/kept_files.h"
 #include "supervisor/timeline/page.h"
+#include "supervisor/timeline/trace.h"
 
-enum { TEXT_WIDTH = 98 };
+enum { TEXT_WIDTH = 98, TRACED_FOLDED_ROWS = 200 };
 
 void rf_say_wrapped(const char *text) {
   while (text != NULL && *text != '\0') {
@@ -50,6 +51,7 @@ static void add_to_json(const rf_timeline *timeline, rf_reported *reported) {
   rf_timeline_print(timeline, false, rf_capture_begin(&capture));
   RF_SCOPED char *text = rf_capture_end(&capture);
   if (text[0] != '\0') rf_json_set(&reported->more, "timeline", rf_json_text(text));
+  rf_json_set(&reported->more, "trace", rf_timeline_json(timeline, TRACED_FOLDED_ROWS));
   if (timeline->place[0] != '\0') {
     rf_json_set(&reported->more, "place", rf_json_text(timeline->place));
   }

@@ -10,6 +10,9 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "supervisor/files.h"
+#include "supervisor/timeline/addr2line.h"
+#include "supervisor/timeline/sources.h"
 
 static FILE *channel;  // both ways; NULL until the first question
 static void *symbols;  // a tree of every answer
@@ -44,7 +47,7 @@ void rf_shorten_function(const char *name, char *shortened, size_t size) {
 }
 
 // It ends when its input does, as riffle exits. Ctrl-C is not for it: a finding may yet be shown.
-static FILE *start(const char *program) {
+static FILE *start(char *const *words) {
   int sockets[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0) return NULL;
   if (fork() == 0) {
@@ -56,7 +59,7 @@ static FILE *start(const char *program) {
     closefrom(STDERR_FILENO + 1);
     unsetenv("DEBUGINFOD_URLS");
     unsetenv("LLVM_SYMBOLIZER_OPTS");
-    execl(program, program, "--inlines", "--demangle", (char *)NULL);
+    execv(words[0], words);
     _exit(127);
   }
   close(sockets[1]);
@@ -96,6 +99,7 @@ static void add_frame(rf_symbol *symbol, const rf_module *module, const char *fu
   frame->is_library = is_library(function, location) || is_library(place->function, "");
   if (frame->has_line) {
     snprintf(place->line, sizeof place->line, "%s", basename(location));
+    rf_note_source(place, location, module->path);
   } else {
     snprintf(place->line, sizeof place->line, "%.40s+0x%" PRIxPTR, basename(module->path),
              symbol->offset);
@@ -104,7 +108,14 @@ static void add_frame(rf_symbol *symbol, const rf_module *module, const char *fu
 
 // The answer is a function and a location for every inlined frame, then a blank line.
 static void ask(const char *program, const rf_module *module, rf_symbol *symbol) {
-  if (channel == NULL && program != NULL) channel = start(program);
+  if (program == NULL) {
+    RF_SCOPED_BY(rf_free_list) char **frames = rf_addr2line(start, module, symbol->offset);
+    for (char **at = frames; at != NULL && *at != NULL; at += 2)
+      add_frame(symbol, module, at[0], at[1]);
+    return;
+  }
+  if (channel == NULL)
+    channel = start((char *[]){(char *)program, "--inlines", "--demangle", NULL});
   if (channel == NULL || strpbrk(module->path, "\"\n") != NULL) return;
   RF_SCOPED char *question = rf_format("\"%s\" 0x%" PRIxPTR "\n", module->path, symbol->offset);
   bool was_asked = send(fileno(channel), question, strlen(question), MSG_NOSIGNAL) > 0;

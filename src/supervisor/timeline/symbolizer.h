@@ -20,7 +20,7 @@ typedef struct {
   rf_frame *frames;    // innermost first
 } rf_symbol;
 
-// `program` is llvm-symbolizer's path. If that is NULL or will not answer, places are offsets.
+// `program` is llvm-symbolizer's path, or NULL for addr2line. With no answer, places are offsets.
 const rf_symbol *rf_symbolize(const char *program, const rf_module *module, uintptr_t offset);
 
 // "Merge::Pull" for "ns::Merge<int>::Pull(bool) const".

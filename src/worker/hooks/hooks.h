@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 
+#include "base/util.h"
 #include "worker/sched/model/access.h"
 
 #ifdef RF_WRAP_TSAN
@@ -12,7 +13,7 @@
 // A tail call, so that TSan takes the program's code to be its caller.
 #define RF_PASS_ON(name, arguments, otherwise)           \
   extern __typeof__(RF_HOOK(name)) __real___tsan_##name; \
-  __attribute__((musttail)) return __real___tsan_##name arguments
+  RF_TAIL_CALL return __real___tsan_##name arguments
 #else
 #define RF_HOOK(name) __tsan_##name
 #define RF_PASS_ON(name, arguments, otherwise) return otherwise

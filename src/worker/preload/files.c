@@ -107,7 +107,7 @@ RF_INTERPOSE int fclose(FILE *stream) {
   int saved_errno = errno;
   rf_before_close(fileno(stream));
   errno = saved_errno;
-  __attribute__((musttail)) return RF_REAL(fclose)(stream);  // or its writes would seem riffle's
+  RF_TAIL_CALL return RF_REAL(fclose)(stream);  // or its writes would seem riffle's
 }
 
 RF_INTERPOSE ssize_t pread(int file, void *bytes, size_t size, off_t at) {
