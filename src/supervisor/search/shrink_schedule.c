@@ -156,6 +156,8 @@ void rf_shrink_schedule(rf_shrinker *shrinker) {
   move_fair_phase(shrinker);
   search_with_fewer_preemptions(shrinker);
   rf_shrinker_cut(shrinker, count_decisions, try_without);
+  if (rf_count_unfair(best) > FEW_UNFAIR)
+    rf_shrinker_cut(shrinker, rf_count_unfair, try_without_group);
   for (uint32_t at = 0; at < best->decision_count && rf_shrinker_may_go_on(shrinker);) {
     if (!drop_wakeup(shrinker, at)) at++;
   }
