@@ -1,5 +1,5 @@
 set(sources case.c corruption.c exploration.c log.c parse.c pasted.c place.c record.c rule.c sites.c sketch.c
-            terms.c write.c ../base/memory.c)
+            terms.c test.c test_verdict.c write.c ../base/memory.c)
 
 # The same objects go into every target and into the supervisor.
 add_library(riffle_protocol_objects OBJECT ${sources})

@@ -56,6 +56,7 @@ typedef struct {
   rf_preemption_budget preemption_budget;  // for seeds, unless its `steps` is 0
   bool skip_warm_up;
   bool skip_leaks;
+  bool may_skip;  // a test, if its first run shows that there is nothing to search
   bool debugged;  // one case, with rf_breakpoint called at its finding, and then the worker ends
   bool no_jitter;
   bool plain_mutator;  // libFuzzer's own, for a benchmark
@@ -107,6 +108,7 @@ typedef struct {
   uint64_t signalled;    // runs that --signal came to
   bool flushed_at_exit;  // a run left output for `exit` to write, where no fault is injected
   uint32_t wrappers;     // how many programs come before the one that is tested, by exec
+  char skipped[64];      // why a test has nothing to search, or empty
   rf_variation variation;
   rf_sites sites;
   rf_atomics atomics;

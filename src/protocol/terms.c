@@ -90,7 +90,8 @@ const char *rf_terms_set(rf_terms *terms, const char *name, const char *value) {
                : strcmp(name, "checked") == 0     ? &terms->has_check
                : strcmp(name, "piped-input") == 0 ? &terms->input_is_pipe
                                                   : NULL;
-  return flag == NULL || set_flag(flag, value) ? NULL : "0 or 1";
+  if (flag == NULL) return rf_test_terms_set(&terms->test, name, value);
+  return set_flag(flag, value) ? NULL : "0 or 1";
 }
 
 const rf_case_option *rf_terms_read(rf_terms *terms, const rf_case *read) {
@@ -118,11 +119,13 @@ void rf_terms_write(const rf_terms *terms, rf_case *written) {
   if (terms->same_output) rf_case_set_option(written, "same-output", "1");
   if (terms->has_check) rf_case_set_option(written, "checked", "1");
   if (terms->input_is_pipe && terms->faults != 0) rf_case_set_option(written, "piped-input", "1");
+  rf_test_terms_write(&terms->test, written);
 }
 
 bool rf_terms_are_same(const rf_terms *one, const rf_terms *other) {
   return one->faults == other->faults && strcmp(one->libraries, other->libraries) == 0 &&
          strcmp(one->paths, other->paths) == 0 && one->expected_exit == other->expected_exit &&
          one->signal == other->signal && one->same_output == other->same_output &&
-         one->has_check == other->has_check && one->input_is_pipe == other->input_is_pipe;
+         one->has_check == other->has_check && one->input_is_pipe == other->input_is_pipe &&
+         rf_tests_are_same(&one->test, &other->test);
 }

@@ -3,7 +3,7 @@
 #ifndef RIFFLE_PROTOCOL_TERMS_H
 #define RIFFLE_PROTOCOL_TERMS_H
 
-#include "protocol/case.h"
+#include "protocol/test.h"
 
 #define RF_FAULT_LIST "read, write, open, alloc, thread, short or eintr"
 
@@ -18,6 +18,7 @@ typedef struct {
   bool same_output;
   bool has_check;  // a case never holds the command
   bool input_is_pipe;
+  rf_test_terms test;
 } rf_terms;
 
 // Applies the option of this name, as typed or saved. Gives what it takes if `value` is bad, or
@@ -29,8 +30,9 @@ const rf_case_option *rf_terms_read(rf_terms *terms, const rf_case *read);
 void rf_terms_write(const rf_terms *terms, rf_case *written);
 bool rf_terms_are_same(const rf_terms *one, const rf_terms *other);
 
-// Whether a program's output is held against that of a run with no fault.
+// Whether a program's output is held against that of a run with no fault. A test judges its own.
 static inline bool rf_compares_output(const rf_terms *terms) {
+  if (rf_is_test(&terms->test)) return false;
   return terms->same_output || (terms->faults != 0 && !terms->has_check && !terms->expected_exit);
 }
 

@@ -1,12 +1,12 @@
 # What the `riffle` command is made of. It is never instrumented.
-set(process account.c campaign.c child.c debug.c diagnose.c executor.c explored.c injected.c
+set(process account.c campaign.c child.c debug.c diagnose.c executor.c explored.c idle.c injected.c
             libfuzzer.c
             processes.c runner.c sanitizer_options.c spawn.c target.c testimony.c watchdog.c
             worker_guard.c)
 set(search case_file.c confirm.c finder.c journal.c kept_files.c mismatch.c nearby.c reanchor.c
            recover.c replay.c search.c settle.c show.c shrink.c shrink_draws.c shrink_schedule.c)
 set(timeline fold.c locate.c page.c route.c sections.c symbolizer.c symbols.c text.c timeline.c)
-set(program binary.c compile.c input.c program.c whole_program.c)
+set(program binary.c compile.c env_prefix.c input.c program.c test_command.c whole_program.c)
 set(files attributes.c call.c calls.c changes.c copy.c filter.c keeper.c listing.c look.c names.c
           open.c readers.c requests.c scratch.c sockets.c view.c walk.c working_folder.c)
 list(TRANSFORM files PREPEND program/files/)
@@ -32,3 +32,4 @@ rf_add_unit_test(keeper LINK riffle_protocol SOURCES files.c left_files.c ${file
 rf_add_unit_test(report LINK riffle_supervisor SOURCES report/merge_test.c ${report})
 
 add_subdirectory(client)
+add_subdirectory(suites)

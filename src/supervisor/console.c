@@ -12,7 +12,7 @@
 static const char *program_name = "riffle";
 static bool text_on_stderr;
 static bool progress_showing;
-static FILE *sink;  // while muted
+static FILE *sink;  // while muted or diverted
 static volatile sig_atomic_t interrupted;
 
 rf_exit rf_worse_exit(rf_exit one, rf_exit other) {
@@ -42,8 +42,13 @@ FILE *rf_text(void) {
 }
 
 void rf_console_mute(bool muted) {
-  if (sink != NULL) fclose(sink);
-  sink = muted ? fopen("/dev/null", "we") : NULL;
+  static FILE *nowhere;
+  if (nowhere == NULL) nowhere = fopen("/dev/null", "we");
+  rf_console_divert(muted ? nowhere : NULL);
+}
+
+void rf_console_divert(FILE *file) {
+  sink = file;
 }
 
 void rf_say(const char *format, ...) {

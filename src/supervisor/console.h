@@ -28,6 +28,8 @@ FILE *rf_text(void);
 RF_PRINTS void rf_say(const char *format, ...);
 // Drops the text, though not complaints, as for a benchmark's thousands of searches.
 void rf_console_mute(bool muted);
+// Sends the text to `file`, until that is NULL. No progress line shows meanwhile.
+void rf_console_divert(FILE *file);
 // Prints "riffle: ..." as a line on standard error. It gives RF_EXIT_USAGE, for a caller to return.
 RF_PRINTS rf_exit rf_complain(const char *format, ...);
 // One line that replaces itself. It shows only on a terminal.

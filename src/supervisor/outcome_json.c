@@ -69,6 +69,7 @@ json_t *rf_outcome_json(const rf_outcome *outcome) {
   }
   json_object_set_new(object, "findings", findings);
   set_text(object, "unjudged", outcome->unjudged);
+  set_text(object, "skipped", outcome->skipped);
   set_text(object, "subject", outcome->subject);
   if (outcome->interrupted) json_object_set_new(object, "interrupted", json_true());
   if (outcome->passed_over > 0) set_count(object, "passed_over", outcome->passed_over);

@@ -25,19 +25,6 @@ bool rf_check_filter(const rf_filter *filter, const rf_target *target) {
   return check_rules(&filter->only, target) && check_rules(&filter->ignore, target);
 }
 
-static unsigned sanitizers_of_rule(const char *rule) {
-  unsigned only = (rf_rule_is(rule, RF_SEEN_BY_ASAN) ? 1U << RF_ADDRESS : 0) |
-                  (rf_rule_is(rule, RF_SEEN_BY_TSAN) ? 1U << RF_THREAD : 0);
-  return only != 0 ? only : ~0U;
-}
-
-unsigned rf_sanitizers_that_show(const rf_filter *filter, unsigned sanitizers) {
-  unsigned showing = filter->only.count == 0 ? ~0U : 0;
-  for (uint32_t i = 0; i < filter->only.count; i++)
-    showing |= sanitizers_of_rule(filter->only.rules[i]);
-  return showing & sanitizers;
-}
-
 bool rf_check_search(const rf_options *options, const rf_target *target) {
   if (!rf_check_filter(&options->filter, target)) return false;
   if (!rf_check_terms(&options->workers.terms, target)) return false;
@@ -45,6 +32,6 @@ bool rf_check_search(const rf_options *options, const rf_target *target) {
     return true;
   const char *rule = options->filter.only.rules[0];
   rf_complain("%s cannot show %s without the %s sanitizer", target->name, rule,
-              rf_sanitizer_name(rf_first_sanitizer(sanitizers_of_rule(rule))));
+              rf_sanitizer_name(rf_first_sanitizer(rf_sanitizers_of_rule(rule))));
   return false;
 }

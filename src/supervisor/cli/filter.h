@@ -8,9 +8,6 @@
 // So it is with a NULL `target`. Complains and returns false.
 bool rf_check_filter(const rf_filter *filter, const rf_target *target);
 
-// Those of `sanitizers` under which some rule that the filter wants can be seen.
-unsigned rf_sanitizers_that_show(const rf_filter *filter, unsigned sanitizers);
-
 // rf_check_filter, and that some sanitizer of the search can show a wanted rule.
 bool rf_check_search(const rf_options *options, const rf_target *target);
 

@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "base/util.h"
 #include "supervisor/files.h"
+#include "supervisor/process/idle.h"
 #include "supervisor/process/libfuzzer.h"
 #include "supervisor/process/testimony.h"
 
@@ -19,7 +20,8 @@ struct rf_campaign {
   rf_child *children;
   uint32_t stopped;  // of them, at the end
   double started_s, deadline_s;
-  rf_child *heard;  // whose run is the evidence, or NULL
+  uint64_t earlier_runs, earlier_steps;  // in the tallies of workers that had waited
+  rf_child *heard;                       // whose run is the evidence, or NULL
   rf_evidence evidence;
 };
 
@@ -28,7 +30,7 @@ static uint64_t own_runs(const rf_campaign *search) {
   for (uint32_t i = 0; i < search->settings->jobs; i++) {
     runs += search->children[i].shared->tally.runs;
   }
-  return runs;
+  return runs - search->earlier_runs;
 }
 
 static void submit(rf_campaign *search, rf_child *child) {
@@ -85,7 +87,7 @@ static const rf_evidence *hear(rf_campaign *search, rf_child *child, rf_outcome 
   search->heard = child;
   if (outcome->subject[0] == '\0' && shared->identity.subject[0] != '\0') {
     RF_SET_TEXT(outcome->subject, shared->identity.subject);
-    rf_say("%s: %s\n", outcome->target, outcome->subject);
+    if (!rf_is_test(&shared->job.terms.test)) rf_say("%s: %s\n", outcome->target, outcome->subject);
   }
   if (shared->record.state == RF_RECORD_NEEDS_THREADS) return evidence;
   rf_take_testimony(child, &search->launch, !search->settings->no_places, evidence);
@@ -152,8 +154,10 @@ static void finish(rf_campaign *search, rf_outcome *outcome) {
     }
     if (child->peak_kb > outcome->peak_kb) outcome->peak_kb = child->peak_kb;
     rf_outcome_add_tally(outcome, &child->shared->tally);
-    rf_child_close(child);
+    rf_leave_worker(search->settings->idle, search->launch.target, child);
   }
+  outcome->runs -= search->earlier_runs;
+  outcome->steps -= search->earlier_steps;
   if (search->launch.target->is_parser) outcome->interleavings = (rf_sketch){0};  // one thread
   free(search->children);
   free(search);
@@ -167,7 +171,7 @@ const rf_evidence *rf_campaign_next(rf_campaign *search, rf_outcome *outcome, bo
   while (search->stopped < search->settings->jobs) {
     rf_child *child = &search->children[search->stopped++];
     bool was_busy = child->busy;
-    rf_child_stop(child);
+    if (was_busy) rf_child_stop(child);
     // Another worker's finding may have ended the search as it should; anything else loses none.
     bool is_wanted = rf_interrupted() || outcome->finding_count == 0;
     if (was_busy && is_wanted && child->shared->record.finding_count > 0) {
@@ -189,13 +193,18 @@ static void admit_hangs(rf_filter *filter) {
 static void start_child(rf_campaign *search, uint32_t index, const rf_budget *budget) {
   const rf_worker_settings *settings = search->settings;
   rf_child *child = &search->children[index];
-  rf_child_open(child);
+  rf_take_worker(settings->idle, search->launch.target, &settings->terms, child);
+  const rf_tally *tally = &child->shared->tally;
+  search->earlier_runs += tally->runs;
+  search->earlier_steps += tally->steps;
+  uint64_t share = rf_share_of(budget->runs, settings->jobs, index);
   rf_job *job = &child->shared->job;
   *job = (rf_job){
       .kind = settings->kind,
       .backend = search->executor->takes_shortcuts ? RF_BACKEND_FIBERS : RF_BACKEND_THREADS,
       .seed = rf_hash_number(budget->seed, (uint64_t)search->launch.sanitizer << 32 | index),
-      .run_limit = rf_share_of(budget->runs, settings->jobs, index),
+      .run_limit = share == RF_NO_RUN_LIMIT ? share : tally->runs + share,
+      .may_skip = settings->may_skip,
       .no_jitter = settings->no_jitter,
       .plain_mutator = settings->plain_mutator,
       .bounds = settings->bounds,
@@ -209,7 +218,7 @@ static void start_child(rf_campaign *search, uint32_t index, const rf_budget *bu
   job->bounds.shares = settings->jobs;
   child->shared->tally.explored.workers = job->kind == RF_JOB_EXPLORE;
   if (job->kind == RF_JOB_STRESS) admit_hangs(&job->filter);
-  if (job->run_limit > 0) submit(search, child);
+  if (share > 0) submit(search, child);
 }
 
 static void make_corpus_folder(const char *out, rf_outcome *outcome) {

@@ -24,11 +24,13 @@ static void prepare_program(rf_words *line, const rf_whole_program *program) {
   char *input = program->input >= 0
                     ? rf_format("/proc/%d/fd/%d", program->input_holder, program->input)
                     : rf_format("/dev/null");
+  char *libraries =
+      rf_format("%s:%s", program->runtime, program->stand_in ? program->stand_in : "");
   add_order(line, "handle SIGILL nostop noprint");  // the runtime's traps
   add_order(line, "set follow-fork-mode child");
   add_order(line, rf_format("set exec-wrapper <%s env LD_PRELOAD=%s ASAN_OPTIONS=\"$ASAN_OPTIONS:"
                             "verify_asan_link_order=0:detect_leaks=0\"",
-                            input, rf_shell_quote(program->runtime)));
+                            input, rf_shell_quote(libraries)));
   int terminal = isatty(STDIN_FILENO) ? -1 : open("/dev/tty", O_RDONLY | O_CLOEXEC);
   if (terminal >= 0) dup2(terminal, STDIN_FILENO);
 }

@@ -153,13 +153,18 @@ static rf_exit conclude(rf_executor *executor, rf_outcome *outcome) {
   if (self->settings.kind == RF_JOB_EXPLORE)
     return rf_describe_exploration(outcome, &self->settings);
   const rf_target *target = self->launch.target;
+  const rf_terms *terms = &self->settings.terms;
+  // A test's schedules were searched, even if it has no call that could fail.
+  if (rf_is_test(&terms->test) && outcome->sites == NULL) {
+    note_few_schedules(outcome);
+    return RF_EXIT_CLEAN;
+  }
   if (!target->is_built_in && !target->is_parser && self->settings.kind != RF_JOB_STRESS) {
     rf_describe_faults(outcome, &self->settings.terms);
   }
-  const rf_terms *terms = &self->settings.terms;
   if (target->program != NULL && terms->faults == 0 && terms->signal == 0)
     note_few_schedules(outcome);
-  if (target->program != NULL && outcome->finding_count > 0) {
+  if (target->program != NULL && outcome->finding_count > 0 && !rf_is_test(&terms->test)) {
     note_constant_failure(executor, outcome->findings[0].rule);
   }
   return RF_EXIT_CLEAN;
@@ -172,7 +177,8 @@ static char *replay_words(const rf_executor *executor, const char *case_path) {
     const char *words[] = {"--target", target->mention, case_path, NULL};
     return rf_shell_words(words + (target->mention != NULL ? 0 : 2));
   }
-  RF_SCOPED char *rest = rf_program_replay_words(target->program, case_path);
+  RF_SCOPED char *rest =
+      rf_program_replay_words(target->program, &self->settings.terms.test, case_path);
   if (self->settings.check == NULL) return rf_format("%s", rest);
   RF_SCOPED char *check = rf_shell_quote(self->settings.check);
   return rf_format("--check %s %s", check, rest);

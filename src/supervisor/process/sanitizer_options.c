@@ -47,7 +47,7 @@ static bool may_have_suppressions(const rf_launch *launch) {
     if (users != NULL && (strstr(users, "suppressions") || strstr(users, "include"))) return true;
   }
   const rf_whole_program *program = launch->target->program;
-  if (program != NULL) return rf_file_has_symbol(program->path, gives_or_names_suppressions);
+  if (program != NULL) return rf_file_has_symbol(program->tested, gives_or_names_suppressions);
   RF_SCOPED char *binary = rf_target_binary(launch->target, launch->sanitizer);
   return rf_file_has_symbol(binary, gives_suppressions);
 }

@@ -21,6 +21,10 @@ typedef struct {
   rf_bounds bounds;       // of an exploration
   uint32_t typed_ranges;  // how many of its ranges the user gave
 
+  // For a test of a suite.
+  struct rf_idle_workers *idle;  // where workers wait between searches, or NULL
+  bool may_skip;
+
   // For benchmarks.
   bool no_jitter;
   bool plain_mutator;  // libFuzzer's own

@@ -41,6 +41,7 @@ static char **command_line(const rf_launch *launch) {
 // On failure, it gives the path that it could not run.
 static const char *become_worker(const rf_launch *launch) {
   const rf_whole_program *program = launch->target->program;
+  rf_set_sanitizer_options(launch);
   if (launch->gdb != NULL) {
     rf_become_debugger(launch);
     return launch->gdb;
@@ -54,6 +55,15 @@ static const char *become_worker(const rf_launch *launch) {
   char **words = command_line(launch);
   execv(words[0], words);
   return words[0];
+}
+
+static const char *become_test(rf_launch launch, const rf_test_terms *test) {
+  rf_target target = *launch.target;
+  rf_whole_program program = *target.program;
+  if (!rf_narrow_to_test(&program, test)) return target.program->tested;
+  target.program = &program;
+  launch.target = &target;
+  return become_worker(&launch);
 }
 
 static pid_t fork_with_keeper(const rf_launch *launch, rf_child *child) {
@@ -94,8 +104,9 @@ pid_t rf_spawn_worker(const rf_launch *launch, int socket, rf_child *child) {
   dup2(socket, RF_WORKER_SOCKET);
   dup2(memory, RF_WORKER_MEMORY);
   setenv(RF_WORKER_VARIABLE, "1", 1);
-  rf_set_sanitizer_options(launch);
-  const char *path = become_worker(launch);
+  const rf_test_terms *test = &child->shared->job.terms.test;
+  bool is_test = rf_is_test(test) && launch->target->program != NULL;
+  const char *path = is_test ? become_test(*launch, test) : become_worker(launch);
   fprintf(stderr, "cannot run %s: %s\n", path, strerror(errno));
   _exit(127);
 }

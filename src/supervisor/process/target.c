@@ -144,3 +144,16 @@ const rf_target *rf_target_require(const char *name) {
 char *rf_target_binary(const rf_target *target, rf_sanitizer sanitizer) {
   return rf_format("%s/%s-%s", target->folder, target->name, rf_sanitizer_name(sanitizer));
 }
+
+unsigned rf_sanitizers_of_rule(const char *rule) {
+  unsigned only = (rf_rule_is(rule, RF_SEEN_BY_ASAN) ? 1U << RF_ADDRESS : 0) |
+                  (rf_rule_is(rule, RF_SEEN_BY_TSAN) ? 1U << RF_THREAD : 0);
+  return only != 0 ? only : ~0U;
+}
+
+unsigned rf_sanitizers_that_show(const rf_filter *filter, unsigned sanitizers) {
+  unsigned showing = filter->only.count == 0 ? ~0U : 0;
+  for (uint32_t i = 0; i < filter->only.count; i++)
+    showing |= rf_sanitizers_of_rule(filter->only.rules[i]);
+  return showing & sanitizers;
+}

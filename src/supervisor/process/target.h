@@ -40,5 +40,9 @@ const rf_target *const *rf_all_targets(void);
 // The caller frees it.
 char *rf_target_binary(const rf_target *target, rf_sanitizer sanitizer);
 rf_sanitizer rf_first_sanitizer(unsigned set);
+// Those under which the rule can be seen.
+unsigned rf_sanitizers_of_rule(const char *rule);
+// Those of `sanitizers` under which some rule that the filter wants can be seen.
+unsigned rf_sanitizers_that_show(const rf_filter *filter, unsigned sanitizers);
 
 #endif

@@ -48,6 +48,8 @@ static rf_case case_of(const rf_child *child, const rf_launch *launch, const rf_
   const rf_identity *identity = &child->shared->identity;
   rf_case made = rf_case_from_record(&child->shared->record, finding);
   RF_SET_TEXT(made.target, launch->target->name);
+  const rf_test_terms *test = &child->shared->job.terms.test;
+  if (rf_is_test(test)) rf_test_target(test->name, made.target);
   RF_SET_TEXT(made.commit, launch->target->commit);
   RF_SET_TEXT(made.sanitizer, rf_sanitizer_name(launch->sanitizer));
   RF_SET_TEXT(made.subject, identity->subject);

@@ -6,5 +6,7 @@
 
 // Why the runtime cannot be preloaded into it, to follow its name; or NULL, and its sanitizer.
 const char *rf_inspect_binary(const char *path, rf_sanitizer *sanitizer);
+// The test framework that it is linked with, if any.
+rf_framework rf_framework_of_binary(const char *path);
 
 #endif

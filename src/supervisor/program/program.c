@@ -9,18 +9,19 @@
 #include "base/util.h"
 #include "supervisor/files.h"
 #include "supervisor/program/binary.h"
+#include "supervisor/program/env_prefix.h"
 #include "supervisor/program/files/keeper.h"
 #include "supervisor/program/files/scratch.h"
 #include "supervisor/program/input.h"
 
-static char *locate(const char *word) {
+static char *locate(const char *word, char **problem) {
   if (strchr(word, '/') == NULL) {
     char *path = rf_find_program(word);
     if (path != NULL) return path;
-    rf_complain("there is no program \"%s\" in PATH%s", word,
-                access(word, X_OK) == 0 ? ": put ./ before it" : "");
+    *problem = rf_format("there is no program \"%s\" in PATH%s", word,
+                         access(word, X_OK) == 0 ? ": put ./ before it" : "");
   } else if (access(word, X_OK) != 0 || rf_is_folder(word)) {
-    rf_complain("cannot run %s: %s", word, strerror(rf_is_folder(word) ? EISDIR : errno));
+    *problem = rf_format("cannot run %s: %s", word, strerror(rf_is_folder(word) ? EISDIR : errno));
   } else {
     return rf_format("%s", word);
   }
@@ -36,12 +37,12 @@ static void name_after(rf_target *named, const char *path) {
   }
 }
 
-static rf_exit refuse(const char *path, const char *cause) {
-  rf_complain("could not judge: %s %s", path, cause);
+static rf_exit refuse(const char *path, const char *cause, char **problem) {
+  *problem = rf_format("%s %s", path, cause);
   return RF_EXIT_UNJUDGED;
 }
 
-static bool can_keep_files_apart(void) {
+bool rf_can_keep_files_apart(void) {
   rf_scratch_sweep();
   char *obstacle = rf_keeper_obstacle();
   if (obstacle == NULL) return true;
@@ -50,36 +51,56 @@ static bool can_keep_files_apart(void) {
   return false;
 }
 
-static rf_whole_program program;
-static rf_target target = {.program = &program, .explore = "scheduler.spins=1 scheduler.loading=1"};
+rf_exit rf_open_program(rf_program_target *opened, char *const *words, bool real_files,
+                        char **problem) {
+  rf_whole_program *program = &opened->program;
+  *program = (rf_whole_program){.words = words,
+                                .path = locate(words[0], problem),
+                                .tested = rf_program_behind_env(words),
+                                .runtime = rf_beside_riffle("lib/riffle/libriffle-run.so"),
+                                .input = -1,
+                                .input_holder = getpid(),
+                                .uses_real_files = real_files};
+  if (program->path == NULL) return RF_EXIT_USAGE;
+  if (program->tested == NULL) program->tested = rf_format("%s", program->path);
+  rf_sanitizer sanitizer = RF_NO_SANITIZER;
+  const char *refusal = rf_inspect_binary(program->tested, &sanitizer);
+  if (refusal != NULL) return refuse(words[rf_env_prefix_length(words)], refusal, problem);
+  program->has_sanitizer = sanitizer != RF_NO_SANITIZER;
+  if (access(program->runtime, R_OK) != 0) return refuse(program->runtime, "is missing", problem);
+  opened->target = (rf_target){.program = program,
+                               .explore = "scheduler.spins=1 scheduler.loading=1",
+                               .sanitizers = 1U << sanitizer};
+  name_after(&opened->target, program->path);
+  return RF_EXIT_CLEAN;
+}
+
+void rf_close_program(rf_program_target *opened) {
+  free(opened->program.path);
+  free(opened->program.tested);
+  free(opened->program.runtime);
+  opened->program = (rf_whole_program){0};
+}
+
+static rf_program_target only;
 
 rf_exit rf_choose_program_without_input(char *const *words, bool real_files,
                                         const rf_target **chosen) {
   if (*chosen != NULL) return rf_complain("give --target or a program, not both");
-  free(program.path);
-  free(program.runtime);
-  program = (rf_whole_program){.words = words,
-                               .path = locate(words[0]),
-                               .input = -1,
-                               .input_holder = getpid(),
-                               .uses_real_files = real_files};
-  if (program.path == NULL) return RF_EXIT_USAGE;
-  rf_sanitizer sanitizer = RF_NO_SANITIZER;
-  const char *refusal = rf_inspect_binary(program.path, &sanitizer);
-  if (refusal != NULL) return refuse(words[0], refusal);
-  program.has_sanitizer = sanitizer != RF_NO_SANITIZER;
-  program.runtime = rf_beside_riffle("lib/riffle/libriffle-run.so");
-  if (access(program.runtime, R_OK) != 0) return refuse(program.runtime, "is missing");
-  if (!real_files && !can_keep_files_apart()) return RF_EXIT_UNJUDGED;
-
-  name_after(&target, program.path);
-  target.sanitizers = 1U << sanitizer;
-  *chosen = &target;
+  rf_close_program(&only);
+  RF_SCOPED char *problem = NULL;
+  rf_exit exit = rf_open_program(&only, words, real_files, &problem);
+  if (exit != RF_EXIT_CLEAN) {
+    rf_complain("%s%s", exit == RF_EXIT_UNJUDGED ? "could not judge: " : "", problem);
+    return exit;
+  }
+  if (!real_files && !rf_can_keep_files_apart()) return RF_EXIT_UNJUDGED;
+  *chosen = &only.target;
   return RF_EXIT_CLEAN;
 }
 
 rf_exit rf_choose_program(char *const *words, bool real_files, const rf_target **chosen) {
   rf_exit exit = rf_choose_program_without_input(words, real_files, chosen);
   if (exit != RF_EXIT_CLEAN) return exit;
-  return rf_take_standard_input(&target, &program) ? RF_EXIT_CLEAN : RF_EXIT_USAGE;
+  return rf_take_standard_input(&only.target, &only.program) ? RF_EXIT_CLEAN : RF_EXIT_USAGE;
 }

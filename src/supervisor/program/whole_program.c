@@ -1,5 +1,6 @@
 #include "supervisor/program/whole_program.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -14,6 +15,8 @@
 #include "protocol/preload.h"
 #include "supervisor/console.h"
 #include "supervisor/files.h"
+#include "supervisor/program/env_prefix.h"
+#include "supervisor/program/test_command.h"
 
 enum { TAIL_LINES = 30, TAIL_BYTES = 3000 };
 
@@ -39,19 +42,34 @@ static void put_first(const char *variable, const char *options) {
 }
 
 // The loader splits its list at spaces and colons, so such a path goes by a descriptor's name.
-static void preload(const char *library) {
+void rf_preload(const char *library) {
   bool is_plain = strpbrk(library, " :") == NULL;
   char *own = is_plain ? rf_format("%s", library) : path_of_descriptor(open(library, O_RDONLY));
   put_first("LD_PRELOAD", own);
   free(own);
 }
 
+bool rf_narrow_to_test(rf_whole_program *program, const rf_test_terms *test) {
+  char *const *suite = rf_apply_env_prefix(program->words);
+  if (suite == NULL) return false;
+  program->words = rf_test_words(suite, test).items;
+  program->path = program->tested = rf_program_behind_env(program->words);
+  program->stand_in = rf_framework_library(test->framework);
+  program->input = -1;
+  rf_load_plugin(test->framework);
+  // Runs cannot share a start-up that changes files, if they change some too.
+  if (test->framework == RF_PYTEST) setenv("PYTHONDONTWRITEBYTECODE", "1", 1);
+  errno = ENOENT;
+  return program->path != NULL;
+}
+
 void rf_become_program(const rf_whole_program *program) {
   open_input(program);
   const char *users = getenv("LD_PRELOAD");
   if (users != NULL) setenv(RF_SAVED_PREFIX "LD_PRELOAD", users, 1);
-  if (program->has_sanitizer) preload(rf_beside_riffle("lib/riffle/libriffle-new.so"));
-  preload(program->runtime);
+  if (program->has_sanitizer) rf_preload(rf_beside_riffle("lib/riffle/libriffle-new.so"));
+  if (program->stand_in != NULL) rf_preload(program->stand_in);
+  rf_preload(program->runtime);
   put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
   put_first("TSAN_OPTIONS", "atexit_sleep_ms=0:report_thread_leaks=0");
   // The same addresses in every worker, where that is allowed, for programs that hash or sort them.
@@ -85,9 +103,11 @@ static char *input_file(const rf_whole_program *program, const char *case_path) 
   return path;
 }
 
-char *rf_program_replay_words(const rf_whole_program *program, const char *case_path) {
-  char *input = input_file(program, case_path);
-  char *parts[] = {rf_shell_quote(case_path), rf_shell_words((const char *const *)program->words),
+char *rf_program_replay_words(const rf_whole_program *program, const rf_test_terms *test,
+                              const char *case_path) {
+  char *input = rf_is_test(test) ? NULL : input_file(program, case_path);
+  RF_SCOPED_BY(rf_free_list) char **words = rf_test_words(program->words, test).items;
+  char *parts[] = {rf_shell_quote(case_path), rf_shell_words((const char *const *)words),
                    rf_shell_quote(input != NULL ? input : "")};
   char *text =
       rf_format("%s%s -- %s%s%s", program->uses_real_files ? "--real-files " : "", parts[0],

@@ -101,12 +101,18 @@ void rf_journal_add(rf_journal *journal, const rf_executor *executor, const rf_o
     json_t *finding = json_array_get(json_object_get(keys, "findings"), i);
     make_portable(journal, finding, outcome->findings[i].case_path);
   }
-  if (executor->commit[0] != '\0') rf_json_set(&keys, "commit", rf_json_text(executor->commit));
-  if (executor->mention != NULL) rf_json_set(&keys, "target_path", rf_json_text(executor->mention));
+  if (executor != NULL && executor->commit[0] != '\0')
+    rf_json_set(&keys, "commit", rf_json_text(executor->commit));
+  if (executor != NULL && executor->mention != NULL)
+    rf_json_set(&keys, "target_path", rf_json_text(executor->mention));
   if (rf_outcome_interleavings(outcome) > 0) {
     rf_json_set(&keys, "sketch", sketch_json(&outcome->interleavings));
   }
   append(journal, "result", keys);
+}
+
+bool rf_journal_has_lost(const rf_journal *journal) {
+  return journal->has_lost;
 }
 
 bool rf_journal_close(rf_journal *journal) {

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/util.h"
+#include "protocol/test.h"
 #include "supervisor/search/confirm.h"
 #include "supervisor/search/finder.h"
 #include "supervisor/search/mismatch.h"
@@ -251,7 +252,8 @@ void rf_replay(rf_replayer *replayer, const rf_builds *builds, const rf_loaded *
                rf_outcome *outcome) {
   double started_s = rf_now_s();
   *outcome = (rf_outcome){0};
-  RF_SET_TEXT(outcome->target, builds->items[0]->name);
+  RF_SCOPED char *test = rf_test_of_case(&loaded->parsed);
+  RF_SET_TEXT(outcome->target, test != NULL ? test : builds->items[0]->name);
   rf_json_set(&outcome->more, "file", rf_json_text(loaded->path));
   set_verdict(outcome, "passed");
   for (size_t i = 0; i < builds->count; i++) {

@@ -15,6 +15,7 @@ typedef struct {
   const rf_output *output;
   rf_outcome *outcome;
   double started_s;  // moved on by the time spent on findings, so that it measures the search alone
+  const rf_gate *gate;  // or NULL
 } searching;
 
 // A planted bug counts as found only by its own rule, so other findings do not end its search.
@@ -47,8 +48,12 @@ static bool take_witness(searching *search, const rf_witness *witness, uint64_t 
     rf_outcome_add(outcome, found, sighting.run, sighting.seconds);
     return true;
   }
-  rf_settlement settlement = rf_settle(search->executor, &sighting, search->output, outcome);
-  rf_journal_add(search->output->journal, search->executor, outcome);
+  const rf_gate *gate = search->gate;
+  rf_settlement settlement = RF_NOT_REPRODUCIBLE;
+  if (gate == NULL || gate->admits(gate->context, search->executor, witness)) {
+    settlement = rf_settle(search->executor, &sighting, search->output, outcome);
+    rf_journal_add(search->output->journal, search->executor, outcome);
+  }
   search->started_s += rf_now_s() - before_s;
   return settlement == RF_SETTLED || settlement == RF_DISMISSED;
 }
@@ -85,6 +90,18 @@ static const char *why_untested(const rf_outcome *outcome) {
          "the subject less work before its deadline";
 }
 
+bool rf_search_turn(rf_executor *executor, const rf_budget *budget, const rf_output *output,
+                    const rf_gate *gate, rf_outcome *outcome) {
+  searching search = {executor, budget, output, outcome, rf_now_s(), gate};
+  if (!is_over(&search)) search_build(&search);
+  return is_over(&search);
+}
+
+void rf_search_end(rf_outcome *outcome) {
+  outcome->interrupted = rf_interrupted();
+  rf_outcome_leave_unjudged(outcome, why_untested(outcome), NULL);
+}
+
 void rf_search(const rf_builds *builds, const rf_budget *budget, const rf_output *output,
                rf_outcome *outcome) {
   const rf_executor *first = builds->items[0];
@@ -95,15 +112,13 @@ void rf_search(const rf_builds *builds, const rf_budget *budget, const rf_output
   double end_s = rf_now_s() + budget->time_s;
   for (size_t i = 0; i < builds->count && budget->time_s != 0; i++) {
     rf_budget share = *budget;
-    searching search = {builds->items[i], &share, output, outcome, rf_now_s()};
     share.runs = rf_share_of(budget->runs, builds->count, i);
     if (budget->time_s > 0) {
-      share.time_s = fmax(end_s - search.started_s, 0) / (double)(builds->count - i);
+      share.time_s = fmax(end_s - rf_now_s(), 0) / (double)(builds->count - i);
     }
-    if (!is_over(&search)) search_build(&search);
+    rf_search_turn(builds->items[i], &share, output, NULL, outcome);
   }
-  outcome->interrupted = rf_interrupted();
-  rf_outcome_leave_unjudged(outcome, why_untested(outcome), NULL);
+  rf_search_end(outcome);
   // After Ctrl-C, the table is enough to say which targets had no turn.
   if (outcome->unjudged[0] != '\0' && !came_too_late) rf_outcome_complain(outcome, first->name);
 }

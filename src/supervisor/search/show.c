@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "protocol/test.h"
 #include "supervisor/search/kept_files.h"
 #include "supervisor/timeline/page.h"
 
@@ -70,7 +71,8 @@ void rf_show(const rf_witness *witness, const char *origin, const char *note,
   }
   RF_SCOPED char *both = account->note && note ? rf_format("%s\n%s", account->note, note) : NULL;
   const char *either = note != NULL ? note : account->note;
-  const rf_page_failure failure = {.target = witness->found.target,
+  RF_SCOPED char *test = rf_test_of_case(&witness->found);
+  const rf_page_failure failure = {.target = test != NULL ? test : witness->found.target,
                                    .rule = reported->rule,
                                    .origin = witness->repeats > 0 ? counted : origin,
                                    .note = both != NULL ? both : either,

@@ -19,7 +19,7 @@ add_library(riffle-run SHARED ${sources}
   changes.c check.c children.c copies.c core_files.c cores.c descriptors.c ending.c entropy.c
   environment.c exec.c files.c fork.c forkable.c forked.c ids.c io.c late.c lines.c machine.c
   makers.c outputs.c outside.c pages.c peers.c pin.c polls.c process.c reads.c stall.c stamps.c
-  start.c start_up.c status.c timers.c verdict.c waits.c writes.c)
+  start.c start_up.c status.c test.c timers.c verdict.c waits.c writes.c)
 rf_configure_runtime(riffle-run)
 if(TARGET rf::zydis AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   target_sources(riffle-run PRIVATE traps/atomics.c traps/code.c traps/inline_calls.c traps/survey.c
@@ -49,3 +49,5 @@ target_link_libraries(riffle-new PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(riffle-new PROPERTIES C_VISIBILITY_PRESET hidden
                                             LIBRARY_OUTPUT_DIRECTORY ${folder})
 add_dependencies(riffle-run riffle-new)
+
+add_subdirectory(frameworks)

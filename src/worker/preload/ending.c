@@ -8,6 +8,7 @@
 #include "protocol/corruption.h"
 #include "worker/harness/harness.h"
 #include "worker/preload/process.h"
+#include "worker/preload/test.h"
 #include "worker/preload/verdict.h"
 
 static const char *end_of_errors(void) {
@@ -58,6 +59,7 @@ rf_record_state rf_judge_ending(const rf_run_plan *plan, int status, int own_out
   if (record->was_signalled && obeys_signal(status) && !has_report) {
     return record->finding_count > 0 ? RF_RECORD_ENDED : RF_RECORD_FINISHED;
   }
+  if (!has_report && rf_test_has_own_verdict(status)) return rf_judge_test_run(plan, status);
   if (status != 0 && !has_report && gives_up(record, status)) {
     return record->finding_count > 0 ? RF_RECORD_ENDED : RF_RECORD_FINISHED;
   }
@@ -66,7 +68,7 @@ rf_record_state rf_judge_ending(const rf_run_plan *plan, int status, int own_out
   }
   if (has_failed && plan->role == RF_RUN_ASIDE) return RF_RECORD_ENDED;
   if (has_failed && WIFEXITED(status) && !has_report) {
-    return rf_blame_exit(WEXITSTATUS(status));
+    return rf_blame_exit(WEXITSTATUS(status), NULL);
   }
   if (has_failed) {
     rf_share->program.failed_status = status;

@@ -18,6 +18,7 @@
 #include "worker/preload/process.h"
 #include "worker/preload/start.h"
 #include "worker/preload/start_up.h"
+#include "worker/preload/test.h"
 #include "worker/preload/traps/traps.h"
 #include "worker/sched/backend/revival.h"
 #include "worker/sched/model/process.h"
@@ -71,7 +72,7 @@ static bool fits_case(void) {
 
 // A search gets another start-up each time that its runs have doubled.
 static bool fits(const rf_run_plan *plan) {
-  if (rf_share->program.starts_early) return false;
+  if (rf_share->program.starts_early || rf_has_chosen_another_test()) return false;
   if (plan->role != RF_RUN_JUDGED) return true;
   if (plan->trace != stopped.is_traced) return false;
   if (plan->source.named) return fits_case();
@@ -94,6 +95,7 @@ static bool allows_late_start(const rf_run_plan *plan) {
 
 void rf_prepare_late_start(const rf_run_plan *plan) {
   if (depth > 0 && !fits(plan)) hand_back();
+  if (rf_has_test_changed()) has_tried = false;
   may_stop = !has_tried && allows_late_start(plan);
   if (may_stop) rf_note_inheritance();
   servers_seen = rf_share->program.servers;

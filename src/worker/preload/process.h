@@ -10,6 +10,7 @@
 // What a run's processes leave for each other and for the server, in memory that they share.
 typedef struct {
   bool scheduled_loading;  // see RF_LOADING_DRAW
+  bool has_left_start_up;
   uint32_t timer_threads;  // which are riffle's own
   bool has_scheduled_child;
   bool has_ended_child;  // riffle has, for breaking this rule; or with none, for this reason

@@ -13,6 +13,7 @@
 #include "worker/preload/late.h"
 #include "worker/preload/process.h"
 #include "worker/preload/signals/injected.h"
+#include "worker/preload/test.h"
 #include "worker/preload/traps/traps.h"
 #include "worker/sched/model/native.h"
 #include "worker/sched/model/process.h"
@@ -75,6 +76,7 @@ void rf_begin_start_up(void) {
   rf_draw_spins();
   draw_entropy();
   pass_wrappers();
+  rf_hold_faults_until_chosen();
   rf_begin_signals();
   rf_sched.is_starting = rf_given_value(RF_START_UP_DRAW) == 0;
   if (!rf_sched.is_starting) rf_draw_as(1, RF_START_UP_DRAW);
@@ -82,6 +84,7 @@ void rf_begin_start_up(void) {
 
 static void end_here(void) {
   rf_sched.is_starting = false;
+  rf_run_notes->has_left_start_up = true;
   rf_trap_inline_calls();
   rf_trap_atomics();
   // Runs that start late share the numbers so far, but need not share the rest.
@@ -96,11 +99,16 @@ void rf_end_start_up(void) {
   end_here();
 }
 
+// The loading of a suite's libraries is part of none of its tests.
+static bool may_schedule_loading(void) {
+  return !rf_is_test(&rf_share->job.terms.test);
+}
+
 void rf_note_early_thread(void) {
   if (rf_self->id != 0) return;
   if (!is_loading()) {
     rf_end_start_up();
-  } else if (!has_loaded_thread && rf_draw(1, RF_LOADING_DRAW) != 0) {
+  } else if (!has_loaded_thread && may_schedule_loading() && rf_draw(1, RF_LOADING_DRAW) != 0) {
     rf_run_notes->scheduled_loading = true;
     end_here();
   }

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "base/random.h"
 #include "base/util.h"
 #include "worker/harness/harness.h"
 #include "worker/harness/trial.h"
@@ -44,11 +45,23 @@ rf_record_state rf_blame_run(const char *rule, const char *format, ...) {
   return state_with(finding);
 }
 
-rf_record_state rf_blame_exit(int status) {
+rf_record_state rf_blame_assertion(const char *message) {
+  rf_place place = {0};
+  rf_place_in_message(message, &place);
+  rf_finding *finding = rf_record_add(&rf_share->record, &rf_share->job.filter, "assertion",
+                                      rf_hash_text(1, place.line));
+  if (finding == NULL) return RF_RECORD_FINISHED;
+  RF_SET_TEXT(finding->message, message);
+  memset(finding->frames, 0, sizeof finding->frames);
+  return state_with(finding);
+}
+
+rf_record_state rf_blame_exit(int status, const char *message) {
   rf_record *record = &rf_share->record;
   rf_finding seen;
   snprintf(seen.message, sizeof seen.message, "The program exited with status %d%s.", status,
            record->log.thread_count > 1 ? "" : " before it started any thread");
+  if (message != NULL) RF_SET_TEXT(seen.message, message);
   memcpy(seen.frames, rf_record_ending_frames(record), sizeof seen.frames);
   rf_finding *finding =
       rf_record_add(record, &rf_share->job.filter, "exit-status", rf_origin_of(&seen));

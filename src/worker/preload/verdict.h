@@ -12,7 +12,9 @@ rf_record_state rf_judge_output(const rf_run_plan *plan, int output);
 // A finding of the last run, blamed on its fault if it had one. Gives the record's state.
 __attribute__((format(printf, 2, 3))) rf_record_state rf_blame_run(const char *rule,
                                                                    const char *format, ...);
-// The same, of a run that exited with this status.
-rf_record_state rf_blame_exit(int status);
+// The same, of a test that failed: with its framework's message, which names a line.
+rf_record_state rf_blame_assertion(const char *message);
+// The same, of a run that exited with this status. `message` is NULL for the usual one.
+rf_record_state rf_blame_exit(int status, const char *message);
 
 #endif
