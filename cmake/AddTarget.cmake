@@ -1,5 +1,6 @@
-# riffle_add_target, the one public CMake call. docs/own-code.md is its reference.
+# riffle_add_target. docs/own-code.md is its reference.
 
+include(${CMAKE_CURRENT_LIST_DIR}/Discover.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/OwnLibraries.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Probe.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/TargetFolder.cmake)
@@ -28,15 +29,6 @@ function(rf_require_toolchain)
   foreach(sanitizer IN LISTS RIFFLE_SANITIZERS)
     rf_probe_sanitizer(${compiler} ${sanitizer})
   endforeach()
-endfunction()
-
-# ctest sees a test only if testing is enabled in its directory and in each one above.
-function(rf_enable_testing_from_top)
-  set(directory ${CMAKE_CURRENT_SOURCE_DIR})
-  while(directory)
-    cmake_language(DEFER DIRECTORY ${directory} CALL enable_testing)
-    get_directory_property(directory DIRECTORY ${directory} PARENT_DIRECTORY)
-  endwhile()
 endfunction()
 
 function(rf_add_corpus_test name folder corpus)

@@ -5,6 +5,7 @@
 
 #include "protocol/atomics.h"
 #include "protocol/exploration.h"
+#include "protocol/loops.h"
 #include "protocol/record.h"
 #include "protocol/sites.h"
 #include "protocol/sketch.h"
@@ -112,6 +113,7 @@ typedef struct {
   rf_variation variation;
   rf_sites sites;
   rf_atomics atomics;
+  rf_loops loops;
   uint32_t reach_count;
   rf_reach_count reaches[RF_MAX_REACHES];
   rf_sketch interleavings;

@@ -9,8 +9,9 @@
 #define RF_NO_RUN_LIMIT UINT64_MAX
 
 typedef struct {
-  double time_s;  // negative if not given
-  uint64_t runs;  // or RF_NO_RUN_LIMIT
+  double time_s;     // negative if not given
+  double cut_off_s;  // a run still under way at this time is dropped, unless it is the first; or 0
+  uint64_t runs;     // or RF_NO_RUN_LIMIT
   uint64_t seed;
   bool is_unseeded;  // nothing is drawn at random, so the seed is not shown
   bool keep_going;

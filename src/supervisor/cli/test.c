@@ -89,7 +89,8 @@ static rf_exit choose_tests(const rf_arguments *arguments, rf_tests *tests) {
 
 static rf_exit print_names(const rf_tests *tests, bool json) {
   rf_text();
-  for (const rf_listed_test *test = tests->items; test < tests->items + tests->count; test++) {
+  for (size_t i = 0; i < tests->count; i++) {
+    const rf_listed_test *test = &tests->items[i];
     if (json) {
       rf_json_print(json_pack("{s:s}", "target", test->name), RF_JSON_DIGITS);
     } else {

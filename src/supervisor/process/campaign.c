@@ -19,7 +19,7 @@ struct rf_campaign {
   const rf_worker_settings *settings;
   rf_child *children;
   uint32_t stopped;  // of them, at the end
-  double started_s, deadline_s;
+  double started_s, deadline_s, cut_off_s;
   uint64_t earlier_runs, earlier_steps;  // in the tallies of workers that had waited
   rf_child *heard;                       // whose run is the evidence, or NULL
   rf_evidence evidence;
@@ -163,10 +163,22 @@ static void finish(rf_campaign *search, rf_outcome *outcome) {
   free(search);
 }
 
+static void drop_late_runs(rf_campaign *search, const rf_outcome *outcome) {
+  if (search->cut_off_s == 0 || rf_now_s() < search->cut_off_s) return;
+  for (uint32_t i = 0; i < search->settings->jobs; i++) {
+    rf_child *child = &search->children[i];
+    bool is_running = child->busy && child->shared->record.state == RF_RECORD_RUNNING;
+    if (!is_running || outcome->runs + own_runs(search) <= 1) continue;
+    rf_child_kill(child);
+    child->shared->tally.runs--;
+  }
+}
+
 const rf_evidence *rf_campaign_next(rf_campaign *search, rf_outcome *outcome, bool is_ending) {
   if (search->heard != NULL) follow_up(search, search->heard, outcome, is_ending);
   search->heard = NULL;
   rf_evidence_clear(&search->evidence);
+  drop_late_runs(search, outcome);
   if (!is_ending && search->stopped == 0 && any_busy(search)) return wait_a_tick(search, outcome);
   while (search->stopped < search->settings->jobs) {
     rf_child *child = &search->children[search->stopped++];
@@ -237,7 +249,8 @@ rf_campaign *rf_campaign_begin(rf_executor *executor, const rf_launch *launch,
                           .launch = *launch,
                           .settings = settings,
                           .children = rf_allocate(settings->jobs, sizeof *search->children),
-                          .started_s = rf_now_s()};
+                          .started_s = rf_now_s(),
+                          .cut_off_s = budget->cut_off_s};
   search->deadline_s = budget->time_s >= 0 ? search->started_s + budget->time_s : INFINITY;
   search->launch.symbolize = settings->kind == RF_JOB_STRESS;  // no later run may show its report
   if (settings->kind == RF_JOB_FUZZ && !settings->fresh) make_corpus_folder(settings->out, outcome);

@@ -197,6 +197,8 @@ void rf_child_give(rf_child *child, const rf_case *given) {
   copy_items(shared->draws, given->draws, given->draw_count, sizeof *given->draws);
   copy_items(shared->decisions, given->decisions, given->decision_count, sizeof *given->decisions);
   copy_items(shared->input, given->input, given->input_size, 1);
+  // A replay owes nothing to the cases before it.
+  if (child->shared->job.trace) child->shared->tally.loops = (rf_loops){0};
   child->shared->job.fair_from = given->fair_from;
   child->shared->job.loose = given->loose;
   child->shared->job.max_delay_ms = given->max_delay_ms;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/util.h"
+#include "protocol/loops.h"
 #include "supervisor/search/shrinker.h"
 
 // Where the next index in a name starts, at or after `from`; or NULL.
@@ -27,7 +28,12 @@ static uint32_t count_draws(const rf_case *counted) {
   return counted->draw_count;
 }
 
+// Without a busy loop's draw, a run would only get stuck in that loop.
 static bool try_without(rf_shrinker *shrinker, uint32_t from, uint32_t length) {
+  const rf_case *best = &shrinker->best->found;
+  for (uint32_t i = from; i < from + length && i < best->draw_count; i++) {
+    if (rf_is_loop_draw(best->draws[i].name)) return false;
+  }
   rf_case candidate = rf_shrinker_candidate(shrinker);
   rf_remove_items(candidate.draws, &candidate.draw_count, sizeof *candidate.draws, from, length);
   return rf_shrinker_try_scenario(shrinker, candidate);

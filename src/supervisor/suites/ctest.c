@@ -85,7 +85,8 @@ static void add_runnable(rf_suite *suite, rf_tests *tests) {
     suite->framework = RF_NO_FRAMEWORK;
     rf_add_test(tests, suite, suite->label);
   }
-  for (rf_listed_test *test = tests->items + first; test < tests->items + tests->count; test++) {
+  for (size_t i = first; i < tests->count; i++) {
+    rf_listed_test *test = &tests->items[i];
     free(test->name);
     test->name = tests->count == first + 1 ? rf_format("%s", suite->label)
                                            : rf_format("%s/%s", suite->label, test->selector);

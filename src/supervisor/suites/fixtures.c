@@ -20,7 +20,8 @@ static void add_names(json_t *needed, const json_t *names) {
 // With those that they require in turn.
 static json_t *needed_by(const rf_ctest *build, const rf_tests *tests) {
   json_t *needed = json_object();
-  for (const rf_listed_test *test = tests->items; test < tests->items + tests->count; test++) {
+  for (size_t i = 0; i < tests->count; i++) {
+    const rf_listed_test *test = &tests->items[i];
     if (test->skipped == NULL) add_names(needed, test->suite->fixtures);
   }
   for (size_t before = 0; before != json_object_size(needed);) {
@@ -58,7 +59,8 @@ static bool run_stage(const rf_ctest *build, const rf_tests *tests, const char *
 
 void rf_set_up_fixtures(const rf_ctest *build, rf_tests *tests) {
   if (run_stage(build, tests, "FIXTURES_SETUP", "setting up")) return;
-  for (rf_listed_test *test = tests->items; test < tests->items + tests->count; test++) {
+  for (size_t i = 0; i < tests->count; i++) {
+    rf_listed_test *test = &tests->items[i];
     if (json_array_size(test->suite->fixtures) == 0 || test->skipped || test->unjudged) continue;
     test->unjudged = rf_format("the fixtures could not be set up");
   }

@@ -14,6 +14,7 @@
 
 enum { FIRST_LOOK_RUNS = 32, FIRST_LOOK_S = 1, DEFAULT_S = 10, DEFAULT_TEST_S = 1 };
 static const double least_turn_s = 0.2;
+static const double grace_s = 1;  // for a run that is under way when the time is up
 
 typedef struct {
   const rf_listed_test *test;
@@ -80,6 +81,7 @@ static rf_budget turn_budget(const lane *self, const searched_test *one, uint64_
   if (budget.runs != RF_NO_RUN_LIMIT) runs = MIN(runs, budget.runs - one->outcome.runs);
   budget.runs = runs;
   budget.time_s = isinf(time_s) ? -1 : time_s;
+  budget.cut_off_s = rf_now_s() + time_left_s(self) + grace_s;
   budget.seed = rf_hash_number(rf_hash_text(budget.seed, one->test->name), one->outcome.runs);
   return budget;
 }

@@ -55,7 +55,8 @@ static void shorten(rf_listed_test *test) {
 
 void rf_settle_names(rf_tests *tests) {
   json_auto_t *taken = json_object();
-  for (rf_listed_test *test = tests->items; test < tests->items + tests->count; test++) {
+  for (size_t i = 0; i < tests->count; i++) {
+    rf_listed_test *test = &tests->items[i];
     make_printable(test->name);
     shorten(test);
     RF_SCOPED char *plain = rf_format("%s", test->name);

@@ -53,9 +53,19 @@ static uintptr_t show_last_section(rf_timeline *timeline, size_t end) {
   return unlocked;
 }
 
+// The lock that the thread of row `from` takes as it goes on, or 0.
+static uintptr_t next_lock(const rf_timeline *timeline, size_t from) {
+  for (size_t i = from + 1; i < timeline->row_count; i++) {
+    const rf_row *row = &timeline->rows[i];
+    if (row->thread == timeline->rows[from].thread) return row->kind == RF_ROW_LOCK ? row->lock : 0;
+  }
+  return 0;
+}
+
 // From a preemption until the thread runs again.
 static void show_window(rf_timeline *timeline, size_t preemption) {
   uintptr_t lock = show_last_section(timeline, preemption);
+  if (lock == 0) lock = next_lock(timeline, preemption);
   const rf_row *intruder = NULL;
   unsigned intruders = 0;
   for (size_t i = preemption + 1; i < timeline->row_count; i++) {

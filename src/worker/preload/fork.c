@@ -29,6 +29,7 @@
 #include "worker/preload/process.h"
 #include "worker/preload/stamps.h"
 #include "worker/preload/start_up.h"
+#include "worker/preload/traps/loops.h"
 #include "worker/sched/real.h"
 #include "worker/sched/sanitizer.h"
 
@@ -149,12 +150,19 @@ static void describe_points(void) {
                   ", with no points at plain memory accesses (`riffle cc` adds them)");
 }
 
+static rf_record_state run_again(const rf_run_plan *plan) {
+  rf_files_end_run(false, false);
+  rf_execute(plan);
+  return rf_share->record.state;
+}
+
 static rf_record_state run_in_child(const rf_run_plan *plan) {
   static bool described_memory;
   rf_record *record = &rf_share->record;
   rewind_files();
   rf_prepare_late_start(plan);
   *rf_run_notes = (rf_notes){0};
+  rf_prepare_loops(plan);
   rf_show_machine();
   rf_forget_loaded_modules();
   rf_pin_before_fork();
@@ -164,6 +172,7 @@ static rf_record_state run_in_child(const rf_run_plan *plan) {
   rf_pin_after_fork();
   int status = wait_for(child);
   rf_review_late_start(status);
+  if (rf_loops_have_changed(status)) return run_again(plan);
   rf_files_end_run(plan->trace, status != 0 || record->finding_count > 0);
   if (record->log.sees_memory != described_memory) describe_points();
   described_memory = record->log.sees_memory;

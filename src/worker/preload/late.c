@@ -37,6 +37,9 @@ enum {
 static unsigned depth;  // of late servers, in this program
 static uint32_t servers_seen, wrappers_passed;
 static bool has_tried, may_stop;
+static uint64_t runs_at_fork;
+// The last server handed back the very run that had made it, so that run must not stop again.
+static bool was_refused;
 
 // The run that became this server, as it stood.
 static struct {
@@ -95,8 +98,10 @@ static bool allows_late_start(const rf_run_plan *plan) {
 
 void rf_prepare_late_start(const rf_run_plan *plan) {
   if (depth > 0 && !fits(plan)) hand_back();
-  if (rf_has_test_changed()) has_tried = false;
-  may_stop = !has_tried && allows_late_start(plan);
+  if (rf_has_test_changed()) has_tried = was_refused = false;
+  may_stop = !has_tried && !was_refused && allows_late_start(plan);
+  was_refused = false;
+  runs_at_fork = rf_share->tally.runs;
   if (may_stop) rf_note_inheritance();
   servers_seen = rf_share->program.servers;
 }
@@ -124,6 +129,7 @@ void rf_review_late_start(int status) {
   if (program->servers != servers_seen) {
     if (!program->hands_back) end_like(status);
     program->hands_back = false;
+    was_refused = rf_share->tally.runs == runs_at_fork;
     rf_serve_anew();
   }
   has_tried |= may_stop && !rf_run_notes->scheduled_loading;
@@ -193,11 +199,11 @@ static bool has_been_long(void) {
           count_loaded_bytes() - stopped.loaded_bytes >= LONG_LOADED_BYTES);
 }
 
-static bool is_worth_stopping(void) {
+static bool is_worth_stopping(bool even_if_short) {
   const rf_record *record = &rf_share->record;
   bool is_eventful = record->log.decision_count + record->finding_count + record->passed_over > 0;
-  return !is_eventful && !rf_has_met_fault_site() && has_been_long() && rf_can_serve_from_run() &&
-         rf_is_forkable();
+  return !is_eventful && !rf_has_met_fault_site() && (even_if_short || has_been_long()) &&
+         rf_can_serve_from_run() && rf_is_forkable();
 }
 
 static void become_server(void) {
@@ -216,12 +222,20 @@ static void become_server(void) {
   rf_serve_from_here();
 }
 
-void rf_consider_starting_late(void) {
+static void consider_stopping(bool even_if_short) {
   rf_thread *self = rf_self;
   if (self == NULL || !may_stop || !rf_sched.is_starting || self->id != 0) return;
   if (self->observing != 0 || !rf_is_runs_process() || rf_process.is_loading()) return;
   RF_KEEP_ERRNO;
   rf_sched_leave();
-  if (is_worth_stopping()) become_server();
+  if (is_worth_stopping(even_if_short)) become_server();
   rf_sched_return(self);
+}
+
+void rf_consider_starting_late(void) {
+  consider_stopping(false);
+}
+
+void rf_start_late_if_fit(void) {
+  consider_stopping(true);
 }

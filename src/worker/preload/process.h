@@ -11,6 +11,8 @@
 typedef struct {
   bool scheduled_loading;  // see RF_LOADING_DRAW
   bool has_left_start_up;
+  bool has_found_loop;
+  uint64_t laps;           // of busy loops
   uint32_t timer_threads;  // which are riffle's own
   bool has_scheduled_child;
   bool has_ended_child;  // riffle has, for breaking this rule; or with none, for this reason

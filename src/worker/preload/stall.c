@@ -10,6 +10,7 @@
 
 #include "base/random.h"
 #include "worker/preload/process.h"
+#include "worker/preload/traps/loops.h"
 #include "worker/sched/core.h"
 #include "worker/sched/real.h"
 #include "worker/sched/sanitizer.h"
@@ -23,6 +24,7 @@ enum {
   SAMPLE_EVERY_NS = 500000,  // or the kernel's tick, if that is longer
   PAGE_BYTES = 4096,
   SIGHTINGS = 3,
+  QUICK_SAMPLES = 12,
   RED_ZONE_WORDS = 16,
   FRAME_WORDS = 32,
   STALL_WAITS = 200,  // it counts as this many yields, since it takes milliseconds to see
@@ -31,6 +33,8 @@ enum {
 static struct {
   uint32_t step;
   uint32_t count;
+  double first_s;  // of processor time
+  double slow_s;   // that has gone in stalls which were slow to show
   uint64_t states[32];
 } samples;
 
@@ -51,10 +55,25 @@ static uint64_t state_of(const ucontext_t *context) {
   return hash;
 }
 
-static bool is_stalled(uint64_t state) {
+static double real_processor_time_s(void) {
+  struct timespec spent = {0};
+  void *token = rf_sched_leave();
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &spent);
+  rf_sched_return(token);
+  return (double)spent.tv_sec + (double)spent.tv_nsec / 1e9;
+}
+
+// Gives the processor time since the first sample at this step.
+static double note_sample(void) {
   uint32_t step = rf_sched.config.log->steps;
+  double now_s = real_processor_time_s();
   if (samples.step != step) samples.count = 0;
+  if (samples.count == 0) samples.first_s = now_s;
   samples.step = step;
+  return now_s - samples.first_s;
+}
+
+static bool is_stalled(uint64_t state) {
   unsigned sightings = 1;
   for (size_t i = 0; i < samples.count && i < RF_COUNT(samples.states); i++) {
     sightings += samples.states[i] == state;
@@ -76,8 +95,13 @@ static void sample(int number, siginfo_t *info, void *argument) {
   const uint8_t *code = (const uint8_t *)context->uc_mcontext.gregs[REG_RIP];
   rf_thread *self = rf_self;
   if (self == NULL || self->observing != 0 || rf_sched.config.log->thread_count == 1) return;
-  if (is_at_system_call(code) || !is_stalled(state_of(context))) return;
+  if (is_at_system_call(code)) return;
   RF_KEEP_ERRNO;
+  double busy_s = note_sample();
+  bool is_slow = samples.count >= QUICK_SAMPLES;
+  if (is_slow) rf_suspect_loop(code, samples.slow_s + busy_s);
+  if (!is_stalled(state_of(context))) return;
+  if (is_slow) samples.slow_s += busy_s;
   rf_note_long_spin(STALL_WAITS);
   rf_step(self, RF_OP_YIELD, NULL, code);
 }

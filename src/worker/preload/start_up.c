@@ -14,6 +14,7 @@
 #include "worker/preload/process.h"
 #include "worker/preload/signals/injected.h"
 #include "worker/preload/test.h"
+#include "worker/preload/traps/loops.h"
 #include "worker/preload/traps/traps.h"
 #include "worker/sched/model/native.h"
 #include "worker/sched/model/process.h"
@@ -86,6 +87,7 @@ static void end_here(void) {
   rf_sched.is_starting = false;
   rf_run_notes->has_left_start_up = true;
   rf_trap_inline_calls();
+  rf_trap_loops();
   rf_trap_atomics();
   // Runs that start late share the numbers so far, but need not share the rest.
   if (rf_has_used_entropy() && varies_entropy()) {

@@ -33,7 +33,7 @@ void rf_hold_faults_until_chosen(void) {
 
 RF_INTERPOSE const char *rf_chosen_test(void) {
   if (rf_share == NULL || !rf_is_runs_process()) return NULL;
-  rf_consider_starting_late();
+  rf_start_late_if_fit();
   chosen = hash_of_test();
   rf_fault_kinds |= held_faults;
   return rf_share->job.terms.test.selector;

@@ -187,6 +187,22 @@ void rf_each_instruction(rf_code *module, rf_function function, rf_instruction_v
   if (walk(module, function, note_any, &has_any) && has_any) walk(module, function, visit, context);
 }
 
+bool rf_is_movable(const rf_code *module, uintptr_t address) {
+  const rf_function function = rf_function_at(module, address);
+  const ZydisDecoder decoder = new_decoder(false);
+  ZydisDecodedInstruction instruction;
+  for (uintptr_t at = function.begin; at < function.end && at <= address;
+       at += instruction.length) {
+    if (!decode_briefly(&decoder, at, function.end, &instruction)) return false;
+    if (at < address) continue;
+    bool is_trapped = rf_byte_under_trap(at) != *(const uint8_t *)at;
+    return !is_trapped && kind_of(&instruction) == RF_PLAIN &&
+           !instruction.raw.imm[0].is_relative &&
+           instruction.meta.branch_type == ZYDIS_BRANCH_TYPE_NONE;
+  }
+  return false;
+}
+
 void rf_decode(uintptr_t address, size_t length, rf_decoded *decoded) {
   const ZydisDecoder decoder = new_decoder(false);
   copy_untrapped(address, length, decoded->bytes);

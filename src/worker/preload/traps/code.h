@@ -42,6 +42,9 @@ typedef void rf_instruction_visitor(rf_code *module, uintptr_t address, rf_instr
 void rf_each_instruction(rf_code *module, rf_function function, rf_instruction_visitor *visit,
                          void *context);
 
+// Whether a plain instruction starts here that does the same from a copy, as no jump does.
+bool rf_is_movable(const rf_code *module, uintptr_t address);
+
 typedef struct {
   ZydisDecodedInstruction instruction;
   ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
