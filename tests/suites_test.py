@@ -113,7 +113,9 @@ class GoogleTest(SuiteTest):
         self.assertIn("reproduced exactly", self.riffle("replay", case, "--", GOOGLE).text)
         text = re.sub(r"build .*\n", "", case.read_text())
         case.write_text(text.replace("option test Racy.Oversells", "option test Racy.Renamed"))
-        self.assertIn("was not run", self.riffle("replay", case, "--", GOOGLE, expect=3).stderr)
+        self.assertIn("no such test", self.riffle("replay", case, "--", GOOGLE, expect=3).stderr)
+        case.write_text(text.replace("option test Racy.Oversells", "option test Plain.NoThread"))
+        self.assertIn("no thread", self.riffle("replay", case, "--", GOOGLE, expect=3).stderr)
 
     def test_it_is_green_only_if_something_was_searched_and_all_was_judged(self):
         self.google("--filter", "Plain", "--filter", "OneBuyer", expect=0)
@@ -154,6 +156,10 @@ class GoogleTest(SuiteTest):
         self.assertEqual(verdicts(run), {"Busy.Sound": "ok", "Busy.Racy": "assertion"})
         self.assert_replays(result_of(run, "Busy.Racy"))
         self.google("--filter", "Busy.Computes", runs=1, expect=0)
+
+    def test_a_test_that_lets_its_threads_work_for_an_hour_is_cut_short(self):
+        result = self.google("--filter", "Busy.WorksForAnHour", runs=3, expect=0).result
+        self.assertLess(result["steps"], 1_000_000)
 
     def test_a_terminal_shows_progress_and_ctrl_c_keeps_what_was_done(self):
         ours, theirs = pty.openpty()

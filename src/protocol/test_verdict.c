@@ -15,6 +15,11 @@ static bool matches(const char *pattern, const char *output) {
   return is_found;
 }
 
+static bool is_absent(rf_framework framework, const char *output) {
+  return (framework == RF_GOOGLETEST && strstr(output, "0 tests from 0 test") != NULL) ||
+         (framework == RF_CATCH2 && strstr(output, "No test cases matched") != NULL);
+}
+
 static bool skips_itself(const rf_test_terms *test, int code, const char *output) {
   enum { CATCH2_ALL_SKIPPED = 4 };
   if ((code != 0 && code == test->skip_exit) || matches(test->skip_pattern, output)) return true;
@@ -36,6 +41,7 @@ static rf_test_verdict judge_as_written(const rf_terms *terms, int code, const c
 }
 
 rf_test_verdict rf_judge_test(const rf_terms *terms, int code, const char *output) {
+  if (is_absent(terms->test.framework, output)) return RF_TEST_ABSENT;
   if (skips_itself(&terms->test, code, output)) return RF_TEST_SKIPPED;
   rf_test_verdict verdict = judge_as_written(terms, code, output);
   if (terms->expected_exit != RF_ANY_ERROR) return verdict;

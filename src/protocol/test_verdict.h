@@ -13,6 +13,7 @@
 typedef enum {
   RF_TEST_PASSED,
   RF_TEST_SKIPPED,
+  RF_TEST_ABSENT,  // its framework found no test of that name
   RF_TEST_FAILED,  // by its status, or as its framework says
   RF_TEST_PRINTED_WRONG,
   RF_TEST_DID_NOT_FAIL,  // though it is expected to

@@ -11,6 +11,7 @@
 typedef struct {
   double time_s;     // negative if not given
   double cut_off_s;  // a run still under way at this time is dropped, unless it is the first; or 0
+  double give_up_s;  // and the first is unjudged at this time; or 0
   uint64_t runs;     // or RF_NO_RUN_LIMIT
   uint64_t seed;
   bool is_unseeded;  // nothing is drawn at random, so the seed is not shown

@@ -87,6 +87,23 @@ TEST(Busy, Racy) {
   EXPECT_EQ(sold_beside_busy_loop(true), 1);
 }
 
+TEST(Busy, WorksForAnHour) {
+  std::mutex lock;
+  bool stop = false;
+  std::thread worker([&] {
+    for (bool is_over = false; !is_over;) {
+      EXPECT_EQ(write(STDOUT_FILENO, "", 0), 0);
+      std::lock_guard held(lock);
+      is_over = stop;
+    }
+  });
+  sleep(3600);
+  lock.lock();
+  stop = true;
+  lock.unlock();
+  worker.join();
+}
+
 // It is no busy loop, so time must not pass as if it were waiting.
 TEST(Busy, ComputesWithinItsDeadline) {
   auto sum = std::async(std::launch::async, [] {

@@ -19,7 +19,7 @@ struct rf_campaign {
   const rf_worker_settings *settings;
   rf_child *children;
   uint32_t stopped;  // of them, at the end
-  double started_s, deadline_s, cut_off_s;
+  double started_s, deadline_s, cut_off_s, give_up_s;
   uint64_t earlier_runs, earlier_steps;  // in the tallies of workers that had waited
   rf_child *heard;                       // whose run is the evidence, or NULL
   rf_evidence evidence;
@@ -174,11 +174,21 @@ static void drop_late_runs(rf_campaign *search, const rf_outcome *outcome) {
   }
 }
 
+static bool is_hopeless(const rf_campaign *search, const rf_outcome *outcome) {
+  return search->give_up_s != 0 && rf_now_s() > search->give_up_s && any_busy(search) &&
+         outcome->runs + own_runs(search) <= 1;
+}
+
 const rf_evidence *rf_campaign_next(rf_campaign *search, rf_outcome *outcome, bool is_ending) {
   if (search->heard != NULL) follow_up(search, search->heard, outcome, is_ending);
   search->heard = NULL;
   rf_evidence_clear(&search->evidence);
   drop_late_runs(search, outcome);
+  if (is_hopeless(search, outcome)) {
+    rf_outcome_leave_unjudged(outcome, "its first run was too long: it needs a smaller workload",
+                              NULL);
+    is_ending = true;
+  }
   if (!is_ending && search->stopped == 0 && any_busy(search)) return wait_a_tick(search, outcome);
   while (search->stopped < search->settings->jobs) {
     rf_child *child = &search->children[search->stopped++];
@@ -250,7 +260,8 @@ rf_campaign *rf_campaign_begin(rf_executor *executor, const rf_launch *launch,
                           .settings = settings,
                           .children = rf_allocate(settings->jobs, sizeof *search->children),
                           .started_s = rf_now_s(),
-                          .cut_off_s = budget->cut_off_s};
+                          .cut_off_s = budget->cut_off_s,
+                          .give_up_s = budget->give_up_s};
   search->deadline_s = budget->time_s >= 0 ? search->started_s + budget->time_s : INFINITY;
   search->launch.symbolize = settings->kind == RF_JOB_STRESS;  // no later run may show its report
   if (settings->kind == RF_JOB_FUZZ && !settings->fresh) make_corpus_folder(settings->out, outcome);

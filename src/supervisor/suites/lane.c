@@ -12,8 +12,15 @@
 #include "supervisor/suites/pace.h"
 #include "supervisor/suites/vet.h"
 
-enum { FIRST_LOOK_RUNS = 32, FIRST_LOOK_S = 1, DEFAULT_S = 10, DEFAULT_TEST_S = 1 };
+enum {
+  FIRST_LOOK_RUNS = 32,
+  MOST_GIVING_UP = 16,
+  FIRST_LOOK_S = 1,
+  DEFAULT_S = 10,
+  DEFAULT_TEST_S = 1
+};
 static const double least_turn_s = 0.2;
+static const double longest_first_run_s = 900;
 static const double grace_s = 1;  // for a run that is under way when the time is up
 
 typedef struct {
@@ -45,12 +52,14 @@ static bool has_no_budget(const rf_budget *budget) {
   return budget->time_s < 0 && budget->runs == RF_NO_RUN_LIMIT;
 }
 
-static double time_left_s(const lane *self) {
+static double whole_time_s(const lane *self) {
   const rf_budget *budget = &self->options->budget;
-  double time_s = has_no_budget(budget) ? (double)MAX(DEFAULT_S, DEFAULT_TEST_S * self->threaded)
-                  : budget->time_s >= 0 ? budget->time_s
-                                        : INFINITY;
-  return fmax(self->started_s + time_s - rf_now_s(), 0);
+  if (has_no_budget(budget)) return (double)MAX(DEFAULT_S, DEFAULT_TEST_S * self->threaded);
+  return budget->time_s >= 0 ? budget->time_s : INFINITY;
+}
+
+static double time_left_s(const lane *self) {
+  return fmax(self->started_s + whole_time_s(self) - rf_now_s(), 0);
 }
 
 static rf_executor *open_executor(lane *self, const searched_test *one) {
@@ -81,7 +90,8 @@ static rf_budget turn_budget(const lane *self, const searched_test *one, uint64_
   if (budget.runs != RF_NO_RUN_LIMIT) runs = MIN(runs, budget.runs - one->outcome.runs);
   budget.runs = runs;
   budget.time_s = isinf(time_s) ? -1 : time_s;
-  budget.cut_off_s = rf_now_s() + time_left_s(self) + grace_s;
+  budget.cut_off_s = isinf(time_s) ? 0 : rf_now_s() + time_left_s(self) + grace_s;
+  budget.give_up_s = rf_now_s() + longest_first_run_s;
   budget.seed = rf_hash_number(rf_hash_text(budget.seed, one->test->name), one->outcome.runs);
   return budget;
 }
@@ -179,12 +189,19 @@ static double first_look_s(const lane *self) {
   return isinf(share_s) ? share_s : fmin(share_s, FIRST_LOOK_S);
 }
 
+// One that has only given up would be unjudged, for want of time alone.
+static bool needs_another_run(const lane *self, const searched_test *one) {
+  const rf_outcome *outcome = &one->outcome;
+  return !is_done(self, one) && outcome->gave_up == outcome->runs && outcome->runs < MOST_GIVING_UP;
+}
+
 static void look_at(lane *self, const rf_listed_test *test) {
   searched_test *one = rf_allocate(1, sizeof *one);
   one->test = test;
   one->terms = self->options->workers.terms;
   one->has_answer = !prepare(self, one);
   if (!one->has_answer) take_turn(self, one, FIRST_LOOK_RUNS, first_look_s(self));
+  while (needs_another_run(self, one)) take_turn(self, one, 1, INFINITY);
   if (!is_done(self, one) && isinf(time_left_s(self)))
     take_turn(self, one, RF_NO_RUN_LIMIT, INFINITY);
   if (is_done(self, one)) {
@@ -205,7 +222,9 @@ static size_t neediest(const lane *self) {
   return best;
 }
 
+// A few tests with very long runs must not leave the rest with one run each.
 static void share_the_rest(lane *self) {
+  self->started_s = fmax(self->started_s, rf_now_s() - whole_time_s(self) / 2);
   while (self->waiting_count > 0) {
     size_t index = neediest(self);
     searched_test *one = self->waiting[index];

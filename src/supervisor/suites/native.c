@@ -57,12 +57,15 @@ __attribute__((noreturn)) static void become(const rf_native_command *command, i
   _exit(127);
 }
 
+// What is begun after Ctrl-C is there to clean up.
 static void await(pid_t process, double limit_s, int output, rf_native_run *run) {
+  bool was_interrupted = rf_interrupted();
   struct pollfd end = {.fd = (int)syscall(SYS_pidfd_open, process, 0), .events = POLLIN};
   double deadline_s = rf_now_s() + limit_s;
   while (waitpid(process, &run->status, WNOHANG) == 0) {
     bool floods = lseek(output, 0, SEEK_END) > MOST_BYTES;
-    if (!run->was_cut_off && (rf_interrupted() || rf_now_s() > deadline_s || floods)) {
+    if (!run->was_cut_off &&
+        (rf_interrupted() != was_interrupted || rf_now_s() > deadline_s || floods)) {
       run->was_cut_off = true;
       kill(process, SIGTERM);
     }

@@ -14,11 +14,12 @@ static const double native_limit_s = 600;
 // With no faults. `*tried` counts the schedules, of which long ones are fewer.
 static bool passes_on_some_schedule(rf_executor *executor, const rf_case *failure, uint32_t most,
                                     uint32_t *tried) {
+  static const rf_filter wants_all;
   rf_terms terms;
   rf_terms_read(&terms, failure);
   RF_SCOPED_BY(rf_case_free) rf_case plain = {.max_delay_ms = failure->max_delay_ms};
   rf_terms_write(&(rf_terms){.expected_exit = terms.expected_exit, .test = terms.test}, &plain);
-  const rf_order order = {.kind = RF_VARY, .runs = 1, .filter = &(rf_filter){0}};
+  const rf_order order = {.kind = RF_VARY, .runs = 1, .filter = &wants_all};
   RF_SCOPED_BY(rf_evidence_clear) rf_evidence evidence = {0};
   uint64_t steps = 0;
   for (uint32_t i = 0; i < most && steps < MOST_STEPS && !rf_interrupted(); i++) {
@@ -74,7 +75,7 @@ bool rf_vet_failure(const rf_listed_test *test, rf_executor *executor, const rf_
       passes_on_some_schedule(executor, failure, FIRST_SCHEDULES, &tried)) {
     return true;
   }
-  if (fails_natively(test, failure, outcome)) return false;
+  if (!rf_interrupted() && fails_natively(test, failure, outcome)) return false;
   bool is_tests_own_verdict = rf_rule_named(failure->rule)->excuses != 0;
   if (!is_tests_own_verdict || passes_on_some_schedule(executor, failure, MORE_SCHEDULES, &tried)) {
     return true;

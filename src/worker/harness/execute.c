@@ -123,6 +123,7 @@ rf_record_state rf_run_scheduled(const rf_run_plan *plan) {
                                   .max_delay_ns = rf_max_delay_ns(plan->max_delay_ms),
                                   .trace = plan->trace,
                                   .fresh_process = rf_run_in_fresh_process != NULL,
+                                  .wakes_main = rf_is_test(&rf_share->job.terms.test),
                                   .yields_to_ignore = rf_yields_to_ignore,
                                   .open_stacks = rf_open_stacks,
                                   .aim = rf_aimed_outcome,

@@ -128,11 +128,11 @@ static const char *why_unsearchable(rf_test_verdict verdict) {
                                     : "it starts no thread";
 }
 
-// A replay must not pass on a test that is no longer there.
+// A replay must not pass on a test that no longer does anything.
 static void skip(const char *why) {
   rf_job *job = &rf_share->job;
   if (job->kind == RF_JOB_CASE) {
-    rf_give_up("the test %.300s was not run, or %s", job->terms.test.name, why);
+    rf_give_up("there is nothing to replay, since %s", why);
   }
   if (!job->may_skip || rf_share->tally.runs > 1) return;
   RF_SET_TEXT(rf_share->tally.skipped, why);
@@ -143,6 +143,7 @@ rf_record_state rf_judge_test_run(const rf_run_plan *plan, int status) {
   const char *output = read_output();
   int code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
   rf_test_verdict verdict = WIFEXITED(status) ? judge(code, output) : RF_TEST_FAILED;
+  if (verdict == RF_TEST_ABSENT) rf_refuse_test("the suite has no such test");
   if (verdict != RF_TEST_PASSED && verdict != RF_TEST_SKIPPED) {
     return blame(plan, verdict, code, output);
   }

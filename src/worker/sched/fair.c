@@ -17,6 +17,7 @@ enum {
   IDLE_WAIT_STEPS = 50,  // about what one costs, against a step with no switch
   MAX_EFFORT_STEPS = 100000000,
   LONG_WAIT_STEPS = 1000000,
+  LONG_SLEEP_STEPS = 200000,
   // Both must go by, with `main` stuck, before timers that keep ticking are called a livelock.
   MAX_TICKS = 100000,
   MAX_TICKING_S = 600,
@@ -259,6 +260,16 @@ static void check_target(rf_thread *self, uint32_t step) {
   if (step >= fair.endless_watch_at) suspect(ENDLESS, step);
 }
 
+// A stress test lets its threads work for some seconds, which would be billions of steps. The jump
+// counts as a delay, since the test may have expected more of them in that time.
+static void wake_main(uint32_t step) {
+  const rf_thread *first = &rf_sched.threads[0];
+  if (first->op == RF_OP_SLEEP && rf_set_has(&rf_sched.timed, 0) &&
+      step - first->blocked_at > LONG_SLEEP_STEPS && is_busy(step)) {
+    rf_delay_until(first->deadline_ns);
+  }
+}
+
 void rf_fair_check_progress(rf_thread *self) {
   uint32_t step = rf_sched.config.log->steps;
   if ((step - rf_sched.config.log->fair_from) % QUANTUM_STEPS == QUANTUM_STEPS - 1) rf_note_spin();
@@ -266,6 +277,7 @@ void rf_fair_check_progress(rf_thread *self) {
                (rf_set_has(&rf_sched.timed, self->id) && self->wake_reason == RF_TIMED_OUT);
   if (waits) count_wait(self);
   if (is_working(self)) fair.busy_at = step;
+  if (rf_sched.config.wakes_main) wake_main(step);
   fair.effort_steps += waits ? IDLE_WAIT_STEPS : 1;
   if (fair.suspected != NO_SUSPICION) {
     watch(self, step);

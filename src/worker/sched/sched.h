@@ -36,6 +36,7 @@ typedef struct {
   // initialisers, which only some runs meet, have no points, so that they cannot shift the
   // schedule.
   bool fresh_process;
+  bool wakes_main;  // from a long sleep, once the other threads have done much work
   // How many of each thread's first yields and spinning reads are no points at all. Were all
   // heeded, a thread that spins before it sleeps could seldom get as far as sleeping.
   uint32_t (*yields_to_ignore)(void);
