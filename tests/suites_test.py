@@ -12,6 +12,7 @@ import xml.etree.ElementTree as ElementTree
 from support import BUILD, RIFFLE, ROOT, RiffleTest, fixture
 
 SOURCES = ROOT / "tests/suites"
+PROJECT = ROOT / "tests/projects/discover"
 GOOGLE = fixture("suites/google")
 PLAIN = fixture("suites/plain")
 LONG_NAME = "AnInstanceWhoseNameIsLongerThanTheTargetLineOfACase/Buyers.GetOneTicket/"
@@ -327,7 +328,7 @@ class CTest(SuiteTest):
 class Discovery(RiffleTest):
     def build(self, *flags):
         env = {"CC": "gcc", "CMAKE_GENERATOR": "Ninja", "CMAKE_PREFIX_PATH": self.dir / "prefix"}
-        flags = f"-DCMAKE_C_FLAGS=-I{SOURCES} {' '.join(flags)}"
+        flags = f"-DCMAKE_C_FLAGS=-I{PROJECT} {' '.join(flags)}"
         self.command("cmake", "-B", "build", flags, env=env, expect=0)
         self.command("cmake", "--build", "build", expect=0)
 
@@ -338,7 +339,7 @@ class Discovery(RiffleTest):
     def test_a_gcc_project_searches_each_test_and_replays_its_cases(self):
         self.need(os.path.exists(fixture("suites/criterion")), "Criterion")
         self.need(shutil.which("gcc"), "gcc")
-        shutil.copytree(ROOT / "tests/projects/discover", self.dir, dirs_exist_ok=True)
+        shutil.copytree(PROJECT, self.dir, dirs_exist_ok=True)
         install = ["--install", BUILD, "--component", "riffle", "--prefix", "prefix"]
         self.command("cmake", *install, expect=0)
         self.build()

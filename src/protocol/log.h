@@ -159,6 +159,7 @@ typedef struct {
   uint32_t trace_count;
   bool trace_cut;
   bool sees_memory;  // code built with preemption at memory accesses has run, in any run so far
+  bool woke_main;    // from a sleep that its threads would have worked through
   char thread_names[RF_MAX_THREADS][RF_THREAD_NAME_SIZE];  // empty if never named
   rf_preemption last_preemptions[RF_LAST_PREEMPTIONS];     // of a script, the latest first
   rf_touch touches[RF_MAX_TOUCHES];                        // of the first steps
@@ -170,7 +171,7 @@ static inline void rf_log_clear(rf_sched_log *log) {
   log->steps = log->skipped_points = log->fair_from = log->diverged_at = 0;
   log->thread_count = log->decision_count = log->trace_count = 0;
   log->delay.total_ns = log->delay.held_ns = 0;
-  log->trace_cut = false;
+  log->trace_cut = log->woke_main = false;
 }
 
 // Then the fair phase begins early, and logs nothing.

@@ -68,7 +68,7 @@ static image map_file(const char *path) {
   int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0) return (image){0};
   size_t size = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
-  char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+  char *bytes = size > 0 ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0) : MAP_FAILED;
   close(file);
   return bytes != MAP_FAILED ? (image){bytes, size} : (image){0};
 }

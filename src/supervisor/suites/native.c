@@ -41,7 +41,8 @@ static void ask_for_listing(const rf_native_command *command) {
 
 __attribute__((noreturn)) static void become(const rf_native_command *command, int output,
                                              int errors) {
-  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+  if (nothing >= 0) dup2(nothing, STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
   dup2(command->keeps_errors_apart ? errors : output, STDERR_FILENO);
   setrlimit(RLIMIT_CORE, &(struct rlimit){0});

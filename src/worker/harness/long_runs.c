@@ -56,6 +56,12 @@ static void suit_search(rf_run_plan *plan, rf_random *dice) {
 
 void rf_suit_long_runs(rf_run_plan *plan, rf_random *dice) {
   const rf_job *job = &rf_share->job;
-  if (job->strategy != RF_ANY_STRATEGY || usual_steps() < LONG_RUN_STEPS) return;
-  (job->preemption_budget.steps != 0 ? suit_shrinking : suit_search)(plan, dice);
+  bool lasts_until_fair = rf_share->record.log.woke_main;
+  if (job->strategy == RF_ANY_STRATEGY && usual_steps() >= LONG_RUN_STEPS) {
+    (job->preemption_budget.steps != 0 ? suit_shrinking : suit_search)(plan, dice);
+  }
+  // A later fair phase would only make each run longer than the last.
+  if (lasts_until_fair && job->preemption_budget.steps == 0) {
+    plan->fair_from = MIN(plan->fair_from, RF_DEFAULT_FAIR_FROM);
+  }
 }

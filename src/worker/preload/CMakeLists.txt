@@ -23,7 +23,7 @@ add_library(riffle-run SHARED ${sources}
 rf_configure_runtime(riffle-run)
 if(TARGET rf::zydis AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   target_sources(riffle-run PRIVATE traps/atomics.c traps/code.c traps/inline_calls.c traps/loops.c
-                                    traps/survey.c traps/trap.c)
+                                    traps/loop_site.c traps/survey.c traps/trap.c)
   target_link_libraries(riffle-run PRIVATE rf::zydis)
 else()
   message(STATUS "No points at the atomics of programs that are not rebuilt: that needs Zydis, on x86-64")

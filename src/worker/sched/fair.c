@@ -266,6 +266,7 @@ static void wake_main(uint32_t step) {
   const rf_thread *first = &rf_sched.threads[0];
   if (first->op == RF_OP_SLEEP && rf_set_has(&rf_sched.timed, 0) &&
       step - first->blocked_at > LONG_SLEEP_STEPS && is_busy(step)) {
+    rf_sched.config.log->woke_main = true;
     rf_delay_until(first->deadline_ns);
   }
 }

@@ -2,7 +2,7 @@
 #include <criterion/parameterized.h>
 #include <stdlib.h>
 
-#include "races.h"
+#include "../../suites/races.h"
 
 #ifndef IS_RACY
 #define IS_RACY true

@@ -86,7 +86,7 @@ static void publish(const char *variable, const void *value) {
 
 static void end_as_expected(int signal) {
   (void)signal;
-  _exit(rf_cr_has_failed());
+  _exit(rf_cr_has_failed());  // NOLINT(bugprone-signal-handler): it only loads an atomic
 }
 
 static void check_exit(int status, void *unused) {

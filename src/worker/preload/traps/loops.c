@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "worker/preload/process.h"
+#include "worker/preload/traps/loop_site.h"
 #include "worker/preload/traps/trap.h"
 #include "worker/sched/core.h"
 #include "worker/sched/real.h"
@@ -102,10 +103,10 @@ void rf_suspect_loop(const void *code, double busy_s) {
       rf_share->tally.loops.count == RF_MAX_LOOPS) {
     return;
   }
+  unsigned thread = rf_self->id;
   void *token = rf_sched_leave();
-  rf_code *modules = NULL;
-  for (size_t i = rf_list_code(&modules); i-- > 0;) {
-    if (rf_is_movable(&modules[i], (uintptr_t)code)) keep(&modules[i], (uintptr_t)code, may_try);
-  }
+  const rf_code *module = NULL;
+  uintptr_t site = rf_sample_loop(thread, (uintptr_t)code, &module);
+  if (site != 0) keep(module, site, may_try);
   rf_sched_return(token);
 }

@@ -5,7 +5,7 @@
 //   inline_calls   `syscall` for a futex, `rdtsc` and `pause`, which always trap
 //   survey         learns which atomic instructions threads share
 //   atomics        makes points of a few of those in a run, and records which
-//   loops          finds busy loops, and makes them yield
+//   loops          finds busy loops, and makes them yield at the place that loop_site picks
 #ifndef RIFFLE_WORKER_PRELOAD_TRAPS_TRAPS_H
 #define RIFFLE_WORKER_PRELOAD_TRAPS_TRAPS_H
 
