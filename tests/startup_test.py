@@ -93,7 +93,8 @@ class WrapperTest(ProgramTest):
         source = self.dir / "still.c"
         source.write_text("int main(void) { return 0; }\n")
         self.command("cc", "-static", source, "-o", "still", expect=0)
-        self.refuses("replaces itself with ./still, which", "env", "./still")
+        self.refuses("./still is a static binary", "env", "./still")
+        self.refuses("replaces itself with ./still, which", "sh", "-c", "exec ./still")
         self.refuses("a pipe to read", "bash", "-c", f"exec {STARTUP} plain < <(echo)")
         script = f": > made; exec {STARTUP} writes_before_and_after"
         self.refuses("both the program and its wrapper change files", "sh", "-c", script)

@@ -233,6 +233,15 @@ class OtherFrameworks(SuiteTest):
             self.assertIn(words, result_of(run, name)["findings"][0]["message"])
             self.assert_replays(result_of(run, name))
 
+    def test_a_sanitizer_judges_whatever_options_the_test_sets(self):
+        self.need(os.path.exists(fixture("suites/criterion")), "Criterion")
+        self.need(shutil.which("gcc"), "gcc")
+        flags = ["-g", "-fsanitize=address", "-lcriterion", "-o", "suite"]
+        self.command("gcc", SOURCES / "sanitized.c", *flags, expect=0)
+        options = "ASAN_OPTIONS=halt_on_error=0:exitcode=0"
+        run = self.search("--no-shrink", "--", "env", options, "./suite", runs=10)
+        self.assertEqual(verdicts(run), {"tickets/sound": "ok", "tickets/racy": "memory-error"})
+
 
 class Pytest(SuiteTest):
     def setUp(self):

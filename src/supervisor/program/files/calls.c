@@ -94,7 +94,7 @@ const rf_call_kind rf_call_kinds[] = {
     HANDLE(unlink, rf_on_unlink, CWD, A, 0),
     HANDLE(rmdir, rf_on_unlink, CWD, A, AT_REMOVEDIR),
     HANDLE(rename, rf_on_rename, CWD, A, 0, CWD, B),
-    REFUSE(getdents),
+    HANDLE(getdents, rf_on_old_getdents, A, B, C),
     ABSENT(uselib),
 #endif
     HANDLE(umask, note_umask, 0),

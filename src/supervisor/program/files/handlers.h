@@ -38,7 +38,7 @@ rf_handler rf_on_unlink;   // folder, path, flags
 rf_handler rf_on_rename;   // folder, path, flags, new folder, new path
 
 // listing.c
-rf_handler rf_on_getdents;  // descriptor, buffer, size
+rf_handler rf_on_getdents, rf_on_old_getdents;  // descriptor, buffer, size
 
 // working_folder.c
 rf_handler rf_on_chdir;   // folder, path

@@ -158,7 +158,8 @@ static long answer_with_names(const rf_call *call, const rf_entry *folder) {
   return rf_refuse_at(call, "the keeper cannot seek in", folder, errno);
 }
 
-long rf_on_getdents(const rf_call *call) {
+// `answer` is for a folder that the run sees otherwise than it is.
+static long list_folder(const rf_call *call, long (*answer)(const rf_call *, const rf_entry *)) {
   struct stat status;
   if (stat(rf_link_to(call, (int)call->words[0]).path, &status) != 0) return RF_PASS_ON;
   bool holds_scratch = rf_is_same_id(rf_id_of(&status), call->keeper->scratch_parent);
@@ -169,5 +170,19 @@ long rf_on_getdents(const rf_call *call) {
   if (error != 0) return error;
   if (entry->node->is_gone || !entry->exists) return -ENOENT;
   bool is_as_it_was = entry->is_real && entry->node->touched.tv_sec == 0 && !holds_scratch;
-  return is_as_it_was ? RF_PASS_ON : answer_with_names(call, entry);
+  return is_as_it_was ? RF_PASS_ON : answer(call, entry);
+}
+
+long rf_on_getdents(const rf_call *call) {
+  return list_folder(call, answer_with_names);
+}
+
+static long refuse_old_form(const rf_call *call, const rf_entry *folder) {
+  (void)folder;
+  return rf_refuse(call, "it calls getdents on a folder that has changed");
+}
+
+// The leak checker of gcc 12 lists threads with it.
+long rf_on_old_getdents(const rf_call *call) {
+  return list_folder(call, refuse_old_form);
 }
