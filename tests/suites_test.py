@@ -139,6 +139,12 @@ class GoogleTest(SuiteTest):
         self.assertTrue(result["dry"])
         self.assertGreater(result["runs"], 2000)
 
+    def test_jobs_share_one_tests_runs_and_keep_going_counts_its_finding(self):
+        result = self.google("--jobs", 3, "--keep-going", "--filter", "Oversells", runs=100).result
+        (finding,) = result["findings"]
+        self.assertEqual(result["runs"], 100)
+        self.assertTrue(1 < finding["hits"] < 100, finding["hits"])
+
     def test_however_short_the_time_each_test_gets_a_run(self):
         run = self.google("--time", "1ms", "--filter", "Sound.*", expect=0)
         self.assertEqual([result["runs"] > 0 for result in run.results], [True, True])
@@ -156,6 +162,8 @@ class GoogleTest(SuiteTest):
         run = self.google("--filter", "Busy.Sound", "--filter", "Busy.Racy")
         self.assertEqual(verdicts(run), {"Busy.Sound": "ok", "Busy.Racy": "assertion"})
         self.assert_replays(result_of(run, "Busy.Racy"))
+        case = self.dir / result_of(run, "Busy.Racy")["findings"][0]["case"]
+        self.assertIn("\ndraw scheduler.loop.main.x", case.read_text())
         self.google("--filter", "Busy.Computes", runs=1, expect=0)
 
     def test_a_test_that_lets_its_threads_work_for_an_hour_is_cut_short(self):
