@@ -5,6 +5,7 @@
 
 #include "protocol/atomics.h"
 #include "protocol/exploration.h"
+#include "protocol/loops.h"
 #include "protocol/record.h"
 #include "protocol/sites.h"
 #include "protocol/sketch.h"
@@ -56,6 +57,7 @@ typedef struct {
   rf_preemption_budget preemption_budget;  // for seeds, unless its `steps` is 0
   bool skip_warm_up;
   bool skip_leaks;
+  bool may_skip;  // a test, if its first run shows that there is nothing to search
   bool debugged;  // one case, with rf_breakpoint called at its finding, and then the worker ends
   bool no_jitter;
   bool plain_mutator;  // libFuzzer's own, for a benchmark
@@ -107,9 +109,11 @@ typedef struct {
   uint64_t signalled;    // runs that --signal came to
   bool flushed_at_exit;  // a run left output for `exit` to write, where no fault is injected
   uint32_t wrappers;     // how many programs come before the one that is tested, by exec
+  char skipped[64];      // why a test has nothing to search, or empty
   rf_variation variation;
   rf_sites sites;
   rf_atomics atomics;
+  rf_loops loops;
   uint32_t reach_count;
   rf_reach_count reaches[RF_MAX_REACHES];
   rf_sketch interleavings;

@@ -1,6 +1,7 @@
 # In the order of `riffle --help`. NAME.c defines rf_NAME_command.
-set(commands list fuzz stress explore replay shrink cc cxx run_program client serve nightly report completion)
-set(libraries riffle_bench riffle_nightly riffle_supervisor riffle_client)
+set(commands list fuzz stress explore replay shrink cc cxx run_program test client serve nightly
+             report completion)
+set(libraries riffle_bench riffle_nightly riffle_suites riffle_supervisor riffle_client)
 
 list(TRANSFORM commands APPEND .c OUTPUT_VARIABLE sources)
 rf_write_list(commands.inc RF_COMMAND ${commands} bench)

@@ -61,8 +61,9 @@ rf_exit rf_subject_open_for(rf_subject *subject, rf_loaded *loaded) {
     return rf_complain("--driver is for a case of `riffle client`, and %s is none", loaded->path);
   }
   if (subject->arguments->program != NULL && !subject->has_chosen) {
-    subject->choice =
-        rf_choose_program(subject->arguments->program, options->real_files, &options->target);
+    bool is_test = rf_case_get_option(&loaded->parsed, RF_TEST_OPTION) != NULL;  // it has no input
+    subject->choice = (is_test ? rf_choose_program_without_input : rf_choose_program)(
+        subject->arguments->program, options->real_files, &options->target);
   }
   subject->has_chosen = true;
   if (subject->choice != RF_EXIT_CLEAN) return subject->choice;

@@ -10,6 +10,7 @@
 #include "base/util.h"
 #include "supervisor/files.h"
 #include "supervisor/growth.h"
+#include "supervisor/process/idle.h"
 #include "supervisor/process/libfuzzer.h"
 #include "supervisor/process/testimony.h"
 
@@ -19,8 +20,9 @@ struct rf_campaign {
   const rf_worker_settings *settings;
   rf_child *children;
   uint32_t stopped;  // of them, at the end
-  double started_s, deadline_s;
-  rf_child *heard;  // whose run is the evidence, or NULL
+  double started_s, deadline_s, cut_off_s, give_up_s;
+  uint64_t earlier_runs, earlier_steps;  // in the tallies of workers that had waited
+  rf_child *heard;                       // whose run is the evidence, or NULL
   rf_evidence evidence;
   double searched_s;  // less the time spent on findings
 };
@@ -30,7 +32,7 @@ static uint64_t own_runs(const rf_campaign *search) {
   for (uint32_t i = 0; i < search->settings->jobs; i++) {
     runs += search->children[i].shared->tally.runs;
   }
-  return runs;
+  return runs - search->earlier_runs;
 }
 
 static void submit(rf_campaign *search, rf_child *child) {
@@ -87,7 +89,7 @@ static const rf_evidence *hear(rf_campaign *search, rf_child *child, rf_outcome 
   search->heard = child;
   if (outcome->subject[0] == '\0' && shared->identity.subject[0] != '\0') {
     RF_SET_TEXT(outcome->subject, shared->identity.subject);
-    rf_say("%s: %s\n", outcome->target, outcome->subject);
+    if (!rf_is_test(&shared->job.terms.test)) rf_say("%s: %s\n", outcome->target, outcome->subject);
   }
   if (shared->record.state == RF_RECORD_NEEDS_THREADS) return evidence;
   rf_take_testimony(child, &search->launch, !search->settings->no_places, evidence);
@@ -167,22 +169,46 @@ static void finish(rf_campaign *search, rf_outcome *outcome) {
     }
     if (child->peak_kb > outcome->peak_kb) outcome->peak_kb = child->peak_kb;
     rf_outcome_add_tally(outcome, &child->shared->tally);
-    rf_child_close(child);
+    rf_leave_worker(search->settings->idle, search->launch.target, child);
   }
+  outcome->runs -= search->earlier_runs;
+  outcome->steps -= search->earlier_steps;
   if (search->launch.target->is_parser) outcome->interleavings = (rf_sketch){0};  // one thread
   free(search->children);
   free(search);
+}
+
+static void drop_late_runs(rf_campaign *search, const rf_outcome *outcome) {
+  if (search->cut_off_s == 0 || rf_now_s() < search->cut_off_s) return;
+  for (uint32_t i = 0; i < search->settings->jobs; i++) {
+    rf_child *child = &search->children[i];
+    bool is_running = child->busy && child->shared->record.state == RF_RECORD_RUNNING;
+    if (!is_running || outcome->runs + own_runs(search) <= 1) continue;
+    rf_child_kill(child);
+    child->shared->tally.runs--;
+  }
+}
+
+static bool is_hopeless(const rf_campaign *search, const rf_outcome *outcome) {
+  return search->give_up_s != 0 && rf_now_s() > search->give_up_s && any_busy(search) &&
+         outcome->runs + own_runs(search) <= 1;
 }
 
 const rf_evidence *rf_campaign_next(rf_campaign *search, rf_outcome *outcome, bool is_ending) {
   if (search->heard != NULL) follow_up(search, search->heard, outcome, is_ending);
   search->heard = NULL;
   rf_evidence_clear(&search->evidence);
+  drop_late_runs(search, outcome);
+  if (is_hopeless(search, outcome)) {
+    rf_outcome_leave_unjudged(outcome, "its first run was too long: it needs a smaller workload",
+                              NULL);
+    is_ending = true;
+  }
   if (!is_ending && search->stopped == 0 && any_busy(search)) return wait_a_tick(search, outcome);
   while (search->stopped < search->settings->jobs) {
     rf_child *child = &search->children[search->stopped++];
     bool was_busy = child->busy;
-    rf_child_stop(child);
+    if (was_busy) rf_child_stop(child);
     // Another worker's finding may have ended the search as it should; anything else loses none.
     bool is_wanted = rf_interrupted() || outcome->finding_count == 0;
     if (was_busy && is_wanted && child->shared->record.finding_count > 0) {
@@ -204,13 +230,18 @@ static void admit_hangs(rf_filter *filter) {
 static void start_child(rf_campaign *search, uint32_t index, const rf_budget *budget) {
   const rf_worker_settings *settings = search->settings;
   rf_child *child = &search->children[index];
-  rf_child_open(child);
+  rf_take_worker(settings->idle, search->launch.target, &settings->terms, child);
+  const rf_tally *tally = &child->shared->tally;
+  search->earlier_runs += tally->runs;
+  search->earlier_steps += tally->steps;
+  uint64_t share = rf_share_of(budget->runs, settings->jobs, index);
   rf_job *job = &child->shared->job;
   *job = (rf_job){
       .kind = settings->kind,
       .backend = search->executor->takes_shortcuts ? RF_BACKEND_FIBERS : RF_BACKEND_THREADS,
       .seed = rf_hash_number(budget->seed, (uint64_t)search->launch.sanitizer << 32 | index),
-      .run_limit = rf_share_of(budget->runs, settings->jobs, index),
+      .run_limit = share == RF_NO_RUN_LIMIT ? share : tally->runs + share,
+      .may_skip = settings->may_skip,
       .no_jitter = settings->no_jitter,
       .plain_mutator = settings->plain_mutator,
       .bounds = settings->bounds,
@@ -224,7 +255,7 @@ static void start_child(rf_campaign *search, uint32_t index, const rf_budget *bu
   job->bounds.shares = settings->jobs;
   child->shared->tally.explored.workers = job->kind == RF_JOB_EXPLORE;
   if (job->kind == RF_JOB_STRESS) admit_hangs(&job->filter);
-  if (job->run_limit > 0) submit(search, child);
+  if (share > 0) submit(search, child);
 }
 
 static void make_corpus_folder(const char *out, rf_outcome *outcome) {
@@ -243,7 +274,9 @@ rf_campaign *rf_campaign_begin(rf_executor *executor, const rf_launch *launch,
                           .launch = *launch,
                           .settings = settings,
                           .children = rf_allocate(settings->jobs, sizeof *search->children),
-                          .started_s = rf_now_s()};
+                          .started_s = rf_now_s(),
+                          .cut_off_s = budget->cut_off_s,
+                          .give_up_s = budget->give_up_s};
   search->deadline_s = budget->time_s >= 0 ? search->started_s + budget->time_s : INFINITY;
   search->launch.symbolize = settings->kind == RF_JOB_STRESS;  // no later run may show its report
   if (settings->kind == RF_JOB_FUZZ && !settings->fresh) make_corpus_folder(settings->out, outcome);
