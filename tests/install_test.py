@@ -275,7 +275,7 @@ class FetchContent(NightTest):
         """The repository holds the working tree, committed or not."""
         self.need(shutil.which("git"), "git")
         origin = self.dir / "origin"
-        for folder in "cmake", "fuzz", "src", "stress":
+        for folder in "cmake", "drivers", "fuzz", "src", "stress":
             shutil.copytree(ROOT / folder, origin / folder)
         shutil.copy(ROOT / "CMakeLists.txt", origin)
         git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@localhost"]

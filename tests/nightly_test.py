@@ -231,15 +231,51 @@ class PlanTest(RiffleTest):
             ("run ./good", 'after "--"'),
             ("client --retries many -- ./good", "many"),
             ("known missing", "missing"),
+            ("run -- ./good \x01", "UTF-8"),
         ]:
             with self.subTest(line):
                 said = self.night(f"run -- ./good 2\n\n{line}", expect=2).stderr
                 self.assertRegex(said, r"^riffle: riffle.plan:3: [^\n]*\n$")
                 self.assertIn(cause, said)
+        stray = self.night("run -- ./good 2 \\\nrun -- ./bad 2", expect=2).stderr
+        self.assertIn("riffle.plan:2: the line before", stray)
         self.assertIn("nothing to search", self.night("time 1h", expect=2).stderr)
         self.night("run -- ./good 2", "--dry-run", expect=0)
         self.assertIn("no length", self.riffle("nightly", expect=2).stderr)
         self.assertFalse((self.dir / "out").exists())
+
+    def test_what_a_command_says_in_passing_is_no_mistake_of_the_plans(self):
+        # With no package manager in PATH and nothing cached, a driver cannot be fetched.
+        (self.dir / "bin").mkdir()
+        for tool in ("bash", "dirname", "mkdir", "flock"):
+            (self.dir / "bin" / tool).symlink_to(shutil.which(tool))
+        env = {"PATH": str(self.dir / "bin"), "XDG_CACHE_HOME": str(self.dir / "cache")}
+        report = self.night("client --driver boto3\nrun -- ./good 2", env=env, expect=3).result
+        self.assertIn("could not fetch boto3", "".join(report["problems"]))
+        self.assertEqual(report["runs"], 60)
+
+    def test_a_refused_night_does_not_leave_the_last_ones_green(self):
+        self.night("run -- ./good 2", expect=0)
+        self.night("run -- ./gone 2", expect=2)
+        self.riffle("report", "out/nightly", expect=3)
+        self.assertFalse((self.dir / "out/nightly/shard-1/summary.md").exists())
+        self.assertTrue((self.dir / "out/nightly/shard-1/results-1.jsonl").exists())
+
+    def test_a_night_with_no_results_does_not_erase_the_one_before(self):
+        for folder, code in (("out/nightly", 1), ("mistyped", 3), ("out/nightly", 1)):
+            self.night("run -- ./bad 2", expect=1)
+            report = self.riffle("report", folder, "--json", expect=code).result
+        self.assertFalse(report["findings"][0]["appeared"])
+
+    def test_a_narrowed_night_says_so(self):
+        report = self.night("run -- ./good 2\nrun -- ./bad 2", "--target", "good", expect=0).result
+        self.assertIn("only part of the plan", "".join(report["notes"]))
+
+    def test_an_input_whose_name_needs_quotes_is_named_from_the_checkout(self):
+        (self.dir / "in put").write_text("")
+        (self.dir / "known").write_text("bad crash * # not yet fixed\n")
+        report = self.night("known known\nrun -- ./bad 2 < 'in put'", expect=0).result
+        self.assertTrue(report["findings"][0]["replay"].endswith(" < 'in put'"))
 
     def test_time_is_shared_by_weight_and_an_interrupted_night_is_incomplete(self):
         (self.dir / "riffle.plan").write_text(

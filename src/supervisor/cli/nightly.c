@@ -62,21 +62,22 @@ static bool prepare_folder(const char *option, const char *folder) {
 }
 
 static rf_exit run_night(bool json) {
-  RF_SCOPED char *usual = rf_format("out/nightly/shard-%u", settings.shard);
-  if (settings.folder == NULL) settings.folder = usual;
   if (!prepare_folder("--out", settings.folder)) return RF_EXIT_USAGE;
   if (rf_count_corpora(settings.plan) > 0 && !prepare_folder("--corpus", settings.carried)) {
     return RF_EXIT_USAGE;
   }
   rf_exit exit = rf_run_night(&settings) ? RF_EXIT_CLEAN : RF_EXIT_UNJUDGED;
   const rf_publishing report = {.out = settings.folder, .is_partial = true, .json = json};
-  exit = rf_worse_exit(exit, rf_publish_report((char *[]){(char *)settings.folder, NULL}, &report));
-  settings.folder = NULL;
-  return exit;
+  return rf_worse_exit(exit, rf_publish_report((char *[]){(char *)settings.folder, NULL}, &report));
 }
 
 static rf_exit run(rf_arguments *arguments) {
   if (arguments->operand_count > 1) return rf_complain("nightly takes one plan");
+  static char usual[32];
+  snprintf(usual, sizeof usual, "out/nightly/shard-%u", settings.shard);
+  if (settings.folder == NULL) settings.folder = usual;
+  if (!checks_only && !rf_set_aside_earlier_night(settings.folder)) return RF_EXIT_UNJUDGED;
+  settings.is_narrowed = only.count > 0;
   const char *path = arguments->operand_count > 0 ? arguments->operands[0] : "riffle.plan";
   if (arguments->operand_count == 0 && access(path, F_OK) != 0) {
     return rf_complain("there is no riffle.plan here: `riffle nightly --help` shows one");

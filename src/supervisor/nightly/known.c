@@ -27,9 +27,12 @@ static char *take_field(char **rest) {
 }
 
 static json_t *parse(char *line) {
-  for (char *end = line + strlen(line); end > line && strchr(blanks, end[-1]);) *--end = '\0';
   const char *target = take_field(&line);
   const char *rule = take_field(&line);
+  char *end = strstr(line, " # ");
+  if (end == NULL) end = line + strlen(line);
+  while (end > line && strchr(blanks, end[-1])) end--;
+  *end = '\0';
   if (line[0] == '\0') return NULL;
   return json_pack("{s:o,s:o,s:o}", "target", rf_json_text(target), "rule", rf_json_text(rule),
                    "subject", rf_json_text(line));

@@ -1,6 +1,8 @@
 #include "supervisor/nightly/lines.h"
 
+#include <ctype.h>
 #include <errno.h>
+#include <jansson.h>
 #include <string.h>
 
 #include "supervisor/console.h"
@@ -24,10 +26,22 @@ static size_t join_length(const char *text) {
   return text[length] == '\n' ? length + 1 : text[length] == '\0' ? length : 0;
 }
 
+static bool opens_a_line(const rf_lines *lines) {
+  for (const char *const *each = lines->openers; each != NULL && *each != NULL; each++) {
+    if (begins(lines->rest, *each) && strchr(" \t\n", lines->rest[strlen(*each)])) return true;
+  }
+  return false;
+}
+
 static void skip_blanks(rf_lines *lines) {
   for (size_t length; (length = blank_length(lines->rest) + join_length(lines->rest)) > 0;) {
-    lines->number += lines->rest[length - 1] == '\n';
+    bool is_joined = lines->rest[length - 1] == '\n';
+    lines->number += is_joined;
     lines->rest += length;
+    if (is_joined && opens_a_line(lines)) {
+      lines->fault =
+          "the line before ends in \\, which would swallow this one: remove it, or indent";
+    }
   }
   if (*lines->rest == '#') lines->rest += strcspn(lines->rest, "\n");
 }
@@ -39,7 +53,7 @@ static void take_quoted(rf_lines *lines, FILE *word) {
     if (quote == '"' && *at == '\\' && at[1] != '\0' && strchr("\"\\$`", at[1]) != NULL) {
       at++;
     } else if (quote == '"' && (*at == '$' || *at == '`')) {
-      lines->fault = "a plan expands no $ or `: put them in single quotes, or use sh -c '...'";
+      lines->fault = "a plan expands no $ or `: put them in single quotes, or use sh -c 'exec ...'";
     }
     fputc(*at, word);
   }
@@ -54,11 +68,20 @@ static const char *fault_at(const char *text) {
     if (begins(text, curly[i])) return "this line has a curly quote: use ' or \"";
   }
   if (strchr("|&;<>$`", *text) == NULL) return NULL;
-  return "a plan is not a shell: put | & ; > $ or ` in single quotes, or use sh -c '...'";
+  return "a plan is not a shell: put | & ; > $ or ` in single quotes, or use sh -c 'exec ...'";
 }
 
 static bool ends_word(const char *text) {
   return *text == '\0' || *text == '\n' || blank_length(text) > 0 || join_length(text) > 0;
+}
+
+// Results are JSON, which would turn anything else into '?'.
+static bool is_text(const char *word) {
+  json_auto_t *valid = json_string(word);
+  for (const char *at = word; *at != '\0'; at++) {
+    if (iscntrl((unsigned char)*at) && *at != '\t') return false;
+  }
+  return valid != NULL;
 }
 
 static char *take_word(rf_lines *lines) {
@@ -73,7 +96,11 @@ static char *take_word(rf_lines *lines) {
     lines->rest += *lines->rest == '\\';
     fputc(*lines->rest++, word);
   }
-  return rf_capture_end(&capture);
+  char *text = rf_capture_end(&capture);
+  if (lines->fault == NULL && !is_text(text)) {
+    lines->fault = "this line has a control character, or is not UTF-8";
+  }
+  return text;
 }
 
 static void take_input(rf_lines *lines, rf_line *line) {

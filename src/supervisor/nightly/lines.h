@@ -14,8 +14,9 @@ typedef struct {
 
 typedef struct {
   const char *rest;
-  unsigned number;    // of the line at `rest`, from 1
-  const char *fault;  // why reading stopped before the end, or NULL
+  unsigned number;             // of the line at `rest`, from 1
+  const char *const *openers;  // words that can only begin a line, ended by NULL; or NULL
+  const char *fault;           // why reading stopped before the end, or NULL
 } rf_lines;
 
 // Gives the next line that has a word, for the caller to free; or false, at the end or at a fault.

@@ -9,6 +9,7 @@
 #include <time.h>
 
 #include "supervisor/files.h"
+#include "supervisor/report/publish.h"
 
 // A command that is past its time and has recorded nothing for this long counts as hung. Shrinking
 // and the watchdog need some minutes, and far more on a slow machine.
@@ -83,12 +84,14 @@ static json_t *parse_results(char *output) {
   return results;
 }
 
-// What a command has said of bad usage or of a failure, without its "riffle: ".
+// The last that a command has said of bad usage or of a failure, without its "riffle: ".
 static const char *complaint_in(char *errors) {
-  char *line = strstr(errors, "riffle: ");
-  if (line == NULL) return "";
-  line[strcspn(line, "\n")] = '\0';
-  return line + strlen("riffle: ");
+  static const char start[] = "riffle: ";
+  const char *last = "";
+  for (char *line; (line = strsep(&errors, "\n")) != NULL;) {
+    if (strncmp(line, start, strlen(start)) == 0) last = line + strlen(start);
+  }
+  return last;
 }
 
 static void show(const rf_night_command *command) {
@@ -126,7 +129,6 @@ char *rf_describe_entry(const rf_night *night, const rf_entry *entry) {
 // What riffle cannot judge is no mistake of the plan's, and must not cost the other lines their
 // night.
 static bool check_entry(const rf_plan_file *plan, const rf_entry *entry, const char *scratch) {
-  static const char unjudged[] = "could not judge";
   RF_SCOPED_BY(rf_free_words) rf_words options = {0};
   rf_add_word(&options, rf_entry_is(entry, "test") ? "--list" : "--runs=0");
   rf_words_add(&options, rf_format("--out=%s", scratch));
@@ -136,7 +138,7 @@ static bool check_entry(const rf_plan_file *plan, const rf_entry *entry, const c
   const char *complaint = complaint_in(end.errors);
   if (end.status == RF_EXIT_CLEAN || rf_ends_with(complaint, "nothing ran")) return true;
   if (complaint[0] != '\0') rf_complain("%s:%u: %s", plan->path, entry->line, complaint);
-  return complaint[0] == '\0' || strncmp(complaint, unjudged, strlen(unjudged)) == 0;
+  return end.status != RF_EXIT_USAGE;
 }
 
 bool rf_check_plan(const rf_plan_file *plan) {
@@ -168,7 +170,8 @@ static json_t *header_of(const rf_night_settings *settings) {
                    settings->known);
 }
 
-static bool set_aside_earlier_results(const char *folder) {
+bool rf_set_aside_earlier_night(const char *folder) {
+  rf_withdraw_report(folder);
   RF_SCOPED char *path = rf_format("%s/" RF_JOURNAL_NAME, folder);
   for (unsigned number = 1; rf_folder_has(folder, RF_JOURNAL_NAME); number++) {
     RF_SCOPED char *name = rf_format("results-%u.jsonl", number);
@@ -182,7 +185,6 @@ static bool set_aside_earlier_results(const char *folder) {
 
 bool rf_run_night(const rf_night_settings *settings) {
   const rf_budget *budget = &settings->budget;
-  if (!set_aside_earlier_results(settings->folder)) return false;
   rf_night night = {.settings = settings,
                     .dice = {rf_hash_number(budget->seed, settings->shard)},
                     .started_s = rf_now_s()};
@@ -192,6 +194,10 @@ bool rf_run_night(const rf_night_settings *settings) {
   rf_catch_interrupts();
   rf_night_say("shard %u of %u, seed %" PRIu64 ", results in %s", settings->shard, settings->shards,
                budget->seed, settings->folder);
+  if (settings->is_narrowed) {
+    rf_journal_note(night.journal, "note",
+                    json_pack("{s:s}", "text", "only part of the plan ran, as --target asked"));
+  }
   rf_carry_in(&night);
   rf_try_canaries(&night);
   rf_replay_corpora(&night);

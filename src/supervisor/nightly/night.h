@@ -15,10 +15,14 @@ typedef struct {
   rf_budget budget;  // `runs` is for each search
   uint32_t shard, shards;
   uint32_t jobs;  // 0 if not given
+  bool is_narrowed;
   const char *folder;
   const char *carried;
 } rf_night_settings;
 
+// Before anything can go wrong, so that an earlier night's green does not stand in for this one.
+// It complains if it returns false.
+bool rf_set_aside_earlier_night(const char *folder);
 // Has each line's own command judge its words, with no run. It complains of the first that is
 // refused, by its line.
 bool rf_check_plan(const rf_plan_file *plan);

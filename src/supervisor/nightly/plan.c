@@ -308,7 +308,9 @@ bool rf_read_plan(rf_plan_file *plan) {
   const char *path = plan->path;
   RF_SCOPED char *text = rf_read_typed_file(path, "the plan");
   if (text == NULL) return false;
-  rf_lines lines = {.rest = text, .number = 1};
+  static const char *const openers[] = {"run",    "test", "client", "target", "targets",
+                                        "canary", "time", "known",  NULL};
+  rf_lines lines = {.rest = text, .number = 1, .openers = openers};
   for (rf_line line; rf_next_line(&lines, &line);) {
     bool is_right = read_line(plan, &line);
     rf_line_free(&line);

@@ -208,7 +208,7 @@ const rf_evidence *rf_campaign_next(rf_campaign *search, rf_outcome *outcome, bo
   while (search->stopped < search->settings->jobs) {
     rf_child *child = &search->children[search->stopped++];
     bool was_busy = child->busy;
-    if (was_busy) rf_child_stop(child);
+    if (was_busy || search->settings->idle == NULL) rf_child_stop(child);
     // Another worker's finding may have ended the search as it should; anything else loses none.
     bool is_wanted = rf_interrupted() || outcome->finding_count == 0;
     if (was_busy && is_wanted && child->shared->record.finding_count > 0) {

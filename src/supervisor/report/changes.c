@@ -127,6 +127,8 @@ static void compare_targets(json_t *report, json_t *targets) {
 
 // A second report of the same night is compared with what the first was.
 static json_t *night_before(const json_t *report, const json_t *previous, bool is_asked) {
+  json_t *carried = json_object_get(previous, "last_night");
+  if (json_is_object(carried) && start_of(report)[0] != '\0') return json_incref(carried);
   if (rf_field_is(previous, "verdict", "") || rf_field_length(previous, "shards") == 0) return NULL;
   if (!is_asked && (start_of(report)[0] == '\0' || start_of(previous)[0] == '\0')) return NULL;
   if (!share_a_shard(report, previous)) return outline_night(previous);
@@ -134,11 +136,21 @@ static json_t *night_before(const json_t *report, const json_t *previous, bool i
   return json_is_object(before) ? json_incref(before) : NULL;
 }
 
+// A report with no night in it, as after a broken build, must not end the history.
+static void carry_last_night(json_t *report, const json_t *previous) {
+  if (start_of(report)[0] != '\0') return;
+  json_t *last = start_of(previous)[0] != '\0'
+                     ? outline_night(previous)
+                     : json_incref(json_object_get(previous, "last_night"));
+  if (last != NULL) json_object_set_new(report, "last_night", last);
+}
+
 bool rf_compare_nights(json_t *report, const json_t *previous, bool is_asked) {
   RF_EACH(group, report, "findings") {
     if (start_of(report)[0] == '\0') break;
     json_object_set_new(group, "first_seen", json_string(start_of(report)));
   }
+  carry_last_night(report, previous);
   json_t *before = night_before(report, previous, is_asked);
   if (before == NULL) return false;
   json_object_set_new(report, "before", before);
@@ -194,6 +206,6 @@ json_t *rf_describe_changes(const json_t *report) {
   describe_findings(words, report);
   describe_targets(words, json_object_get(report, "changes"), "added");
   describe_targets(words, json_object_get(report, "changes"), "removed");
-  if (rf_field_length(words, "lines") == 0) rf_field_remark(words, "lines", "Nothing is new.");
+  if (rf_field_length(words, "lines") == 0) rf_field_remark(words, "lines", "Nothing has changed.");
   return words;
 }

@@ -276,7 +276,8 @@ static void note_thin_targets(json_t *report) {
   enum { FEW_RUNS = 10 };
   size_t thin = 0;
   RF_EACH(target, report, "targets") {
-    thin += rf_field_is(target, "verdict", "green") && rf_field_count(target, "runs") < FEW_RUNS;
+    long long searched = rf_field_count(target, "runs") - rf_field_count(target, "replay_runs");
+    thin += rf_field_is(target, "verdict", "green") && searched < FEW_RUNS;
   }
   if (thin == 0) return;
   rf_field_remark(report, "notes", "%zu green target%s had fewer than %d runs, which shows little",

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/util.h"
 #include "supervisor/files.h"
 #include "supervisor/outcome.h"
 #include "supervisor/report/changes.h"
@@ -34,11 +35,26 @@ static bool save(const json_t *report, const char *out, const char *name,
   return saved;
 }
 
+static const struct {
+  const char *name;
+  void (*write)(const json_t *, FILE *);
+} views[] = {{"junit.xml", rf_write_junit},
+             {"summary.md", rf_write_markdown},
+             {"report.html", rf_write_report_page}};
+
 static bool save_all(const json_t *report, const char *out) {
   bool saved = save(report, out, "report.json", write_json);
-  saved = save(report, out, "junit.xml", rf_write_junit) && saved;
-  saved = save(report, out, "summary.md", rf_write_markdown) && saved;
-  return save(report, out, "report.html", rf_write_report_page) && saved;
+  for (size_t i = 0; i < RF_COUNT(views); i++) {
+    saved = save(report, out, views[i].name, views[i].write) && saved;
+  }
+  return saved;
+}
+
+void rf_withdraw_report(const char *out) {
+  for (size_t i = 0; i < RF_COUNT(views); i++) {
+    RF_SCOPED char *path = rf_format("%s/%s", out, views[i].name);
+    unlink(path);
+  }
 }
 
 static void show_finding(const json_t *group) {

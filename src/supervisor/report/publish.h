@@ -14,5 +14,7 @@ typedef struct {
 
 // NULL ends `folders`. It gives the report's verdict as an exit status.
 rf_exit rf_publish_report(char *const *folders, const rf_publishing *settings);
+// Removes what people and dashboards read. report.json stays, for the next report to compare with.
+void rf_withdraw_report(const char *out);
 
 #endif

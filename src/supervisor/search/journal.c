@@ -113,12 +113,19 @@ static void name_after_entry(const rf_journal *journal, json_t *keys, const char
 }
 
 // Takes the working folder off a file for standard input, so that the command suits any checkout.
+// That file is the last word, in quotes or not.
 static char *with_portable_input(const char *words) {
   RF_SCOPED char *here = realpath(".", NULL);
-  RF_SCOPED char *start = rf_format(" < %s/", here != NULL ? here : "");
-  const char *at = here != NULL ? strstr(words, start) : NULL;
-  if (at == NULL || strchr(at, '\'') != NULL) return rf_format("%s", words);
-  return rf_format("%.*s < %s", (int)(at - words), words, at + strlen(start));
+  for (int is_quoted = 0; is_quoted < 2 && here != NULL; is_quoted++) {
+    const char *quote = is_quoted ? "'" : "";
+    RF_SCOPED char *start = rf_format(" < %s%s/", quote, here);
+    const char *at = strstr(words, start);
+    if (at == NULL) continue;
+    const char *rest = at + strlen(start);
+    if (strcmp(strchrnul(rest, '\''), quote) != 0) continue;
+    return rf_format("%.*s < %s%s", (int)(at - words), words, quote, rest);
+  }
+  return rf_format("%s", words);
 }
 
 // The words of the replay command on each side of its case.
