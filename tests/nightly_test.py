@@ -202,7 +202,8 @@ class PlanTest(RiffleTest):
         self.riffle("run", "--runs", 200, "--seed", 1, "--out", "cases", "--", "./bad", 2, expect=1)
         plan = "run --cases cases/bad --name 'big sale' -- ./bad 2\n"
         report = self.night(plan, "--runs", 1, expect=1).result
-        records = map(json.loads, (self.dir / "out/nightly/shard-1/results.jsonl").open())
+        journal = self.dir / "out/nightly/shard-1/results.jsonl"
+        records = map(json.loads, journal.read_text().splitlines())
         self.assertIn("replay", [each["command"] for each in records if each.get("findings")])
         (finding,) = report["findings"]
         self.command("sh", "-c", finding["replay"], expect=1)
@@ -250,9 +251,9 @@ class PlanTest(RiffleTest):
         for tool in ("bash", "dirname", "mkdir", "flock"):
             (self.dir / "bin" / tool).symlink_to(shutil.which(tool))
         env = {"PATH": str(self.dir / "bin"), "XDG_CACHE_HOME": str(self.dir / "cache")}
-        report = self.night("client --driver boto3\nrun -- ./good 2", env=env, expect=3).result
-        self.assertIn("could not fetch boto3", "".join(report["problems"]))
-        self.assertEqual(report["runs"], 60)
+        run = self.night("client --driver boto3\nrun -- ./good 2", env=env, expect=3)
+        self.assertIn("riffle.plan:1: could not fetch boto3", run.stderr)
+        self.assertEqual(run.result["runs"], 60)
 
     def test_a_refused_night_does_not_leave_the_last_ones_green(self):
         self.night("run -- ./good 2", expect=0)
