@@ -75,6 +75,7 @@ class GoogleTest(SuiteTest):
             "SoundDeathTest.Forked": "ok",
             "SoundDeathTest.Executed": "ok",
             "Racy.Oversells": "assertion",
+            "Skipping.MostSchedules": "assertion",
             "Racy.ReturnsPastItsThread": "assertion",
             "Racy.Deadlocks": "deadlock",
             LONG_NAME + "0": "ok",
@@ -185,6 +186,29 @@ class GoogleTest(SuiteTest):
         os.close(ours)
         self.assertEqual(process.returncode, 0)
 
+    def test_ctrl_c_in_the_first_run_is_not_green(self):
+        ours, theirs = pty.openpty()
+        words = [RIFFLE, "test", "--json", "--filter", "NeverEnds", "--", GOOGLE]
+        with subprocess.Popen(
+            words, cwd=self.dir, env={"TERM": "xterm"}, stdout=subprocess.PIPE, stderr=theirs
+        ) as process:
+            os.close(theirs)
+            shown = b""
+            while shown.count(b"1 of 1 tests begun") < 4:
+                shown += os.read(ours, 4096)
+            process.send_signal(signal.SIGINT)
+            self.assertEqual(json.loads(process.stdout.read())["unjudged"], "nothing ran")
+        os.close(ours)
+        self.assertEqual(process.returncode, 3)
+
+    def test_the_suites_own_report_is_left_alone(self):
+        report = self.dir / "report.xml"
+        report.write_text("mine")
+        words = ["--filter", "Broken.Always", "--", GOOGLE, "--gtest_output=xml:report.xml"]
+        self.assertEqual(verdict(self.search(*words, expect=3).result), "native")
+        self.riffle("test", "--list", "--", GOOGLE, env={"GTEST_OUTPUT": "xml:report.xml"})
+        self.assertEqual(report.read_text(), "mine")
+
     def test_a_wrapper_needs_its_framework_named(self):
         words = ["--filter", "Oversells", "--", "sh", "-c", 'exec "$0" "$@"', GOOGLE]
         self.assertIn("--framework", self.search(*words, expect=2).stderr)
@@ -202,8 +226,8 @@ class GoogleTest(SuiteTest):
             (["--junit", "notes.txt", "--", GOOGLE], "would write over notes.txt"),
         ]:
             self.assertIn(cause, self.riffle("test", *words, expect=2).stderr)
-        run = self.riffle("test", "--framework", "googletest", "--", PLAIN, expect=3)
-        self.assertIn("did not list its googletest tests, and exited with status 9", run.stderr)
+        run = self.riffle("test", "--framework", "googletest", "--", "false", expect=3)
+        self.assertIn("did not list its googletest tests, and exited with status 1", run.stderr)
 
 
 class OtherFrameworks(SuiteTest):
@@ -267,6 +291,11 @@ class Pytest(SuiteTest):
         self.assertEqual(list(verdicts(run).values()), ["skipped"] * 6 + ["ok"] * 3)
         self.assertEqual(os.read(starts, 100), b"xx", "one start to list, and one to search")
 
+    def test_a_unittest_failure_names_the_tests_own_line(self):
+        run = self.search("--no-shrink", "--filter=racy_as_unittest", "--", self.pytest)
+        place = line_with("python/test_tickets.py", "self.assertEqual(")
+        self.assertIn(f"{place}: AssertionError: 2 != 1", run.result["findings"][0]["message"])
+
     def test_failures_are_told_apart(self):
         (self.dir / "tests/test_unreadable.py").write_text("import no_such_module\n")
         racy = "tests/test_tickets.py::TestRacy::test_oversells"
@@ -308,6 +337,7 @@ add_test(clean-up mv "{home}/fixture" "{home}/cleaned")
 set_tests_properties(set-up PROPERTIES FIXTURES_SETUP file)
 set_tests_properties(clean-up PROPERTIES FIXTURES_CLEANUP file)
 add_test(unbuilt ./unbuilt)
+add_test(wrapped cmake -E env A=1 cmake -E chdir / {plain} racy 0)
 add_test(whole {google} --gtest_filter=Racy.Oversells:Plain.NoThread)
 add_test(one {google} --gtest_filter=Sound.OneBuyer)
 """
@@ -329,6 +359,7 @@ class CTest(SuiteTest):
                 **dict.fromkeys(["racy", "may-pass", "misprints", "warns"], "exit-status"),
                 **dict.fromkeys(["disabled", "skip-code", "set-up", "clean-up"], "skipped"),
                 "at-home": "exit-status",
+                "wrapped": "exit-status",
                 "broken": "native",
                 "unbuilt": "unjudged",
                 "whole/Racy.Oversells": "assertion",

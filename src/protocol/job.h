@@ -110,6 +110,7 @@ typedef struct {
   bool flushed_at_exit;  // a run left output for `exit` to write, where no fault is injected
   uint32_t wrappers;     // how many programs come before the one that is tested, by exec
   char skipped[64];      // why a test has nothing to search, or empty
+  bool has_skipped_itself, has_passed;  // a test, in some run
   rf_variation variation;
   rf_sites sites;
   rf_atomics atomics;

@@ -9,6 +9,7 @@
 // "FILE:LINE", and the message comes after it, up to an empty line.
 #define RF_FAILURE_MARK ": Failure\n"
 #define RF_SKIP_MARK "[  SKIPPED ]"
+#define RF_SKIPS_ITSELF "it skips itself"
 
 typedef enum {
   RF_TEST_PASSED,

@@ -37,6 +37,8 @@ void rf_outcome_add_tally(rf_outcome *outcome, const rf_tally *tally) {
   outcome->delivered += tally->delivered;
   outcome->signalled += tally->signalled;
   outcome->flushed_at_exit |= tally->flushed_at_exit;
+  outcome->has_skipped_itself |= tally->has_skipped_itself;
+  outcome->has_passed |= tally->has_passed;
   if (tally->skipped[0] != '\0') RF_SET_TEXT(outcome->skipped, tally->skipped);
   const rf_variation *varies = &tally->variation;
   if (varies->reordered[0] != '\0') RF_SET_TEXT(outcome->variation.reordered, varies->reordered);

@@ -28,10 +28,11 @@ typedef struct {
 typedef struct {
   char target[RF_MESSAGE_SIZE];
   char subject[RF_MESSAGE_SIZE];
-  char unjudged[RF_MESSAGE_SIZE];  // why riffle could not judge; empty if it could
-  char *details;                   // lines that go with that, or NULL
-  bool is_misused;                 // the command line is to blame for that
-  char skipped[RF_NAME_SIZE];      // why a test has nothing to search, or empty
+  char unjudged[RF_MESSAGE_SIZE];       // why riffle could not judge; empty if it could
+  char *details;                        // lines that go with that, or NULL
+  bool is_misused;                      // the command line is to blame for that
+  char skipped[RF_NAME_SIZE];           // why a test has nothing to search, or empty
+  bool has_skipped_itself, has_passed;  // a test, in some run
   bool interrupted;
   bool stopped_at_finding;
   bool left_shortcuts;  // part way, for real threads

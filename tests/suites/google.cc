@@ -45,6 +45,16 @@ TEST(Racy, Oversells) {
   EXPECT_EQ(tickets_sold(2, true), 1) << "<sold> & gone";
 }
 
+TEST(Skipping, MostSchedules) {
+  int sold = tickets_sold(2, true);
+  if (sold == 1) GTEST_SKIP();
+  EXPECT_EQ(sold, 1);
+}
+
+TEST(Busy, NeverEndsItsRun) {
+  for (volatile bool is_endless = true; is_endless;) getppid();
+}
+
 TEST(Racy, ReturnsPastItsThread) {
   std::thread bystander([] {});
   ASSERT_EQ(tickets_sold(2, true), 1);

@@ -178,6 +178,13 @@ static void finish(rf_campaign *search, rf_outcome *outcome) {
   free(search);
 }
 
+// A run counts from its start. One that Ctrl-C cut short has tested nothing.
+static void uncount_interrupted_run(rf_child *child) {
+  rf_shared *shared = child->shared;
+  bool is_unjudged = shared->record.state == RF_RECORD_RUNNING && shared->record.finding_count == 0;
+  if (rf_interrupted() && is_unjudged && shared->tally.runs > 0) shared->tally.runs--;
+}
+
 static void drop_late_runs(rf_campaign *search, const rf_outcome *outcome) {
   if (search->cut_off_s == 0 || rf_now_s() < search->cut_off_s) return;
   for (uint32_t i = 0; i < search->settings->jobs; i++) {
@@ -209,6 +216,7 @@ const rf_evidence *rf_campaign_next(rf_campaign *search, rf_outcome *outcome, bo
     rf_child *child = &search->children[search->stopped++];
     bool was_busy = child->busy;
     if (was_busy || search->settings->idle == NULL) rf_child_stop(child);
+    if (was_busy) uncount_interrupted_run(child);
     // Another worker's finding may have ended the search as it should; anything else loses none.
     bool is_wanted = rf_interrupted() || outcome->finding_count == 0;
     if (was_busy && is_wanted && child->shared->record.finding_count > 0) {

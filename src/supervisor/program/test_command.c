@@ -1,5 +1,6 @@
 #include "supervisor/program/test_command.h"
 
+#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -35,6 +36,24 @@ static size_t choosing_words(rf_framework framework, char *const *word) {
   return **word != '-' && !is_catch2_option_with_value(word[-1]) && access(*word, F_OK) != 0;
 }
 
+// How many words from here on send the report elsewhere, or change its form.
+static size_t reporting_words(rf_framework framework, char *const *word) {
+  if (framework == RF_GOOGLETEST)
+    return fnmatch("--gtest_@(output|color)=*", *word, FNM_EXTMATCH) == 0;
+  if (framework != RF_CATCH2) return 0;
+#define NAMES "@(-o|--out|-r|--reporter|--use-colour|--colour-mode)"
+  if (fnmatch(NAMES, *word, FNM_EXTMATCH) == 0) return word[1] != NULL ? 2 : 1;
+  return fnmatch(NAMES "[=:]*", *word, FNM_EXTMATCH) == 0;
+#undef NAMES
+}
+
+// A filter has no way to quote these.
+static char *googletest_filter(const char *name) {
+  char *filter = rf_format("--gtest_filter=%s", name);
+  for (char *at = strchr(filter, '='); (at = strpbrk(at, "-:*")) != NULL;) *at = '?';
+  return filter;
+}
+
 static char *catch2_spec(const char *name) {
   char *spec = rf_format("%s", name[0] == '-' || starts_with(name, "exclude:") ? "\\" : "");
   for (const char *at = name; *at != '\0'; at++) {
@@ -45,23 +64,34 @@ static char *catch2_spec(const char *name) {
 
 static void add_choice(rf_words *words, const rf_test_terms *test) {
   const char *name = test->selector;
-  if (test->framework == RF_GOOGLETEST) rf_words_add(words, rf_format("--gtest_filter=%s", name));
+  if (test->framework == RF_GOOGLETEST) rf_words_add(words, googletest_filter(name));
   if (test->framework == RF_CATCH2) rf_words_add(words, catch2_spec(name));
   if (test->framework == RF_CRITERION) {
     rf_words_add(words, rf_format("--filter=%.*s", (int)strcspn(name, "["), name));
   }
 }
 
-rf_words rf_test_words(char *const *suite, const rf_test_terms *test) {
+static rf_words kept_words(char *const *suite, rf_framework framework, bool keeps_choice) {
   rf_words words = {0};
   size_t program = rf_env_prefix_length(suite);
   for (size_t at = 0; suite[at] != NULL;) {
-    size_t dropped = at > program ? choosing_words(test->framework, &suite[at]) : 0;
+    size_t dropped = at > program ? reporting_words(framework, &suite[at]) : 0;
+    if (at > program && dropped == 0 && !keeps_choice)
+      dropped = choosing_words(framework, &suite[at]);
     if (dropped == 0) rf_words_add(&words, rf_format("%s", suite[at++]));
     at += dropped;
   }
+  return words;
+}
+
+rf_words rf_test_words(char *const *suite, const rf_test_terms *test) {
+  rf_words words = kept_words(suite, test->framework, false);
   add_choice(&words, test);
   return words;
+}
+
+rf_words rf_listing_words(char *const *suite, rf_framework framework) {
+  return kept_words(suite, framework, true);
 }
 
 const char *rf_criterion_filter(char *const *words) {

@@ -6,8 +6,10 @@
 #include "protocol/test.h"
 
 // The suite's words, with the framework's own choice of the test in place of any that they have.
-// Free the items with rf_free_list.
+// Options for its report are left out. Free the items with rf_free_list.
 rf_words rf_test_words(char *const *suite, const rf_test_terms *test);
+// The same, with the suite's own choice of tests.
+rf_words rf_listing_words(char *const *suite, rf_framework framework);
 // Criterion's `--filter` among the words, or NULL.
 const char *rf_criterion_filter(char *const *words);
 

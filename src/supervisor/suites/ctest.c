@@ -32,14 +32,6 @@ static json_t *properties_of(const json_t *entry) {
   return properties;
 }
 
-static char **command_of(const json_t *entry, const json_t *properties) {
-  rf_words words = rf_env_words(properties);
-  RF_EACH(word, entry, "command") {
-    rf_words_add(&words, rf_format("%s", json_is_string(word) ? json_string_value(word) : ""));
-  }
-  return words.items;
-}
-
 // False if it has an expression that cannot be matched.
 static bool read_properties(rf_suite *suite, const json_t *properties) {
   bool is_sound = true;
@@ -106,7 +98,8 @@ static bool is_fixture(const json_t *properties) {
 static void add_entry(rf_ctest *build, const json_t *entry, rf_tests *tests) {
   json_auto_t *properties = properties_of(entry);
   const char *name = rf_field_text(entry, "name");
-  rf_suite *suite = rf_add_suite(tests, command_of(entry, properties));
+  rf_suite *suite =
+      rf_add_suite(tests, rf_ctest_words(properties, json_object_get(entry, "command")).items);
   suite->label = rf_format("%s", name);
   bool is_sound = read_properties(suite, properties);
   if (rf_field_flag(properties, "DISABLED")) {

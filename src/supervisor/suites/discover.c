@@ -11,6 +11,7 @@
 #include "supervisor/files.h"
 #include "supervisor/program/binary.h"
 #include "supervisor/program/env_prefix.h"
+#include "supervisor/program/test_command.h"
 #include "supervisor/suites/listing.h"
 #include "supervisor/suites/native.h"
 
@@ -40,10 +41,9 @@ rf_framework rf_guess_framework(char *const *words) {
 }
 
 static rf_native_run run_with(const rf_suite *suite, const char *const *more, const char *listing) {
-  rf_words words = {0};
-  for (char **word = suite->words; *word != NULL; word++) rf_words_add(&words, *word);
-  for (; *more != NULL; more++) rf_words_add(&words, (char *)*more);
-  RF_SCOPED char **items = words.items;
+  rf_words words = rf_listing_words(suite->words, suite->framework);
+  for (; *more != NULL; more++) rf_words_add(&words, rf_format("%s", *more));
+  RF_SCOPED_BY(rf_free_list) char **items = words.items;
   return rf_run_natively(&(rf_native_command){.words = items,
                                               .framework = suite->framework,
                                               .listing = listing,
@@ -51,8 +51,9 @@ static rf_native_run run_with(const rf_suite *suite, const char *const *more, co
                                               .limit_s = LISTING_LIMIT_S});
 }
 
+// $GTEST_OUTPUT would have the listing written over a report.
 static bool list_googletest(rf_suite *suite, rf_tests *tests, rf_native_run *run) {
-  *run = run_with(suite, (const char *[]){"--gtest_list_tests", NULL}, NULL);
+  *run = run_with(suite, (const char *[]){"--gtest_list_tests", "--gtest_output=", NULL}, NULL);
   if (run->status == 0) rf_read_googletest_listing(run->output, suite, tests);
   return run->status == 0;
 }

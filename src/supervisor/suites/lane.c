@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/util.h"
+#include "protocol/test_verdict.h"
 #include "supervisor/process/idle.h"
 #include "supervisor/search/journal.h"
 #include "supervisor/search/search.h"
@@ -15,6 +16,7 @@
 enum {
   FIRST_LOOK_RUNS = 32,
   MOST_GIVING_UP = 16,
+  MOST_SKIPPING = 200,
   FIRST_LOOK_S = 1,
   DEFAULT_S = 10,
   DEFAULT_TEST_S = 1
@@ -114,8 +116,14 @@ static void take_turn(lane *self, searched_test *one, uint64_t runs, double time
   rf_note_turn(&one->pace, outcome->runs, rf_outcome_interleavings(outcome), outcome->seconds);
 }
 
+static bool only_skips(const rf_outcome *outcome) {
+  return outcome->has_skipped_itself && !outcome->has_passed && outcome->finding_count == 0 &&
+         outcome->unjudged[0] == '\0';
+}
+
 static void conclude(lane *self, searched_test *one) {
   rf_outcome *outcome = &one->outcome;
+  if (only_skips(outcome)) RF_SET_TEXT(outcome->skipped, RF_SKIPS_ITSELF);
   if (outcome->skipped[0] != '\0') return;
   rf_search_end(outcome);
   if (rf_is_dry(&one->pace)) rf_json_set(&outcome->more, "dry", json_true());
@@ -143,8 +151,9 @@ static void finish(lane *self, searched_test *one) {
 // Whoever asks for a number of runs gets them all.
 static bool is_done(const lane *self, const searched_test *one) {
   uint64_t runs = self->options->budget.runs;
-  return one->has_answer || one->outcome.skipped[0] != '\0' ||
-         (runs == RF_NO_RUN_LIMIT ? rf_is_dry(&one->pace) : one->outcome.runs >= runs);
+  if (one->has_answer || one->outcome.skipped[0] != '\0') return true;
+  if (runs != RF_NO_RUN_LIMIT) return one->outcome.runs >= runs;
+  return rf_is_dry(&one->pace) || (only_skips(&one->outcome) && one->outcome.runs >= MOST_SKIPPING);
 }
 
 static void open_suite(const lane *self, rf_suite *suite, rf_outcome *outcome) {

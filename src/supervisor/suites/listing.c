@@ -8,11 +8,15 @@
 
 static const char disabled[] = "it is disabled";
 
-// Cuts off the comment that gives a parameter. NULL unless a single word is left.
-static const char *only_word(char *line) {
+// The comment gives a parameter.
+static void cut_comment(char *line) {
   char *comment = strstr(line, "  # ");
   if (comment != NULL) *comment = '\0';
-  return line[0] != '\0' && strpbrk(line, " \t") == NULL ? line : NULL;
+}
+
+// As against a sentence that `main` prints.
+static bool is_group(const char *line) {
+  return fnmatch("+([! \t]).", line, FNM_EXTMATCH) == 0;
 }
 
 static bool runs_disabled_tests(char *const *words) {
@@ -31,23 +35,36 @@ void rf_read_googletest_listing(const char *text, rf_suite *suite, rf_tests *tes
   const char *group = NULL;
   for (char *rest = copy, *line; (line = strsep(&rest, "\n")) != NULL;) {
     bool is_indented = strncmp(line, "  ", 2) == 0;
-    const char *word = only_word(is_indented ? line + 2 : line);
-    if (!is_indented) group = word != NULL && word[strlen(word) - 1] == '.' ? word : NULL;
-    if (!is_indented || word == NULL || group == NULL) continue;
-    RF_SCOPED char *name = rf_format("%s%s", group, word);
+    line += is_indented ? 2 : 0;
+    cut_comment(line);
+    if (!is_indented) group = is_group(line) ? line : NULL;
+    if (!is_indented || line[0] == '\0' || group == NULL) continue;
+    RF_SCOPED char *name = rf_format("%s%s", group, line);
     rf_listed_test *test = rf_add_test(tests, suite, name);
     if (is_named_disabled(name) && !runs_disabled_tests(suite->words)) test->skipped = disabled;
   }
 }
 
+// Catch2 picks tests without regard to case, so each would answer for the other's failures.
+static void refuse_look_alikes(rf_listed_test *items, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    for (size_t j = 0; j < count && items[i].unjudged == NULL; j++) {
+      if (i == j || strcasecmp(items[i].selector, items[j].selector) != 0) continue;
+      items[i].unjudged = rf_format("Catch2 cannot run it without its namesake: rename one");
+    }
+  }
+}
+
 // It quotes a name that starts with '#'.
 void rf_read_catch2_listing(const char *text, rf_suite *suite, rf_tests *tests) {
+  size_t first = tests->count;
   RF_SCOPED char *copy = rf_format("%s", text);
   for (char *rest = copy, *line; (line = strsep(&rest, "\n")) != NULL;) {
     bool is_quoted = fnmatch("\"#*\"", line, 0) == 0;
     if (is_quoted) line[strlen(line) - 1] = '\0';
     if (line[0] != '\0') rf_add_test(tests, suite, line + is_quoted);
   }
+  if (tests->count > first) refuse_look_alikes(&tests->items[first], tests->count - first);
 }
 
 // Criterion applies its filter only in the runner.

@@ -59,16 +59,16 @@ __attribute__((noreturn)) static void become(const rf_native_command *command, i
 }
 
 // What is begun after Ctrl-C is there to clean up.
-static void await(pid_t process, double limit_s, int output, rf_native_run *run) {
+static void await(pid_t process, const rf_native_command *command, int output, rf_native_run *run) {
   bool was_interrupted = rf_interrupted();
   struct pollfd end = {.fd = (int)syscall(SYS_pidfd_open, process, 0), .events = POLLIN};
-  double deadline_s = rf_now_s() + limit_s;
+  double deadline_s = rf_now_s() + command->limit_s;
   while (waitpid(process, &run->status, WNOHANG) == 0) {
     bool floods = lseek(output, 0, SEEK_END) > MOST_BYTES;
     if (!run->was_cut_off &&
         (rf_interrupted() != was_interrupted || rf_now_s() > deadline_s || floods)) {
       run->was_cut_off = true;
-      kill(process, SIGTERM);
+      kill(command->leaves_processes ? -process : process, SIGTERM);
     }
     poll(&end, 1, TICK_MS);
   }
@@ -86,10 +86,11 @@ rf_native_run rf_run_natively(const rf_native_command *command) {
   int errors = make_file();
   pid_t unused = 0;
   pid_t process = command->leaves_processes ? fork() : rf_fork_guarded(NULL, false, &unused);
+  if (process >= 0 && command->leaves_processes) setpgid(process, 0);
   if (process == 0) become(command, output, errors);
   rf_native_run run = {.status = W_EXITCODE(127, 0)};
   if (process < 0) dprintf(output, "cannot start a process: %s\n", strerror(errno));
-  if (process > 0) await(process, command->limit_s, output, &run);
+  if (process > 0) await(process, command, output, &run);
   run.output = rf_text_of_file(output);
   run.errors = rf_text_of_file(errors);
   close(output);

@@ -10,7 +10,7 @@ typedef struct {
   const char *selector;    // for that plugin, or NULL
   const char *listing;     // the path in which riffle's part of the framework lists tests, or NULL
   bool keeps_errors_apart;
-  bool leaves_processes;  // what it starts may outlive it after all
+  bool leaves_processes;  // what it starts may outlive it, unless it is cut off
   double limit_s;
 } rf_native_command;
 

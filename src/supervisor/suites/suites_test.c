@@ -57,7 +57,9 @@ Test(suites, a_googletest_listing_is_told_from_what_main_prints) {
       "Typed/0.  # TypeParam = std::pair<int, int>\n  d\nP/Q.\n  e/0  # GetParam() = \"x y\"\n"
       "I/DISABLED_R.\n  f/0\nNOT_DISABLED_S.\n  g\n  two words\n",
       suite_of(&tests, RF_GOOGLETEST, NULL), &tests);
-  expect_names(&tests, "A.b|(A.DISABLED_c)|Typed/0.d|P/Q.e/0|(I/DISABLED_R.f/0)|NOT_DISABLED_S.g|");
+  expect_names(&tests,
+               "A.b|(A.DISABLED_c)|Typed/0.d|P/Q.e/0|(I/DISABLED_R.f/"
+               "0)|NOT_DISABLED_S.g|NOT_DISABLED_S.two words|");
 }
 
 Test(suites, a_listing_that_is_cut_off_gives_no_test) {
@@ -207,13 +209,44 @@ Test(suites, ctests_changes_to_variables_apply_in_order) {
       json_pack("{s:s,s:[s,s],s:[s,s,s,s,s,s]}", "WORKING_DIRECTORY", "/w", "ENVIRONMENT", "A=1=2",
                 "B=b", "ENVIRONMENT_MODIFICATION", "B=set:x", "B=reset:", "B=cmake_list_append:c",
                 "C=unset:", "OUTER=path_list_prepend:/p", "A=string_append:3");
-  expect_words(rf_env_words(properties), "env -C /w -u C A=1=23 'B=b;c' OUTER=/p:o");
+  expect_words(rf_ctest_words(properties, NULL), "env -C /w -u C A=1=23 'B=b;c' OUTER=/p:o");
+}
+
+Test(suites, wrappers_that_set_a_folder_or_variables_become_one) {
+  json_auto_t *properties =
+      json_pack("{s:s,s:[s]}", "WORKING_DIRECTORY", "/w", "ENVIRONMENT", "A=1");
+  static const char *const rows[][2] = {
+      {"['/bin/cmake','-E','env','--unset=A','B=2','--modify','B=string_append:3','--','./"
+       "t','C=4']",
+       "env -C /w -u A B=23 ./t C=4"},
+      {"['cmake','-E','chdir','sub','env','-u','X','-C','deep','A=2','t']",
+       "env -C /w/sub/deep -u X A=2 t"},
+      {"['cmake','-E','chdir','/o','env','B=1','-i','t']", "env -C /o A=1 env B=1 -i t"},
+      {"['cmake','-E','env','B=1']", "env -C /w A=1 cmake -E env B=1"},
+      {"['cmake','-E','touch','t']", "env -C /w A=1 cmake -E touch t"}};
+  for (size_t i = 0; i < RF_COUNT(rows); i++) {
+    RF_SCOPED char *text = rf_format("%s", rows[i][0]);
+    for (char *at = text; (at = strchr(at, '\'')) != NULL;) *at = '"';
+    json_auto_t *command = json_loads(text, 0, NULL);
+    expect_words(rf_ctest_words(properties, command), rows[i][1]);
+  }
+}
+
+Test(suites, catch2_tests_that_differ_only_in_case_are_not_judged) {
+  TESTS tests = {0};
+  rf_read_catch2_listing("Sells\nbuys\nsells\n", suite_of(&tests, RF_CATCH2, NULL), &tests);
+  cr_expect(tests.items[0].unjudged && !tests.items[1].unjudged && tests.items[2].unjudged);
 }
 
 Test(suites, a_tests_command_has_no_other_choice_of_tests) {
-  char *catch2[] = {"env", "A=b", "./suite", "[fast],x", "-r", "xml", "-s", NULL};
+  char *catch2[] = {"env", "A=b", "./suite", "[fast],x", "-r", "xml", "--out=r.xml", "-s", NULL};
   expect_words(rf_test_words(catch2, &(rf_test_terms){.framework = RF_CATCH2, .selector = "a, b"}),
-               "env A=b ./suite -r xml -s 'a\\, b'");
+               "env A=b ./suite -s 'a\\, b'");
+  expect_words(rf_listing_words(catch2, RF_CATCH2), "env A=b ./suite '[fast],x' -s");
+  char *google[] = {"./suite", "--gtest_output=xml:r.xml", "--gtest_filter=*", NULL};
+  expect_words(
+      rf_test_words(google, &(rf_test_terms){.framework = RF_GOOGLETEST, .selector = "A.b-c:d"}),
+      "./suite '--gtest_filter=A.b?c?d'");
   char *criterion[] = {"./suite", "--filter", "a/*", "-j1", NULL};
   expect_words(
       rf_test_words(criterion, &(rf_test_terms){.framework = RF_CRITERION, .selector = "a/b[2]"}),

@@ -116,9 +116,12 @@ static bool has_threads(void) {
          (notes->has_left_start_up && rf_share->record.log.thread_count > 1 + notes->timer_threads);
 }
 
+// With threads, whether a test skips itself may be up to the schedule.
 static const char *why_unsearchable(rf_test_verdict verdict) {
   const rf_job *job = &rf_share->job;
-  if (verdict == RF_TEST_SKIPPED) return "it skips itself";
+  if (verdict == RF_TEST_SKIPPED && (job->kind == RF_JOB_CASE || !has_threads())) {
+    return RF_SKIPS_ITSELF;
+  }
   if (has_threads()) return NULL;
   if (job->terms.faults != 0) {
     bool has_site = !job->may_skip || rf_share->tally.sites.count > 0;
@@ -147,6 +150,8 @@ rf_record_state rf_judge_test_run(const rf_run_plan *plan, int status) {
   if (verdict != RF_TEST_PASSED && verdict != RF_TEST_SKIPPED) {
     return blame(plan, verdict, code, output);
   }
+  rf_share->tally.has_skipped_itself |= verdict == RF_TEST_SKIPPED;
+  rf_share->tally.has_passed |= verdict == RF_TEST_PASSED;
   const rf_record *record = &rf_share->record;
   bool is_plain = plan->role == RF_RUN_JUDGED && record->finding_count + record->passed_over == 0;
   const char *why = is_plain ? why_unsearchable(verdict) : NULL;

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import unittest
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,11 @@ def test_known_to_fail() -> None:
 class TestRacy:
     def test_oversells(self) -> None:
         assert tickets_sold(2, True) == 1
+
+
+class Buyers(unittest.TestCase):
+    def test_racy_as_unittest(self) -> None:
+        self.assertEqual(tickets_sold(2, is_racy=True), 1)
 
 
 def test_broken() -> None:

@@ -63,12 +63,19 @@ def chosen_test() -> str:
     return name.decode(errors="replace")
 
 
+def last_place_shown(failure: Any) -> Any:
+    """pytest's traceback leaves out unittest's own frames, where every such failure is raised."""
+    entries = getattr(getattr(failure, "reprtraceback", None), "reprentries", [])
+    return getattr(entries[-1], "reprfileloc", None) if entries else None
+
+
 def describe(report: Any) -> str:
     crash = getattr(report.longrepr, "reprcrash", None)
     if crash is None:
         path, line, message = report.location[0], (report.location[1] or 0) + 1, report.longreprtext
     else:
-        path, line, message = crash.path, crash.lineno, crash.message
+        place = last_place_shown(report.longrepr) or crash
+        path, line, message = place.path, place.lineno, crash.message
     printed = "".join(content for _, content in report.sections)
     return f"\n{printed}{report.longreprtext}\n\n{path}:{line}: Failure\n{message}\n\n"
 
