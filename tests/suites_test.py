@@ -92,6 +92,7 @@ class GoogleTest(SuiteTest):
             self.assertRegex(run.stderr, rf"\n{re.escape(name)} +\d+ ")
         self.assertEqual(result_of(run, "Plain.NoThread")["runs"], 1)
         self.assertEqual(result_of(run, "Sound.OneBuyer")["runs"], 60)
+        self.assertEqual(result_of(run, "Plain.SkipsLate")["runs"], 60)
 
         (finding,) = result_of(run, "Racy.Oversells")["findings"]
         self.assertEqual(finding["place"], line_with("google.cc", "<sold>"))
