@@ -326,6 +326,7 @@ plain(racy "racy;0")
 plain(broken "sound;1")
 plain(will-fail "sound;1" WITH WILL_FAIL ON)
 plain(may-pass "racy;255" WITH WILL_FAIL ON)
+plain(homeless "sound;0" WITH WORKING_DIRECTORY "{home}/gone")
 plain(disabled "sound;1" WITH DISABLED ON)
 plain(skip-code "sound;77" WITH SKIP_RETURN_CODE 77)
 plain(prints "sound;1;sold{{1}}" WITH PASS_REGULAR_EXPRESSION "sold{{1}}\n")
@@ -363,10 +364,12 @@ class CTest(SuiteTest):
                 "wrapped": "exit-status",
                 "broken": "native",
                 "unbuilt": "unjudged",
+                "homeless": "unjudged",
                 "whole/Racy.Oversells": "assertion",
                 "whole/Plain.NoThread": "skipped",
             },
         )
+        self.assertIn(f"no folder {home}/gone", result_of(run, "homeless")["unjudged"])
         (home / "cleaned").rename(home / "fixture")
         self.assertIn("status 1", result_of(run, "at-home")["findings"][0]["message"])
         for result in run.results:

@@ -23,14 +23,19 @@ size_t rf_env_prefix_length(char *const *words) {
   return words[at] != NULL && words[at][0] != '-' ? at : 0;
 }
 
-char *rf_program_behind_env(char *const *words) {
-  size_t length = rf_env_prefix_length(words);
-  const char *program = words[length];
-  if (strchr(program, '/') == NULL) return rf_find_program(program);
-  for (size_t at = 1; length > 0 && program[0] != '/' && at < end_of_options(words); at += 2) {
-    if (strcmp(words[at], "-C") == 0) return rf_format("%s/%s", words[at + 1], program);
+const char *rf_env_folder(char *const *words) {
+  size_t end = rf_env_prefix_length(words) > 0 ? end_of_options(words) : 0;
+  for (size_t at = 1; at < end; at += 2) {
+    if (strcmp(words[at], "-C") == 0) return words[at + 1];
   }
-  return rf_format("%s", program);
+  return NULL;
+}
+
+char *rf_program_behind_env(char *const *words) {
+  const char *program = words[rf_env_prefix_length(words)];
+  if (strchr(program, '/') == NULL) return rf_find_program(program);
+  const char *folder = program[0] != '/' ? rf_env_folder(words) : NULL;
+  return folder != NULL ? rf_format("%s/%s", folder, program) : rf_format("%s", program);
 }
 
 char *const *rf_apply_env_prefix(char *const *words) {

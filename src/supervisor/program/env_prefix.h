@@ -7,6 +7,8 @@
 
 // The index of the program in `env [-C DIR] [-u NAME]... [NAME=VALUE]... PROGRAM`, or else 0.
 size_t rf_env_prefix_length(char *const *words);
+// Its DIR, or NULL.
+const char *rf_env_folder(char *const *words);
 // The file that the command would run in the end, for the caller to free; or NULL.
 char *rf_program_behind_env(char *const *words);
 // Does to this process what the prefix says. Gives the words after it, or NULL and sets errno.

@@ -62,6 +62,11 @@ rf_exit rf_open_program(rf_program_target *opened, char *const *words, bool real
                                 .input_holder = getpid(),
                                 .uses_real_files = real_files};
   if (program->path == NULL) return RF_EXIT_USAGE;
+  const char *folder = rf_env_folder(words);
+  if (folder != NULL && !rf_is_folder(folder)) {
+    *problem = rf_format("there is no folder %s to run it in", folder);
+    return RF_EXIT_USAGE;
+  }
   if (program->tested == NULL) program->tested = rf_format("%s", program->path);
   rf_sanitizer sanitizer = RF_NO_SANITIZER;
   const char *refusal = rf_inspect_binary(program->tested, &sanitizer);
