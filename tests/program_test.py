@@ -150,6 +150,10 @@ class HabitsTest(ProgramTest):
             with self.subTest(habit):
                 self.finds(rule, self.habits, habit)
 
+    def test_the_exit_may_come_last_under_any_strategy(self):
+        flags = ["--strategy", "random"]
+        self.replay(self.finds("crash", self.habits, "leaves-work-behind", runs=20, flags=flags))
+
     def test_a_heartbeat_does_not_hide_a_hang(self):
         run = self.finds("livelock", PROGRAMS / "habits-cc", "hangs-under-a-heartbeat")
         self.assertIn("main waits in sem-wait", run.text)

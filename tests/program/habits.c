@@ -292,6 +292,15 @@ static void crashes_on_many_threads(void) {
   pthread_exit(NULL);
 }
 
+static void *crash_after_work(void *nowhere) {
+  for (int i = 0; i < 100; i++) claim(NULL);
+  return crash(nowhere);
+}
+
+static void leaves_work_behind(void) {
+  pthread_detach(start(crash_after_work, NULL));
+}
+
 static void polls_for_a_child(void) {
   pid_t child = fork();
   if (child == 0) {
@@ -360,6 +369,7 @@ static const probe probes[] = {{"fresh-state", fresh_state},
                                {"hangs-under-a-heartbeat", hangs_under_a_heartbeat},
                                {"joins-a-slow-worker", joins_a_slow_worker},
                                {"crashes-on-many-threads", crashes_on_many_threads},
+                               {"leaves-work-behind", leaves_work_behind},
                                {"polls-for-a-child", polls_for_a_child},
                                {"handles-urgent-data", handles_urgent_data},
                                {"replaces-itself", replaces_itself},

@@ -142,6 +142,7 @@ rf_run_end rf_sched_run(const rf_sched_config *config, void (*main)(void)) {
 }
 
 void rf_sched_quit(void) {
+  rf_sched.quick_until = 0;  // so that the policy sees this step
   if (rf_self != NULL && rf_set_count(&rf_sched.live) > 1) rf_step(rf_self, RF_OP_QUIT, NULL, NULL);
   rf_self = NULL;
   end_policy();

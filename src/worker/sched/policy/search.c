@@ -11,6 +11,8 @@ static uint32_t disturb_at;
 static unsigned stalled;
 static uint32_t stall_timers;  // that may still pass it by
 
+static uint32_t exit_by;  // the step at which a program that is stalled at its exit goes, or 0
+
 static void plan_disturbance(uint32_t step) {
   disturb_at =
       plan.disturb_every == 0 ? UINT32_MAX : step + 1 + rf_roll(&dice, 2 * plan.disturb_every);
@@ -20,6 +22,7 @@ static void begin(void) {
   dice.state = rf_scramble(plan.seed);
   plan_disturbance(0);
   stalled = RF_NO_THREAD;
+  exit_by = 0;
   strategy = rf_strategies[plan.strategy];
   strategy->begin(&plan);
   rf_sched.quick_pick = strategy->pick_among_few;
@@ -29,6 +32,15 @@ static void stall(void) {
   if (stalled != RF_NO_THREAD || rf_set_empty(&rf_sched.enabled)) return;
   stalled = rf_random_member(&dice, &rf_sched.enabled);
   stall_timers = 1U << rf_roll(&dice, 4);
+}
+
+// To a strategy the exit is one more step, so threads that nobody joins would seldom get far. In
+// half of all runs it comes last. They may never end, so the wait has a bound.
+static void put_off_exit(const rf_thread *self, uint32_t step) {
+  enum { MOST_STEPS = 2000 };
+  if (self->op != RF_OP_QUIT || rf_roll(&dice, 2) == 0) return;
+  stalled = self->id;
+  exit_by = step + MOST_STEPS;
 }
 
 static void strike(rf_thread *self) {
@@ -62,7 +74,9 @@ static void disturb(rf_thread *self) {
     }
     plan_disturbance(step);
   }
-  if (self->op == RF_OP_YIELD) stalled = RF_NO_THREAD;  // it may be spinning on that one
+  put_off_exit(self, step);
+  // A thread that yields may be spinning on the stalled one.
+  if (exit_by != 0 ? step >= exit_by : self->op == RF_OP_YIELD) stalled = RF_NO_THREAD;
   if (stall_timers > 0 && rf_pass_time_by(stalled, &dice, self)) stall_timers--;
   if (stalled != RF_NO_THREAD || config->trace || config->break_at != 0 || rf_set_extra_words != 0)
     return;
