@@ -154,6 +154,10 @@ class HabitsTest(ProgramTest):
         flags = ["--strategy", "random"]
         self.replay(self.finds("crash", self.habits, "leaves-work-behind", runs=20, flags=flags))
 
+    def test_surw_lets_the_last_of_many_threads_go_first(self):
+        flags = ["--strategy", "surw", "--no-shrink"]
+        self.finds("crash", self.habits, "starts-a-crowd", runs=1000, flags=flags)
+
     def test_a_heartbeat_does_not_hide_a_hang(self):
         run = self.finds("livelock", PROGRAMS / "habits-cc", "hangs-under-a-heartbeat")
         self.assertIn("main waits in sem-wait", run.text)

@@ -301,6 +301,19 @@ static void leaves_work_behind(void) {
   pthread_detach(start(crash_after_work, NULL));
 }
 
+static void *crash_if_first(void *nowhere) {
+  claim((void *)2);
+  return first == 2 ? crash(nowhere) : NULL;
+}
+
+static void starts_a_crowd(void) {
+  enum { CROWD = 70 };
+  pthread_t threads[CROWD];
+  for (int i = 0; i < CROWD - 1; i++) threads[i] = start(claim, (void *)1);
+  threads[CROWD - 1] = start(crash_if_first, NULL);
+  for (int i = 0; i < CROWD; i++) ANSWER(pthread_join(threads[i], NULL), 0);
+}
+
 static void polls_for_a_child(void) {
   pid_t child = fork();
   if (child == 0) {
@@ -370,6 +383,7 @@ static const probe probes[] = {{"fresh-state", fresh_state},
                                {"joins-a-slow-worker", joins_a_slow_worker},
                                {"crashes-on-many-threads", crashes_on_many_threads},
                                {"leaves-work-behind", leaves_work_behind},
+                               {"starts-a-crowd", starts_a_crowd},
                                {"polls-for-a-child", polls_for_a_child},
                                {"handles-urgent-data", handles_urgent_data},
                                {"replaces-itself", replaces_itself},

@@ -1,5 +1,7 @@
 #include "worker/harness/focus.h"
 
+#include <sys/param.h>
+
 #include "base/util.h"
 #include "worker/harness/harness.h"
 
@@ -91,11 +93,18 @@ rf_focus rf_focus_on_site(rf_random *dice, const rf_sched_log *last_run) {
 rf_focus rf_focus_on_object(rf_random *dice, const rf_sched_log *last_run) {
   rf_focus focus = sites_of(choose_touch(dice, last_run), last_run);
   const rf_touch *end = last_run->touches + rf_touch_count(last_run);
+  enum { LAST = RF_FOCUS_THREADS - 1 };
+  uint32_t totals[RF_FOCUS_THREADS] = {0};
   for (const rf_touch *touch = last_run->touches; touch < end; touch++) {
-    if (touch->thread >= RF_FOCUS_THREADS || focus.counts[touch->thread] == UINT8_MAX) continue;
     bool counts = rf_is_about_to_touch(touch->op, touch->address);
-    focus.counts[touch->thread] += counts & rf_focus_has(&focus, touch->site);
+    totals[MIN(touch->thread, LAST)] += counts & rf_focus_has(&focus, touch->site);
   }
+  if (last_run->thread_count > RF_FOCUS_THREADS) {
+    totals[LAST] = howmany(totals[LAST], last_run->thread_count - LAST);
+  }
+  for (size_t i = 0; i < RF_FOCUS_THREADS; i++)
+    focus.counts[i] = (uint8_t)MIN(totals[i], UINT8_MAX);
+  focus.threads = (uint8_t)MIN(last_run->thread_count, UINT8_MAX);
   return focus;
 }
 

@@ -8,7 +8,7 @@
 // Offsets of the schedule's bytes.
 enum {
   STRATEGY,
-  DEPTH,
+  DEPTH,  // or a focus's threads, since the strategy that counts those has no depth
   LENGTH,
   DISTURBANCE,
   FAIRNESS,
@@ -58,7 +58,7 @@ static uint32_t decode_fair_point(uint8_t code, uint32_t length) {
 }
 
 static rf_focus decode_focus(const uint8_t *bytes) {
-  rf_focus focus = {0};
+  rf_focus focus = {.threads = bytes[DEPTH]};
   for (size_t i = 0; i < RF_FOCUS_SITES; i++) {
     focus.sites[i] = (uint16_t)(bytes[FOCUS_SITES + 2 * i] << 8 | bytes[FOCUS_SITES + 2 * i + 1]);
   }
@@ -72,6 +72,7 @@ static void encode_focus(uint8_t *bytes, const rf_focus *focus) {
     bytes[FOCUS_SITES + 2 * i + 1] = (uint8_t)focus->sites[i];
   }
   for (size_t i = 0; i < RF_FOCUS_THREADS; i++) bytes[FOCUS_COUNTS + i] = focus->counts[i];
+  if (focus->threads != 0) bytes[DEPTH] = focus->threads;
 }
 
 rf_schedule_plan rf_input_schedule(const uint8_t *input, size_t size) {

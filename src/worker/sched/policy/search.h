@@ -11,7 +11,8 @@ enum { RF_FOCUS_SITES = 6, RF_FOCUS_THREADS = 16 };
 typedef struct {
   // The first RF_FOCUS_SITES are as rf_site_code gives them, or 0. A vector compares all at once.
   uint16_t sites __attribute__((vector_size(16)));
-  uint8_t counts[RF_FOCUS_THREADS];  // later threads are taken to be like the last
+  uint8_t counts[RF_FOCUS_THREADS];  // the last is the mean of that thread and all later ones
+  uint8_t threads;                   // that are expected
 } rf_focus;
 
 static inline bool rf_focus_has(const rf_focus *focus, const void *site) {

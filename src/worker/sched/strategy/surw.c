@@ -1,6 +1,8 @@
 // Selectively uniform random walk (Zhao, Wolff, Mathur and Roychoudhury, 2025). Of the operations
 // on one chosen object, every order is equally likely: the thread to make the next one is drawn by
 // how many it has left, and the others wait at theirs. Everything else is scheduled at random.
+#include <sys/param.h>
+
 #include "worker/sched/strategy/strategy.h"
 
 static rf_dice dice;
@@ -51,7 +53,9 @@ static unsigned draw_among(const rf_thread_set *waiting) {
 
 RF_INLINE unsigned pick_allowed(const rf_thread_set *candidates) {
   rf_thread_set allowed = rf_set_without(candidates, &at_focus);
-  rf_set_add_if(&allowed, intended, rf_set_has(candidates, intended));
+  // A set has no word for a thread that is yet to start.
+  bool exists = intended < rf_sched.config.log->thread_count;
+  rf_set_add_if(&allowed, intended, exists & rf_set_has(candidates, intended));
   return rf_set_empty(&allowed) ? draw_among(candidates) : rf_random_member(&dice, &allowed);
 }
 
@@ -60,7 +64,7 @@ static void begin(const rf_search_plan *plan) {
   focus = plan->focus;
   at_focus = (rf_thread_set){0};
   counted = all_left = 0;
-  count_up_to(RF_FOCUS_THREADS);
+  count_up_to(MAX(focus.threads, RF_FOCUS_THREADS));
   intend_any();
 }
 
