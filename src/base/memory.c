@@ -53,6 +53,10 @@ void rf_words_add(rf_words *words, char *word) {
   words->items[words->count] = NULL;
 }
 
+void rf_add_word(rf_words *words, const char *word) {
+  rf_words_add(words, rf_format("%s", word));
+}
+
 FILE *rf_capture_begin(rf_capture *capture) {
   return capture->file = or_exit(open_memstream(&capture->text, &capture->size));
 }

@@ -22,6 +22,8 @@ typedef struct {
   size_t count;
 } rf_words;
 void rf_words_add(rf_words *words, char *word);
+// Adds a copy.
+void rf_add_word(rf_words *words, const char *word);
 
 // What is written to the stream that the first gives, the second gives as text to be freed.
 typedef struct {

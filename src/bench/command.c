@@ -2,11 +2,11 @@
 #include "bench/bench.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "supervisor/cli/command.h"
+#include "supervisor/temporary.h"
 
 enum { SEEDS = 20, QUICK_SEEDS = 1 };
 
@@ -33,13 +33,6 @@ static bool check_names(const rf_arguments *arguments) {
   return true;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-  (void)status;
-  (void)kind;
-  (void)walk;
-  return remove(path);
-}
-
 static void run_sections(const rf_arguments *arguments, rf_bench *bench) {
   for (const rf_section *const *each = rf_sections; *each != NULL && !rf_interrupted(); each++) {
     if (arguments->operand_count > 0 && !is_named(arguments, (*each)->name)) continue;
@@ -53,20 +46,17 @@ static rf_exit run(rf_arguments *arguments) {
   if (!check_names(arguments)) return RF_EXIT_USAGE;
   // A program under test would be given ours, read to its end.
   if (freopen("/dev/null", "r", stdin) == NULL) return rf_complain("cannot open /dev/null");
-  const char *temporary = getenv("TMPDIR");
-  RF_SCOPED char *scratch =
-      rf_format("%s/riffle-bench-XXXXXX", temporary != NULL ? temporary : "/tmp");
+  RF_SCOPED_BY(rf_remove_temporary_folder) char *scratch = rf_make_temporary_folder("bench");
   rf_bench bench = {.json = arguments->options.output.json,
                     .seeds = quick ? QUICK_SEEDS : SEEDS,
                     .first_seed = 1,
                     .scale = quick ? 0.01 : 1,
-                    .scratch = mkdtemp(scratch)};
+                    .scratch = scratch};
   if (bench.scratch == NULL) {
-    rf_complain("cannot make %s: %s", scratch, strerror(errno));
+    rf_complain("cannot make a folder in %s: %s", rf_temporary_folder(), strerror(errno));
   } else {
     rf_catch_interrupts();
     run_sections(arguments, &bench);
-    nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
   }
   bool complete = bench.scratch != NULL && !bench.incomplete && !rf_interrupted();
   return complete ? RF_EXIT_CLEAN : RF_EXIT_UNJUDGED;

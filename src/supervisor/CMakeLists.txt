@@ -18,7 +18,7 @@ foreach(folder process search timeline program report)
 endforeach()
 
 set(shared console.c evidence.c files.c growth.c left_files.c markup.c outcome.c outcome_json.c
-           outcome_table.c report/fields.c)
+           outcome_table.c report/fields.c temporary.c)
 rf_add_library(riffle_supervisor LINK riffle_protocol rf::jansson m SOURCES
   ${shared} options.c ${process} ${search} ${timeline} ${program} ${files} ${report})
 set_source_files_properties(program/compile.c PROPERTIES COMPILE_DEFINITIONS
@@ -28,7 +28,7 @@ add_dependencies(riffle_supervisor riffle-run riffle-preempt riffle-preempt-thre
 rf_add_unit_test(supervisor LINK riffle_protocol rf::jansson m SOURCES ${shared} ${search} ${timeline}
                  search/search_test.c search/shrink_test.c timeline/timeline_test.c)
 
-rf_add_unit_test(keeper LINK riffle_protocol SOURCES files.c left_files.c ${files}
+rf_add_unit_test(keeper LINK riffle_protocol SOURCES files.c left_files.c temporary.c ${files}
                  program/files/keeper_test.c program/files/random_calls_test.c)
 
 rf_add_unit_test(report LINK riffle_supervisor SOURCES report/merge_test.c ${report})

@@ -26,6 +26,15 @@ char *rf_read_file(const char *path, size_t max_size, size_t *size) {
   return error == 0 ? rf_duplicate(bytes, *size + 1, 1) : NULL;
 }
 
+char *rf_read_printable(int file, size_t from, size_t size) {
+  char *text = rf_allocate(size + 1, 1);
+  ssize_t got = pread(file, text, size, (off_t)from);
+  for (ssize_t i = 0; i < got; i++) {
+    if ((unsigned char)text[i] < ' ' && text[i] != '\n' && text[i] != '\t') text[i] = '?';
+  }
+  return text;
+}
+
 bool rf_is_folder(const char *path) {
   struct stat status;
   return stat(path, &status) == 0 && S_ISDIR(status.st_mode);

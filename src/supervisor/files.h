@@ -8,6 +8,9 @@
 // The bytes, with a zero after them, for the caller to free; or NULL. EFBIG beyond `max_size`.
 char *rf_read_file(const char *path, size_t max_size, size_t *size);
 
+// Part of an open file, with '?' for each control character but tab and newline. The caller frees
+// it.
+char *rf_read_printable(int file, size_t from, size_t size);
 bool rf_is_folder(const char *path);
 bool rf_folder_has(const char *folder, const char *name);
 // The part of `path`, which has no links or dots in it, below the folder; or NULL, as for NULL.

@@ -10,6 +10,7 @@
 #include "supervisor/process/child.h"
 #include "supervisor/report/fields.h"
 #include "supervisor/report/publish.h"
+#include "supervisor/suites/selection.h"
 
 static rf_night_settings settings = {.shard = 1, .shards = 1, .carried = "out/corpus"};
 static rf_words only, also;
@@ -98,14 +99,10 @@ static rf_exit run(rf_arguments *arguments) {
 }
 
 static bool set_shard(const char *value) {
-  char *end = NULL;
-  bool has_digits = strspn(value, "0123456789/") == strlen(value);
-  unsigned long number = strtoul(value, &end, 10);
-  unsigned long total = *end == '/' ? strtoul(end + 1, &end, 10) : 0;
-  settings.shard = (uint32_t)number;
-  settings.shards = (uint32_t)total;
-  if (has_digits && *end == '\0' && number >= 1 && number <= total &&
-      total <= RF_MAX_NIGHT_SHARDS) {
+  rf_selection parsed = {0};
+  if (rf_parse_shard(value, &parsed)) {
+    settings.shard = parsed.shard;
+    settings.shards = parsed.shards;
     return true;
   }
   rf_complain("--shard takes I/N, with I from 1 to N and N up to %d, not \"%s\"",

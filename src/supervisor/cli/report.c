@@ -27,9 +27,9 @@ static void add_operand(rf_words *list, const char *operand) {
       rf_folder_has(folder, RF_JOURNAL_NAME) ? NULL : rf_list_folder(folder);
   for (char **name = names; name != NULL && *name != NULL; name++) {
     RF_SCOPED char *inner = rf_format("%s/%s", folder, *name);
-    if (rf_folder_has(inner, RF_JOURNAL_NAME)) rf_words_add(list, rf_format("%s", inner));
+    if (rf_folder_has(inner, RF_JOURNAL_NAME)) rf_add_word(list, inner);
   }
-  if (list->count == before) rf_words_add(list, rf_format("%s", folder));
+  if (list->count == before) rf_add_word(list, folder);
 }
 
 static rf_exit run(rf_arguments *arguments) {

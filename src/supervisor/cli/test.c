@@ -43,7 +43,7 @@ static rf_exit open_suite(rf_suite *suite, bool real_files) {
 static rf_exit list_suite(const rf_arguments *arguments, rf_tests *tests) {
   rf_words words = {0};
   for (char **word = arguments->program; *word != NULL; word++) {
-    rf_words_add(&words, rf_format("%s", *word));
+    rf_add_word(&words, *word);
   }
   rf_suite *suite = rf_add_suite(tests, words.items);
   rf_exit exit = open_suite(suite, arguments->options.real_files);

@@ -71,7 +71,7 @@ static char **command_to(const char *verb, const rf_driver_choice *choice) {
   rf_words words = {0};
   rf_words_add(&words, rf_beside_riffle("share/riffle/drivers/driver"));
   for (const char *const *each = rest; *each != NULL; each++) {
-    rf_words_add(&words, rf_format("%s", *each));
+    rf_add_word(&words, *each);
   }
   return words.items;
 }

@@ -49,7 +49,7 @@ char **rf_client_environment(const rf_server *server, const rf_scene *scene,
   size_t own_count = made.count;
   for (char **each = environ; *each != NULL; each++) {
     if (is_among(*each, (const char *const *)made.items, own_count)) continue;
-    if (!is_among(*each, optional, RF_COUNT(optional))) rf_words_add(&made, rf_format("%s", *each));
+    if (!is_among(*each, optional, RF_COUNT(optional))) rf_add_word(&made, *each);
   }
   return made.items;
 }

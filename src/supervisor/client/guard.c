@@ -10,6 +10,7 @@
 
 #include "supervisor/client/run_folder.h"
 #include "supervisor/process/processes.h"
+#include "supervisor/temporary.h"
 
 enum { SOCKET = 3 };
 
@@ -72,7 +73,7 @@ __attribute__((noreturn)) static void stand_guard(const channels *ends, char *co
     kill(-id, SIGKILL);
   }
   tell_riffle(rf_end_descendants(id));
-  rf_run_folder_remove(folder);
+  rf_remove_folder(folder);
   _exit(0);
 }
 

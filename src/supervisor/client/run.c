@@ -17,6 +17,7 @@
 #include "supervisor/console.h"
 #include "supervisor/files.h"
 #include "supervisor/process/processes.h"
+#include "supervisor/temporary.h"
 
 enum { TICK_MS = 50, MAX_WRONG_BYTES = 16 << 20 };
 static const double starved_after_s = 0.5;
@@ -188,7 +189,7 @@ rf_client_run rf_run_client(const rf_client *client, const rf_scene *scene,
   } else {
     serve_command(&w);
   }
-  rf_run_folder_remove(w.folder);
+  rf_remove_folder(w.folder);
   free(w.folder);
   if (run.end != RF_CLIENT_CANCELLED && run.end != RF_CLIENT_NOT_STARTED) {
     rf_judge_client(&run, client);

@@ -9,7 +9,5 @@
 
 // Gives its full path, for the caller to free; or NULL and errno. `authority` may be NULL.
 char *rf_run_folder_make(const rf_authority *authority);
-// With all that is in it. NULL is no folder.
-void rf_run_folder_remove(const char *path);
 
 #endif

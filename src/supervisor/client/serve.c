@@ -12,6 +12,7 @@
 #include "supervisor/client/run_folder.h"
 #include "supervisor/files.h"
 #include "supervisor/search/mismatch.h"
+#include "supervisor/temporary.h"
 
 enum { PLAIN_CHUNKS = 3, LINKS_A_PAGE_OF_FILES = 32, TICK_MS = 50 };
 
@@ -119,7 +120,7 @@ static rf_exit serve(rf_serving serving, const rf_content *files, const rf_budge
     give_turns(server, &log, budget->time_s);
     rf_server_stop(server);
   }
-  rf_run_folder_remove(folder);
+  rf_remove_folder(folder);
   return server != NULL ? RF_EXIT_CLEAN : RF_EXIT_UNJUDGED;
 }
 

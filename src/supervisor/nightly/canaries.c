@@ -6,6 +6,7 @@
 #include "supervisor/files.h"
 #include "supervisor/nightly/night.h"
 #include "supervisor/report/fields.h"
+#include "supervisor/temporary.h"
 
 // One for each kind of subject that riffle is built round: a stream and a download.
 static const char *const first_bugs[] = {"merge-lost-error", "download-release-before-join"};
@@ -44,7 +45,7 @@ static void record(rf_night *night, const rf_entry *canary, const json_t *result
 
 static void try_canary(rf_night *night, const rf_entry *canary) {
   if (!rf_night_goes_on(night)) return;
-  RF_SCOPED_BY(rf_remove_temporary_folder) char *out = rf_make_temporary_folder();
+  RF_SCOPED_BY(rf_remove_temporary_folder) char *out = rf_make_temporary_folder("nightly");
   if (out == NULL) {
     rf_night_problem(night, "cannot make a folder for a canary: %s", strerror(errno));
     night->has_stopped = true;

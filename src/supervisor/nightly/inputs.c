@@ -9,6 +9,7 @@
 #include "supervisor/files.h"
 #include "supervisor/nightly/process.h"
 #include "supervisor/nightly/sha1.h"
+#include "supervisor/temporary.h"
 
 enum { MAX_INPUT_BYTES = 1 << 20, MAX_SHOWN_BYTES = 2000 };
 
@@ -125,7 +126,7 @@ static json_t *merge_in(const char *scratch, char *binary, const json_t *names, 
 
 json_t *rf_minimise_inputs(const rf_target *target, const json_t *names, const char *folder,
                            double time_s) {
-  RF_SCOPED_BY(rf_remove_temporary_folder) char *scratch = rf_make_temporary_folder();
+  RF_SCOPED_BY(rf_remove_temporary_folder) char *scratch = rf_make_temporary_folder("nightly");
   RF_SCOPED char *binary = scratch != NULL ? merging_binary(target) : NULL;
   if (binary != NULL) {
     RF_SCOPED char *kept = rf_format("%s/kept", scratch);

@@ -138,10 +138,6 @@ void rf_line_free(rf_line *line) {
   *line = (rf_line){0};
 }
 
-void rf_add_word(rf_words *words, const char *word) {
-  rf_words_add(words, rf_format("%s", word));
-}
-
 void rf_free_words(rf_words *words) {
   rf_free_list(&words->items);
 }

@@ -23,8 +23,6 @@ typedef struct {
 bool rf_next_line(rf_lines *lines, rf_line *line);
 void rf_line_free(rf_line *line);
 
-// Adds a copy.
-void rf_add_word(rf_words *words, const char *word);
 void rf_free_words(rf_words *words);
 // Whether the word is the option `name`, alone or with "=VALUE". It may be NULL.
 bool rf_is_option(const char *word, const char *name);

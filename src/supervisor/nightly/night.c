@@ -10,6 +10,7 @@
 
 #include "supervisor/files.h"
 #include "supervisor/report/publish.h"
+#include "supervisor/temporary.h"
 
 // A command that is past its time and has recorded nothing for this long counts as hung. Shrinking
 // and the watchdog need some minutes, and far more on a slow machine.
@@ -142,7 +143,7 @@ static bool check_entry(const rf_plan_file *plan, const rf_entry *entry, const c
 }
 
 bool rf_check_plan(const rf_plan_file *plan) {
-  RF_SCOPED_BY(rf_remove_temporary_folder) char *scratch = rf_make_temporary_folder();
+  RF_SCOPED_BY(rf_remove_temporary_folder) char *scratch = rf_make_temporary_folder("nightly");
   if (scratch == NULL) rf_complain("cannot make a temporary folder: %s", strerror(errno));
   bool is_right = scratch != NULL;
   for (size_t i = 0; i < plan->count && is_right; i++) {

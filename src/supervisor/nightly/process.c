@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <math.h>
 #include <signal.h>
 #include <string.h>
@@ -95,22 +94,4 @@ rf_process_end rf_run_process(const rf_process *process) {
 void rf_process_end_free(rf_process_end *end) {
   free(end->output);
   free(end->errors);
-}
-
-char *rf_make_temporary_folder(void) {
-  const char *top = getenv("TMPDIR");
-  RF_SCOPED char *name =
-      rf_format("%s/riffle-nightly-XXXXXX", top != NULL && top[0] != '\0' ? top : "/tmp");
-  return mkdtemp(name) != NULL ? realpath(name, NULL) : NULL;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-  (void)status, (void)kind, (void)place;
-  remove(path);
-  return 0;
-}
-
-void rf_remove_temporary_folder(char **folder) {
-  if (*folder != NULL) nftw(*folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-  free(*folder);
 }

@@ -28,8 +28,4 @@ typedef struct {
 rf_process_end rf_run_process(const rf_process *process);
 void rf_process_end_free(rf_process_end *end);
 
-// A new folder for temporary files, or NULL; and its removal, which suits RF_SCOPED_BY.
-char *rf_make_temporary_folder(void);
-void rf_remove_temporary_folder(char **folder);
-
 #endif

@@ -14,6 +14,7 @@
 #include "base/memory.h"
 #include "base/util.h"
 #include "supervisor/console.h"
+#include "supervisor/files.h"
 #include "supervisor/process/diagnose.h"
 #include "supervisor/process/spawn.h"
 #include "supervisor/program/files/scratch.h"
@@ -78,12 +79,7 @@ void rf_child_submit(rf_child *child, const rf_launch *launch) {
 static char *read_output(int file) {
   off_t size = lseek(file, 0, SEEK_END);
   off_t from = size > KEPT_OUTPUT_BYTES ? size - KEPT_OUTPUT_BYTES : 0;
-  char *text = rf_allocate((size_t)(size - from) + 1, 1);
-  ssize_t got = pread(file, text, (size_t)(size - from), from);
-  for (ssize_t i = 0; i < got; i++) {
-    if ((unsigned char)text[i] < ' ' && text[i] != '\n' && text[i] != '\t') text[i] = '?';
-  }
-  return text;
+  return rf_read_printable(file, (size_t)from, (size_t)(size - from));
 }
 
 // A guard removes its keeper's folder as it ends, unless it is killed first.

@@ -33,7 +33,7 @@ char **rf_libfuzzer_arguments(const rf_target *target, const rf_worker_settings 
                                       "-purge_allocator_interval=-1",
                                       "-report_slow_units=1000000"};
   rf_words words = {0};
-  for (size_t i = 0; i < RF_COUNT(fixed); i++) rf_words_add(&words, rf_format("%s", fixed[i]));
+  for (size_t i = 0; i < RF_COUNT(fixed); i++) rf_add_word(&words, fixed[i]);
   rf_words_add(&words, rf_format("-seed=%u", (unsigned)(seed % 0x7ffffffe) + 1));  // 0 means any
   rf_words_add(&words, rf_format("-max_len=%d", target->is_parser ? 8192 : 16384));
   // libFuzzer writes to the first folder that it is given, and reads them all.
@@ -41,6 +41,6 @@ char **rf_libfuzzer_arguments(const rf_target *target, const rf_worker_settings 
   rf_words_add(&words, rf_format("%s%s/%s/corpus", settings->out[0] == '-' ? "./" : "",
                                  settings->out, target->name));
   RF_SCOPED char *seeds = seed_corpus(target, settings);
-  if (rf_is_folder(seeds)) rf_words_add(&words, rf_format("%s", seeds));
+  if (rf_is_folder(seeds)) rf_add_word(&words, seeds);
   return words.items;
 }

@@ -78,7 +78,7 @@ static rf_words kept_words(char *const *suite, rf_framework framework, bool keep
     size_t dropped = at > program ? reporting_words(framework, &suite[at]) : 0;
     if (at > program && dropped == 0 && !keeps_choice)
       dropped = choosing_words(framework, &suite[at]);
-    if (dropped == 0) rf_words_add(&words, rf_format("%s", suite[at++]));
+    if (dropped == 0) rf_add_word(&words, suite[at++]);
     at += dropped;
   }
   return words;

@@ -135,8 +135,8 @@ static size_t unwrap(surroundings *place, const json_t *command) {
 }
 
 static void add_option(rf_words *words, const char *option, const char *value) {
-  rf_words_add(words, rf_format("%s", option));
-  rf_words_add(words, rf_format("%s", value));
+  rf_add_word(words, option);
+  rf_add_word(words, value);
 }
 
 rf_words rf_ctest_words(const json_t *properties, const json_t *command) {
@@ -158,7 +158,7 @@ rf_words rf_ctest_words(const json_t *properties, const json_t *command) {
       rf_words_add(&words, rf_format("%s=%s", name, json_string_value(value)));
   }
   for (size_t at = program; at < json_array_size(command); at++) {
-    rf_words_add(&words, rf_format("%s", word_at(command, at)));
+    rf_add_word(&words, word_at(command, at));
   }
   return words;
 }

@@ -42,7 +42,7 @@ rf_framework rf_guess_framework(char *const *words) {
 
 static rf_native_run run_with(const rf_suite *suite, const char *const *more, const char *listing) {
   rf_words words = rf_listing_words(suite->words, suite->framework);
-  for (; *more != NULL; more++) rf_words_add(&words, rf_format("%s", *more));
+  for (; *more != NULL; more++) rf_add_word(&words, *more);
   RF_SCOPED_BY(rf_free_list) char **items = words.items;
   return rf_run_natively(&(rf_native_command){.words = items,
                                               .framework = suite->framework,

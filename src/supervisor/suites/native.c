@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "supervisor/console.h"
+#include "supervisor/files.h"
 #include "supervisor/process/worker_guard.h"
 #include "supervisor/program/env_prefix.h"
 #include "supervisor/program/test_command.h"
@@ -22,12 +23,7 @@ enum { MOST_BYTES = 256 << 20, TICK_MS = 50 };
 
 char *rf_text_of_file(int file) {
   size_t size = (size_t)MIN(MAX(lseek(file, 0, SEEK_END), 0), MOST_BYTES);
-  char *text = rf_allocate(size + 1, 1);
-  ssize_t got = pread(file, text, size, 0);
-  for (ssize_t i = 0; i < got; i++) {
-    if ((unsigned char)text[i] < ' ' && text[i] != '\n' && text[i] != '\t') text[i] = '?';
-  }
-  return text;
+  return rf_read_printable(file, 0, size);
 }
 
 static void ask_for_listing(const rf_native_command *command) {

@@ -3,12 +3,13 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "supervisor/report/report.h"
+
 bool rf_parse_shard(const char *text, rf_selection *selection) {
-  enum { MOST_SHARDS = 1024 };
   if (fnmatch("+([0-9])/+([0-9])", text, FNM_EXTMATCH) != 0) return false;
   unsigned long shard = strtoul(text, NULL, 10);
   unsigned long shards = strtoul(strchr(text, '/') + 1, NULL, 10);
-  if (shard < 1 || shard > shards || shards > MOST_SHARDS) return false;
+  if (shard < 1 || shard > shards || shards > RF_MAX_NIGHT_SHARDS) return false;
   selection->shard = (uint32_t)shard;
   selection->shards = (uint32_t)shards;
   return true;

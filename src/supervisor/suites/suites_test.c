@@ -20,7 +20,7 @@ TestSuite(suites, .timeout = 300);
 static rf_suite *suite_of(rf_tests *tests, rf_framework framework, const char *argument) {
   rf_words words = {0};
   rf_words_add(&words, rf_format("./suite"));
-  if (argument != NULL) rf_words_add(&words, rf_format("%s", argument));
+  if (argument != NULL) rf_add_word(&words, argument);
   rf_suite *suite = rf_add_suite(tests, words.items);
   suite->framework = framework;
   return suite;

@@ -54,7 +54,7 @@ char **rf_addr2line(rf_start_answerer *start, const rf_module *module, uintptr_t
     if (function == NULL || location == NULL || strncmp(function, "0x", 2) == 0) break;
     char *remark = strstr(location, " (discriminator ");
     if (remark != NULL) *remark = '\0';
-    rf_words_add(&frames, rf_format("%s", function));
+    rf_add_word(&frames, function);
     rf_words_add(&frames, rf_format("%s:0", location));
   }
   free(next_line(channel));  // the last question's location

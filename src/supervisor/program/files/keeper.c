@@ -17,6 +17,7 @@
 #include "supervisor/program/files/changes.h"
 #include "supervisor/program/files/filter.h"
 #include "supervisor/program/files/scratch.h"
+#include "supervisor/temporary.h"
 
 #ifndef SECCOMP_IOCTL_NOTIF_SET_FLAGS
 #define SECCOMP_IOCTL_NOTIF_SET_FLAGS SECCOMP_IOW(4, __u64)

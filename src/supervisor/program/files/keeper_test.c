@@ -25,6 +25,7 @@
 #include "supervisor/program/files/changes.h"
 #include "supervisor/program/files/random_calls_test.h"
 #include "supervisor/program/files/scratch.h"
+#include "supervisor/temporary.h"
 
 enum { NOBODY = 65534, SEEDS = 60, CALLS = 400, MAX_TEXT = 1 << 20 };
 

@@ -9,11 +9,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-
-const char *rf_temporary_folder(void) {
-  const char *chosen = getenv("TMPDIR");
-  return chosen != NULL && chosen[0] != '\0' ? chosen : "/tmp";
-}
+#include "supervisor/temporary.h"
 
 static int open_folder(const char *path) {
   return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);

@@ -6,8 +6,6 @@
 
 #define RF_SCRATCH_PREFIX "riffle-files-"
 
-const char *rf_temporary_folder(void);
-
 // Gives its full path, for the caller to free; or NULL and errno. While `*lock` or a copy of it is
 // open, rf_scratch_sweep leaves the folder alone.
 char *rf_scratch_make(int *lock);
