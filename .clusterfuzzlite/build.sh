@@ -15,12 +15,13 @@ goals=("${@/#/target-}")
 
 # The contract's flags go to the code under test and the scenarios. The scheduler and harness must
 # stay out of the sanitizer's and the fuzzer's sight, so CMake is not left to find the flags itself.
-# The machine that runs the targets has none of the libraries, so they are linked in.
+# The machine that runs the targets has none of the libraries, so they are linked in. Zydis
+# comes only as a shared library, so no load is stale there.
 env -u CFLAGS -u CXXFLAGS cmake -B "$build" -G Ninja --log-level=WARNING \
   -DCMAKE_C_COMPILER="$CC" -DCMAKE_CXX_COMPILER="$CXX" \
   -DRIFFLE_TESTS=OFF -DRIFFLE_SANITIZERS=none \
   -DRIFFLE_TARGET_FLAGS="$CFLAGS" -DRIFFLE_TARGET_LINK_FLAGS="$CXXFLAGS $LIB_FUZZING_ENGINE" \
-  -DRIFFLE_jansson_LIBRARY="$("$CC" -print-file-name=libjansson.a)" \
+  -DRIFFLE_zydis_LIBRARY= -DRIFFLE_jansson_LIBRARY="$("$CC" -print-file-name=libjansson.a)" \
   -DRIFFLE_lz4_LIBRARY="$("$CC" -print-file-name=liblz4.a)"
 cmake --build "$build" --target "${goals[@]:-riffle-fuzz-targets}"
 

@@ -76,7 +76,7 @@ function(rf_install_command)
     endif()
   endforeach()
   install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/riffle DESTINATION lib
-          FILES_MATCHING PATTERN *.flags PATTERN *.symbols PATTERN *.py PATTERN __pycache__ EXCLUDE)
+          FILES_MATCHING PATTERN *.flags PATTERN *.h PATTERN *.symbols PATTERN *.py PATTERN __pycache__ EXCLUDE)
   install(EXPORT riffle-tester DESTINATION ${package_dir})
   if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
     message(STATUS "No man page or shell completion: the riffle that prints them cannot run here")

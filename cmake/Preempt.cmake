@@ -2,8 +2,10 @@
 
 # A thread's own stack gives no points. To see a use after return, ASan would move locals off it.
 function(rf_compile_with_preemption target)
-  target_compile_options(${target} PRIVATE "@$<TARGET_FILE_DIR:riffle-preempt>/preempt.flags"
-                                           -fsanitize-address-use-after-return=never)
+  set(folder $<TARGET_FILE_DIR:riffle-preempt>)
+  target_compile_options(${target} PRIVATE "@${folder}/preempt.flags"
+                                           "-Xclang=-include${folder}/weak_exchange.h"
+                                           -Xclang=-fsanitize-address-use-after-return=never)
 endfunction()
 
 # In the thread build, the linker sends every call to TSan through the hooks. riffle's own libraries
@@ -26,6 +28,7 @@ endfunction()
 
 # rf_link_preemption(BINARY SANITIZER ITEMS...): after the user's code, and before ITEMS are linked.
 function(rf_link_preemption binary sanitizer)
+  target_link_options(${binary} PRIVATE LINKER:-z,now,-z,relro)
   if(NOT sanitizer STREQUAL "thread")
     target_link_libraries(${binary} PRIVATE riffle-preempt)
     return()

@@ -1,5 +1,6 @@
 # riffle's own targets, and the libraries that go into them once for each sanitizer.
 
+include(${CMAKE_CURRENT_LIST_DIR}/Preempt.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/TargetFolder.cmake)
 
 # For a fuzzing service that brings its own sanitizer and engine: see .clusterfuzzlite/build.sh.
@@ -44,9 +45,9 @@ endfunction()
 
 # rf_add_target(NAME SUMMARY text SOURCES ... [USES variants...] [LINK ...] [DEFINES ...]
 #               [MODES fuzz stress] [SANITIZERS defaults...] [NOTE text] [NAMED_ONLY] [PARSER]
-#               [FIXTURE] [PLANTED_IN target RULE rule] [LINES more of target.txt...])
+#               [PREEMPT] [FIXTURE] [PLANTED_IN target RULE rule] [LINES more of target.txt...])
 function(rf_add_target name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NAMED_ONLY;PARSER;FIXTURE" "SUMMARY;NOTE;PLANTED_IN;RULE"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NAMED_ONLY;PARSER;PREEMPT;FIXTURE" "SUMMARY;NOTE;PLANTED_IN;RULE"
                         "SOURCES;USES;LINK;DEFINES;MODES;SANITIZERS;LINES")
   if(arg_FIXTURE)
     set(folder ${RIFFLE_BINARY_DIR}/fixtures/${name})
@@ -74,6 +75,10 @@ function(rf_add_target name)
     rf_add_binary(${binary} ${sanitizer} FOLDER ${folder} SOURCES ${sources} KIND ${kind})
     rf_configure(${binary})
     list(TRANSFORM arg_USES APPEND -${sanitizer} OUTPUT_VARIABLE uses)
+    if(arg_PREEMPT)
+      rf_compile_with_preemption(${binary})
+      rf_link_preemption(${binary} ${sanitizer} ${uses})
+    endif()
     target_link_libraries(${binary} PRIVATE ${uses} ${arg_LINK})
     target_compile_options(${binary} PRIVATE "SHELL:${RIFFLE_TARGET_FLAGS}")
     target_link_options(${binary} PRIVATE "SHELL:${RIFFLE_TARGET_LINK_FLAGS}")
@@ -89,6 +94,9 @@ function(rf_add_target name)
     set(arg_SANITIZERS address)
   elseif(NOT arg_SANITIZERS)
     set(arg_SANITIZERS address thread)
+  endif()
+  if(arg_PREEMPT)
+    list(APPEND kind PREEMPT)
   endif()
   # A planted bug is this target again, with some sources replaced.
   set_property(GLOBAL PROPERTY RIFFLE_RECIPE_${name} SOURCES ${sources} USES ${arg_USES} LINK

@@ -1,15 +1,19 @@
 #include "protocol/log.h"
 
 const rf_choice_traits rf_choice_kinds[RF_CHOICE_KINDS] = {
-    [RF_CHOICE_WAITER] = {"waiter", "wakes a later waiter", false},
-    [RF_CHOICE_READ] = {"read", "a read fails", true},
-    [RF_CHOICE_WRITE] = {"write", "a write fails", true},
-    [RF_CHOICE_OPEN] = {"open", "an open fails", true},
-    [RF_CHOICE_ALLOC] = {"alloc", "allocation fails", true},
-    [RF_CHOICE_THREAD] = {"thread", "no thread can be made", true},
-    [RF_CHOICE_SHORT] = {"short", "a call is cut short", true},
-    [RF_CHOICE_EINTR] = {"eintr", "a call is interrupted", true},
-    [RF_CHOICE_SIGNAL] = {"signal", "a signal arrives", true},
+    [RF_CHOICE_WAITER] = {"waiter", "wakes a later waiter", .is_fault = false},
+    [RF_CHOICE_READ] = {"read", "a read fails", .is_fault = true},
+    [RF_CHOICE_WRITE] = {"write", "a write fails", .is_fault = true},
+    [RF_CHOICE_OPEN] = {"open", "an open fails", .is_fault = true},
+    [RF_CHOICE_ALLOC] = {"alloc", "allocation fails", .is_fault = true},
+    [RF_CHOICE_THREAD] = {"thread", "no thread can be made", .is_fault = true},
+    [RF_CHOICE_SHORT] = {"short", "a call is cut short", .is_fault = true},
+    [RF_CHOICE_EINTR] = {"eintr", "a call is interrupted", .is_fault = true},
+    [RF_CHOICE_SIGNAL] = {"signal", "a signal arrives", .is_fault = true},
+    [RF_CHOICE_STALE_LOAD] = {"stale-load", "stale load", .is_weak_memory = true},
+    [RF_CHOICE_STALE_STORE] = {"stale-store", "stale store", .is_weak_memory = true},
+    [RF_CHOICE_STALE_READ] = {"stale-read", "stale read", .is_weak_memory = true},
+    [RF_CHOICE_WEAK_EXCHANGE] = {"weak-exchange", "a weak exchange fails", .is_weak_memory = true},
 };
 
 const char *rf_op_name(rf_op op) {

@@ -12,6 +12,7 @@ enum {
   RF_MAX_DECISIONS = 1 << 20,
   RF_MAX_TRACE = 1 << 17,
   RF_MAX_TOUCHES = 1 << 11,
+  RF_KNOWN_PATHS = 1 << 13,
   RF_LAST_PREEMPTIONS = 4,
   RF_PREEMPTION_SIDES = 4,
   RF_TRACE_FRAMES = 10,
@@ -35,7 +36,7 @@ typedef enum {
   RF_OP_SLEEP,
   RF_OP_YIELD,
   RF_OP_QUIET,  // waiting until nothing else can run
-  RF_OP_POINT,  // one that a scenario asked for
+  RF_OP_POINT,  // one that a scenario asked for, or that comes after an atomic load
   RF_OP_READ_LOCK,
   RF_OP_WRITE_LOCK,
   RF_OP_SEM_WAIT,
@@ -76,16 +77,25 @@ typedef enum {
   RF_CHOICE_SHORT,
   RF_CHOICE_EINTR,
   RF_CHOICE_SIGNAL,  // that of --signal, which is no kind of --faults
+  RF_CHOICE_STALE_LOAD,
+  RF_CHOICE_STALE_STORE,
+  RF_CHOICE_STALE_READ,
+  RF_CHOICE_WEAK_EXCHANGE,
   RF_CHOICE_KINDS,
 } rf_choice_kind;
 
 typedef struct {
   const char *name;   // part of the case format
   const char *words;  // for a timeline, of any outcome but 0
-  bool is_fault;      // those outcomes are as unusual as a preemption; otherwise all are alike
+  // With either, those outcomes are as unusual as a preemption; otherwise all are alike.
+  bool is_fault, is_weak_memory;
 } rf_choice_traits;
 
 extern const rf_choice_traits rf_choice_kinds[RF_CHOICE_KINDS];
+
+static inline bool rf_choice_is_unfair(unsigned kind) {
+  return rf_choice_kinds[kind].is_fault || rf_choice_kinds[kind].is_weak_memory;
+}
 
 // A decision is taken at one thread's own nth point, not at a global step, so that dropping one
 // decision leaves the rest where they were. A choice is at the thread's nth choice of its kind
@@ -122,6 +132,7 @@ typedef enum {
   RF_TRACE_EVENT,     // `text`, about the thing (`about`, `index`) if any
   RF_TRACE_FINDING,   // `index` is its place in the record
   RF_TRACE_START,     // `thread` creates `other`, whose function is frames[0]
+  RF_TRACE_WITNESS,   // `text` tells of the store, if `index` is not 0, at entry `index` - 1
   RF_TRACE_STUCK,     // at a deadlock or livelock, one for each live thread: like its last point
 } rf_trace_kind;
 
@@ -158,11 +169,13 @@ typedef struct {
   uint32_t decision_count;
   uint32_t trace_count;
   bool trace_cut;
-  bool sees_memory;  // code built with preemption at memory accesses has run, in any run so far
-  bool woke_main;    // from a sleep that its threads would have worked through
+  bool sees_memory;    // code built with preemption at memory accesses has run, in any run so far
+  bool lacks_decoder;  // and so none of its loads could be stale
+  bool woke_main;      // from a sleep that its threads would have worked through
   char thread_names[RF_MAX_THREADS][RF_THREAD_NAME_SIZE];  // empty if never named
   rf_preemption last_preemptions[RF_LAST_PREEMPTIONS];     // of a script, the latest first
   rf_touch touches[RF_MAX_TOUCHES];                        // of the first steps
+  uint64_t known_paths[RF_KNOWN_PATHS];                    // of code: see sched/memory/paths.c
   rf_decision decisions[RF_MAX_DECISIONS];
   rf_trace_entry trace[RF_MAX_TRACE];
 } rf_sched_log;
@@ -190,7 +203,7 @@ static inline bool rf_decision_is_fault(const rf_decision *decision) {
 
 // Preemptions, early timers, spurious wakeups and the like: what makes a schedule unusual.
 static inline bool rf_decision_is_unfair(const rf_decision *decision) {
-  if (decision->kind == RF_DECIDE_CHOICE) return rf_choice_kinds[decision->op].is_fault;
+  if (decision->kind == RF_DECIDE_CHOICE) return rf_choice_is_unfair(decision->op);
   return decision->kind != RF_DECIDE_SWITCH && decision->kind != RF_DECIDE_WAKE;
 }
 

@@ -86,6 +86,10 @@ const char *rf_terms_set(rf_terms *terms, const char *name, const char *value) {
   if (strcmp(name, "signal") == 0 && !set_signal(&terms->signal, value)) {
     return "HUP, INT, QUIT, USR1, USR2, ALRM, TERM, CHLD, XCPU or WINCH";
   }
+  if (strcmp(name, "memory") == 0) {
+    terms->is_sequential = strcasecmp(value, "sc") == 0;
+    return terms->is_sequential || strcasecmp(value, "weak") == 0 ? NULL : "weak or sc";
+  }
   bool *flag = strcmp(name, "same-output") == 0   ? &terms->same_output
                : strcmp(name, "checked") == 0     ? &terms->has_check
                : strcmp(name, "piped-input") == 0 ? &terms->input_is_pipe
@@ -116,6 +120,7 @@ void rf_terms_write(const rf_terms *terms, rf_case *written) {
     rf_case_set_option(written, "expect-exit", terms->expected_exit > 0 ? text : "error");
   }
   if (terms->signal != 0) rf_case_set_option(written, "signal", sigabbrev_np(terms->signal));
+  if (terms->is_sequential) rf_case_set_option(written, "memory", "sc");
   if (terms->same_output) rf_case_set_option(written, "same-output", "1");
   if (terms->has_check) rf_case_set_option(written, "checked", "1");
   if (terms->input_is_pipe && terms->faults != 0) rf_case_set_option(written, "piped-input", "1");
@@ -127,5 +132,5 @@ bool rf_terms_are_same(const rf_terms *one, const rf_terms *other) {
          strcmp(one->paths, other->paths) == 0 && one->expected_exit == other->expected_exit &&
          one->signal == other->signal && one->same_output == other->same_output &&
          one->has_check == other->has_check && one->input_is_pipe == other->input_is_pipe &&
-         rf_tests_are_same(&one->test, &other->test);
+         one->is_sequential == other->is_sequential && rf_tests_are_same(&one->test, &other->test);
 }

@@ -15,6 +15,7 @@ typedef struct {
   char paths[RF_MESSAGE_SIZE];      // --faults-on, likewise
   int32_t expected_exit;            // or RF_ANY_ERROR
   int32_t signal;                   // or 0
+  bool is_sequential;               // --memory sc
   bool same_output;
   bool has_check;  // a case never holds the command
   bool input_is_pipe;

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "supervisor/cli/command.h"
 #include "supervisor/cli/filter.h"
+#include "supervisor/cli/terms.h"
 #include "supervisor/process/explored.h"
 #include "supervisor/search/search.h"
 
@@ -76,9 +77,9 @@ const rf_command rf_explore_command = {
         "draws to vary; for any other, each goes up to 2. It explores each of the target's\n"
         "builds, and stops after 10 minutes; unless it has exhausted them all, it exits 3.\n"
         "It draws nothing at random, and reads no corpus.",
-    .options =
-        (const rf_option *const[]){&preemptions_option, &size_option, &draw_option, &reduce_option,
-                                   &no_reduction_option, RF_SHARED_OPTIONS, &rf_real_files_option,
-                                   &rf_backend_option, &rf_max_delay_option, NULL},
+    .options = (const rf_option *const[]){&preemptions_option, &size_option, &draw_option,
+                                          &reduce_option, &no_reduction_option, RF_SHARED_OPTIONS,
+                                          &rf_real_files_option, &rf_backend_option,
+                                          &rf_max_delay_option, &rf_memory_option, NULL},
     .tests_program = true,
     .run = run};

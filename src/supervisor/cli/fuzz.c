@@ -16,5 +16,5 @@ const rf_command rf_fuzz_command = {
         "but the planted bugs and Arrow's. A TARGET is a name, or the path of a target's folder.",
     .options = (const rf_option *const[]){RF_SHARED_OPTIONS, RF_FAULT_OPTIONS, &rf_corpus_option,
                                           &rf_strategy_option, &rf_backend_option,
-                                          &rf_max_delay_option, NULL},
+                                          &rf_max_delay_option, &rf_memory_option, NULL},
     .run = run};

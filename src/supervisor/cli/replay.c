@@ -197,8 +197,8 @@ const rf_command rf_replay_command = {
     .options =
         (const rf_option *const[]){
             &rf_target_option, &rf_case_sanitizer_option, &gdb_option, &break_at_option,
-            &html_option, &runs_option, &rf_backend_option, &rf_max_delay_option, RF_FAULT_OPTIONS,
-            &rf_check_option, &rf_only_option, &rf_ignore_option, &rf_out_option,
+            &html_option, &runs_option, &rf_backend_option, &rf_max_delay_option, &rf_memory_option,
+            RF_FAULT_OPTIONS, &rf_check_option, &rf_only_option, &rf_ignore_option, &rf_out_option,
             &rf_no_shrink_option, &rf_real_files_option, &rf_driver_option, &rf_json_option, NULL},
     .takes_program = true,
     .run = run};

@@ -52,10 +52,10 @@ const rf_command rf_shrink_command = {
         "Replays a case or a raw input, shrinks its scenario and schedule, and saves the result\n"
         "beside it as NAME.min.case. FILE is left as it is. As with replay, the exit status is 1\n"
         "if FILE breaks a rule.",
-    .options =
-        (const rf_option *const[]){&rf_target_option, &rf_case_sanitizer_option, &time_option,
-                                   &rf_backend_option, &rf_max_delay_option, RF_FAULT_OPTIONS,
-                                   &rf_check_option, &rf_only_option, &rf_ignore_option,
-                                   &rf_real_files_option, &rf_driver_option, &rf_json_option, NULL},
+    .options = (const rf_option *const[]){&rf_target_option, &rf_case_sanitizer_option,
+                                          &time_option, &rf_backend_option, &rf_max_delay_option,
+                                          &rf_memory_option, RF_FAULT_OPTIONS, &rf_check_option,
+                                          &rf_only_option, &rf_ignore_option, &rf_real_files_option,
+                                          &rf_driver_option, &rf_json_option, NULL},
     .takes_program = true,
     .run = run};

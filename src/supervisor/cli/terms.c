@@ -28,6 +28,10 @@ static bool set_signal(const char *value) {
   return set_term("signal", value);
 }
 
+static bool set_memory(const char *value) {
+  return set_term("memory", value);
+}
+
 static bool set_check(const char *value) {
   bool is_fit = value[strspn(value, " \t\n")] != '\0' && strlen(value) < RF_CHECK_SIZE;
   if (!is_fit) rf_complain("--check takes a shell command of under %d bytes", RF_CHECK_SIZE);
@@ -44,6 +48,9 @@ const rf_option rf_faults_on_option = {"faults-on", "PATH",
                                        .set = set_paths};
 const rf_option rf_signal_option = {
     "signal", "NAME", "send it this signal, such as TERM, at any step", .set = set_signal};
+const rf_option rf_memory_option = {"memory", "weak|sc",
+                                    "with sc, no load is stale in code built for preemption",
+                                    .set = set_memory};
 const rf_option rf_check_option = {
     "check", "COMMAND", "judges a run by its files, with its output as input", .set = set_check};
 const rf_option rf_same_output_option = {"same-output", NULL,

@@ -6,7 +6,7 @@
 
 extern const rf_option rf_faults_option, rf_faults_in_option, rf_faults_on_option;
 extern const rf_option rf_signal_option, rf_check_option, rf_same_output_option,
-    rf_expect_exit_option;
+    rf_expect_exit_option, rf_memory_option;
 
 #define RF_FAULT_OPTIONS &rf_faults_option, &rf_faults_in_option, &rf_faults_on_option
 

@@ -83,6 +83,13 @@ static void prepare_successor(rf_job *job, const rf_record *record) {
   if (record->warming_up) job->skip_warm_up = true;
 }
 
+static void note_missing_decoder(const rf_sched_log *log, rf_outcome *outcome) {
+  if (!log->lacks_decoder || json_object_get(outcome->more, "no_stale_loads") != NULL) return;
+  rf_say("%s: no load is stale, since that needs x86-64 and a riffle that was built with Zydis\n",
+         outcome->target);
+  rf_json_set(&outcome->more, "no_stale_loads", json_true());
+}
+
 static const rf_evidence *hear(rf_campaign *search, rf_child *child, rf_outcome *outcome) {
   const rf_shared *shared = child->shared;
   rf_evidence *evidence = &search->evidence;
@@ -91,6 +98,7 @@ static const rf_evidence *hear(rf_campaign *search, rf_child *child, rf_outcome 
     RF_SET_TEXT(outcome->subject, shared->identity.subject);
     if (!rf_is_test(&shared->job.terms.test)) rf_say("%s: %s\n", outcome->target, outcome->subject);
   }
+  note_missing_decoder(&shared->record.log, outcome);
   if (shared->record.state == RF_RECORD_NEEDS_THREADS) return evidence;
   rf_take_testimony(child, &search->launch, !search->settings->no_places, evidence);
   evidence->runs = outcome->runs + own_runs(search);

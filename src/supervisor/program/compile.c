@@ -123,14 +123,17 @@ rf_exit rf_become_compiler(bool is_cxx, char *const *words, size_t count) {
   add(&line, compiler);
   for (size_t i = 0; i < RF_COUNT(defaults); i++) add(&line, defaults[i]);
   add_own_file(&line, "@", "preempt.flags");
+  add_own_file(&line, "-Xclang=-include", "weak_exchange.h");  // after the user's precompiled one
   add(&line, "--end-no-unused-arguments");
   request asked = {0};
   for (size_t i = 0; i < count; i++) {
-    add(&line, words[i]);
     note_word(&asked, words[i]);
     if (words[i][0] == '@') note_response_file(&asked, words[i] + 1);
   }
-  if (asked.has_input && !asked.stops_before_link) add_link_words(&line, &asked);
+  bool links = asked.has_input && !asked.stops_before_link;
+  if (links) add(&line, "-Wl,-z,now,-z,relro");  // so that the code shows where each call leads
+  for (size_t i = 0; i < count; i++) add(&line, words[i]);
+  if (links) add_link_words(&line, &asked);
   add(&line, NULL);
   execvp(compiler, line.words);
   return rf_complain("cannot run %s: %s", compiler, strerror(errno));

@@ -128,7 +128,12 @@ static uint32_t count_faults(const rf_case *counted) {
 }
 
 static uint32_t count_preemptions(const rf_case *counted) {
-  return rf_count_unfair(counted) - count_faults(counted);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < counted->decision_count; i++) {
+    const rf_decision *decision = &counted->decisions[i];
+    count += decision->kind != RF_DECIDE_CHOICE && rf_decision_is_unfair(decision);
+  }
+  return count;
 }
 
 // The first measure by which it is smaller, or nothing.

@@ -166,7 +166,7 @@ void rf_timeline_fold(rf_timeline *timeline) {
   if (timeline->row_count == 0) return;
   size_t last = timeline->row_count - 1;
   for (rf_row *row = timeline->rows; row <= &timeline->rows[last]; row++) {
-    row->shown = row->kind >= RF_ROW_FAULT;
+    row->shown = row->kind >= RF_ROW_FAULT || row->is_cited;
   }
   show_events(timeline, 0, 1, FIRST_EVENTS);
   if (show_events(timeline, last, -1, LAST_EVENTS) < FEW_EVENTS) {

@@ -51,6 +51,7 @@ rf_code_owner rf_owner_of(const rf_module *module, uintptr_t offset) {
   char name[32] = "";
   name_section(file, offset, name, sizeof name);
   close(file);
-  if (strcmp(name, "riffle_runtime") == 0) return RF_RUNTIME_CODE;
+  if (strcmp(name, "riffle_runtime") == 0 || strcmp(name, "riffle_hooks") == 0)
+    return RF_RUNTIME_CODE;
   return strcmp(name, "riffle_scenario") == 0 ? RF_SCENARIO_CODE : RF_SUBJECT_CODE;
 }

@@ -101,6 +101,7 @@ static void pay_call(reader *in, uint16_t thread, uint32_t step, uint64_t time_n
   rf_row *row =
       add_row(in, RF_ROW_CALL, in->points[thread], "%s", rf_op_name(in->points[thread]->op));
   note_access(row, in->points[thread]);
+  row->entry_number = (uint32_t)(in->points[thread] - in->log->trace) + 1;
   row->step = step;
   row->time_ns = time_ns;
 }
@@ -140,6 +141,10 @@ static void read_decision(reader *in, const rf_trace_entry *entry) {
 static void read_choice(reader *in, const rf_trace_entry *entry) {
   if (entry->address == 0 || entry->op >= RF_CHOICE_KINDS) return;
   const rf_choice_traits *kind = &rf_choice_kinds[entry->op];
+  if (kind->is_weak_memory) {
+    add_row(in, RF_ROW_FAULT, entry, "-- %s --", kind->words);
+    return;
+  }
   if (!kind->is_fault) {
     add_row(in, RF_ROW_CALL, entry, "%s", kind->words);
     return;
@@ -150,6 +155,23 @@ static void read_choice(reader *in, const rf_trace_entry *entry) {
   add_row(in, RF_ROW_FAULT, entry, "-- %s --", text)->site = stack[0];
   for (size_t i = 1; i < depth; i++)
     add_row(in, RF_ROW_CALLER, entry, "   called from")->site = stack[i];
+}
+
+// What a stale load saw or missed, at the place of the store that wrote it.
+static void read_witness(reader *in, const rf_trace_entry *entry) {
+  if (entry->index == 0 || entry->index > in->log->trace_count) {
+    add_row(in, RF_ROW_CALLER, entry, "   %s", entry->text)->site = (rf_place){0};
+    return;
+  }
+  const rf_trace_entry *store = &in->log->trace[entry->index - 1];
+  add_row(in, RF_ROW_CALLER, entry, "   %s from %s", entry->text, name_of(in, store->thread))
+      ->site = rf_place_of_step(in->symbols, store);
+  for (size_t i = in->timeline->row_count; i-- > 0;) {
+    rf_row *row = &in->timeline->rows[i];
+    if (row->entry_number != entry->index) continue;
+    row->is_cited = true;
+    return;
+  }
 }
 
 static void read_event(reader *in, const rf_trace_entry *entry) {
@@ -167,6 +189,7 @@ static void read_entry(reader *in, const rf_trace_entry *entry) {
   pay_call(in, in->running, entry->step, entry->time_ns);
   if (entry->kind == RF_TRACE_POINT) read_point(in, entry);
   if (entry->kind == RF_TRACE_CHOICE) read_choice(in, entry);
+  if (entry->kind == RF_TRACE_WITNESS) read_witness(in, entry);
   if (entry->kind == RF_TRACE_EVENT) read_event(in, entry);
   if (entry->kind == RF_TRACE_ACQUIRE) {
     add_row(in, RF_ROW_LOCK, entry, entry->op == RF_OP_BLOCK ? "wakes with lock" : "lock")->lock =

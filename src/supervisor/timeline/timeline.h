@@ -14,8 +14,8 @@ typedef enum {
   RF_ROW_CALL,     // any other step
   RF_ROW_PREEMPT,  // it could have gone on
   RF_ROW_DISTURB,  // its timer fires early, or it wakes for no reason
-  RF_ROW_FAULT,    // a call fails or is disturbed
-  RF_ROW_CALLER,   // a frame of that call's stack
+  RF_ROW_FAULT,    // a call fails or is disturbed, or a load is stale
+  RF_ROW_CALLER,   // a frame of that call's stack, or what that load saw or missed
   RF_ROW_FINDING,
   RF_ROW_HOLDS,  // at a deadlock or a livelock
   RF_ROW_STUCK,
@@ -23,7 +23,9 @@ typedef enum {
 
 typedef struct {
   rf_row_kind kind;
-  bool shown;  // the short form folds away the rest
+  bool shown;             // the short form folds away the rest
+  bool is_cited;          // a stale load saw or missed this store
+  uint32_t entry_number;  // of a call's point in the trace, from 1
   uint16_t thread;
   uint32_t step;
   uint64_t time_ns;

@@ -77,6 +77,12 @@ static owner owner_of(const frame *caller) {
                                                                                      : SUBJECTS;
 }
 
+bool rf_is_runtime_code(uintptr_t address) {
+  frame found = {.address = address + 1, .path = ""};
+  dl_iterate_phdr(find_module, &found);
+  return owner_of(&found) != SUBJECTS;
+}
+
 typedef struct {
   const rf_choice *choice;
   rf_call_path *path;

@@ -19,6 +19,9 @@ typedef struct {
 // --faults-in leaves out.
 bool rf_identify_call(const rf_choice *choice, rf_call_path *path);
 
+// Whether it is riffle's, a sanitizer's, or that of the C or C++ library.
+bool rf_is_runtime_code(uintptr_t address);
+
 // Whether any item of a list with ':' between them passes the test.
 bool rf_any_in_list(const char *list, bool (*test)(const char *item, const char *subject),
                     const char *subject);

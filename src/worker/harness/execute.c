@@ -122,6 +122,8 @@ rf_record_state rf_run_scheduled(const rf_run_plan *plan) {
                                   .break_at = plan->break_at,
                                   .max_delay_ns = rf_max_delay_ns(plan->max_delay_ms),
                                   .trace = plan->trace,
+                                  .is_sequential = rf_share->job.terms.is_sequential,
+                                  .is_debugged = rf_share->job.debugged,
                                   .fresh_process = rf_run_in_fresh_process != NULL,
                                   .wakes_main = rf_is_test(&rf_share->job.terms.test),
                                   .yields_to_ignore = rf_yields_to_ignore,

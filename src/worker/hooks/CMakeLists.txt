@@ -2,8 +2,8 @@
 set(folder ${RIFFLE_BINARY_DIR}/lib/riffle)
 
 # The hooks that instrumented code calls: alone, and in front of a real TSan.
-rf_add_library(riffle-preempt SOURCES absent.c atomics.c memory.c)
-rf_add_library(riffle-preempt-thread SOURCES atomics.c memory.c)
+rf_add_library(riffle-preempt SOURCES absent.c atomics.c fences.c memory.c)
+rf_add_library(riffle-preempt-thread SOURCES atomics.c fences.c memory.c)
 target_compile_definitions(riffle-preempt-thread PRIVATE RF_WRAP_TSAN)
 foreach(library riffle-preempt riffle-preempt-thread)
   rf_configure_runtime(${library})
@@ -11,16 +11,30 @@ foreach(library riffle-preempt riffle-preempt-thread)
                          $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mcx16>)
   set_target_properties(${library} PROPERTIES C_VISIBILITY_PRESET hidden
                                               ARCHIVE_OUTPUT_DIRECTORY ${folder})
+  # A target's scheduler names the decoder weakly. This is its name without the developers' link.
+  if(RIFFLE_READS_CODE)
+    set(zydis ${RIFFLE_zydis_LIBRARY})
+    if(IS_SYMLINK ${zydis})
+      file(READ_SYMLINK ${zydis} name)
+      get_filename_component(zydis ${zydis} DIRECTORY)
+      get_filename_component(zydis ${name} ABSOLUTE BASE_DIR ${zydis})
+    endif()
+    target_link_libraries(${library} INTERFACE -Wl,--push-state,--no-as-needed ${zydis} -Wl,--pop-state)
+  endif()
 endforeach()
 # GNU ld also wraps the calls that a shared library leaves open, and rejects a hidden name for them.
 set_target_properties(riffle-preempt-thread PROPERTIES C_VISIBILITY_PRESET protected)
 
 # Response files: the compiler's flags, and the linker's for a real TSan. With capture tracking, LLVM
-# leaves out the accesses to a local's members even when its address has escaped.
+# leaves out the accesses to a local's members even when its address has escaped. The paths between hooks
+# can be followed only if there is no jump table, and none seems to go on after `abort`.
 file(CONFIGURE OUTPUT ${folder}/preempt.flags CONTENT
      "-Xclang -fsanitize=thread -Xclang -mllvm -Xclang -tsan-instrument-read-before-write
--Xclang -mllvm -Xclang -capture-tracking-max-uses-to-explore=0\n")
-set(hooks read1 write1 vptr_read vptr_update memcpy memmove memset)
+-Xclang -mllvm -Xclang -capture-tracking-max-uses-to-explore=0
+-fno-jump-tables -Xclang -mllvm -Xclang -trap-unreachable\n")
+configure_file(weak_exchange.h ${folder}/weak_exchange.h COPYONLY)
+set(hooks read1 write1 vptr_read vptr_update memcpy memmove memset func_entry func_exit
+          atomic_thread_fence)
 foreach(bytes 2 4 8 16)
   list(APPEND hooks read${bytes} write${bytes} unaligned_read${bytes} unaligned_write${bytes})
 endforeach()

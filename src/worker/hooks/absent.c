@@ -7,14 +7,8 @@ static long do_nothing(void) {
 
 #define NOTHING(name) long name(void) __attribute__((weak, alias("do_nothing")))
 
-void __tsan_atomic_thread_fence(void) {
-  __atomic_thread_fence(__ATOMIC_SEQ_CST);
-}
-
 NOTHING(__tsan_atomic_signal_fence);
 NOTHING(__tsan_init);
-NOTHING(__tsan_func_entry);
-NOTHING(__tsan_func_exit);
 NOTHING(__tsan_ignore_thread_begin);
 NOTHING(__tsan_ignore_thread_end);
 NOTHING(__tsan_acquire);

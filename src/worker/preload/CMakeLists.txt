@@ -21,12 +21,11 @@ add_library(riffle-run SHARED ${sources}
   makers.c outputs.c outside.c pages.c peers.c pin.c polls.c process.c reads.c stall.c stamps.c
   start.c start_up.c status.c test.c timers.c verdict.c waits.c writes.c)
 rf_configure_runtime(riffle-run)
-if(TARGET rf::zydis AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+if(RIFFLE_READS_CODE)
   target_sources(riffle-run PRIVATE traps/atomics.c traps/code.c traps/inline_calls.c traps/loops.c
                                     traps/loop_site.c traps/survey.c traps/trap.c)
   target_link_libraries(riffle-run PRIVATE rf::zydis)
 else()
-  message(STATUS "No points at the atomics of programs that are not rebuilt: that needs Zydis, on x86-64")
   target_sources(riffle-run PRIVATE traps/absent.c)
 endif()
 # Each page that a run writes is copied, so the small variables are kept together.

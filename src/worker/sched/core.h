@@ -73,6 +73,9 @@ struct rf_thread {
   bool cancelled, defers_cancel, cancels_anywhere;
   uint32_t last_point_entry;  // in the trace
 
+  uint32_t created_at;  // as `memory_time`
+  bool has_view;        // see memory/
+
   rf_spin spin;
   uint32_t ignored_yields;
   uint32_t idle_at_point;  // when it last yielded or began a timed wait
@@ -137,7 +140,9 @@ typedef struct {
   uint64_t reading_ns;        // that of all threads
   uint64_t next_deadline_ns;  // no timer is due before this
   uint32_t idle_jumps;
-  uint32_t spins;  // yields and spent quanta since progress or a timer
+  uint32_t spins;        // yields and spent quanta since progress or a timer
+  uint32_t memory_time;  // counts the events of weak memory; 0 before the first
+  bool has_stale_read;   // memory holds an old value, which no other thread may see
   rf_run_end end;
   // If set, wakes the threads whose descriptors are ready. If `idle`, nobody else can run.
   void (*check_descriptors)(bool idle);
@@ -252,6 +257,10 @@ static inline void rf_end_spin(rf_thread *self) {
 // The live thread on whose stack `address` lies, or NULL.
 rf_thread *rf_stack_owner(const void *address);
 
+// ---- memory/plain.c
+
+void rf_end_stale_read(void);
+
 // ---- stuck.c
 
 __attribute__((noreturn)) void rf_report_deadlock(rf_thread *self);
@@ -261,6 +270,8 @@ __attribute__((noreturn)) void rf_report_livelock(rf_thread *self, uint32_t step
 
 void rf_trace_point(rf_thread *self);
 void rf_trace_choice(const rf_choice *choice, uint32_t outcome);
+// Gives the number of an entry that has the place of this store, from 1; or 0.
+uint32_t rf_trace_store(const rf_thread *self, const void *site);
 void rf_trace_start(const rf_thread *created);
 void rf_trace_lock(rf_trace_kind kind, const void *address, const void *site);
 void rf_trace_stuck(const rf_thread *thread);

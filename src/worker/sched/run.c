@@ -42,6 +42,7 @@ rf_thread *rf_thread_create(void *(*main)(void *), void *argument,
                         .address = thread,
                         .site = (const void *)main,
                         .deadline_ns = RF_NEVER,
+                        .created_at = rf_sched.memory_time,
                         .main = main,
                         .argument = argument};
   if (rf_sched.backend->create(thread, attributes) != 0) {
@@ -109,7 +110,8 @@ static void reset(const rf_sched_config *config) {
 #endif
   rf_sched.enabled = rf_sched.live = rf_sched.timed = (rf_thread_set){0};
   rf_sched.spurious = rf_sched.quiet_waiters = (rf_thread_set){0};
-  rf_sched.quick_until = rf_sched.idle_jumps = rf_sched.spins = 0;
+  rf_sched.quick_until = rf_sched.idle_jumps = rf_sched.spins = rf_sched.memory_time = 0;
+  rf_sched.has_stale_read = false;
   rf_sched.now_ns = rf_sched.reading_ns = 0;
   rf_sched.next_deadline_ns = RF_NEVER;
   rf_sched.end = RF_RUN_FINISHED;

@@ -32,6 +32,8 @@ typedef struct {
   uint32_t break_at;      // call rf_breakpoint at this step; 0 for never
   uint64_t max_delay_ns;  // busy threads are not made to overrun it needlessly
   bool trace;
+  bool is_sequential;  // no load is stale, and no exchange fails weakly
+  bool is_debugged;
   // True where every run is a new process, whose calling thread becomes thread 0. Otherwise static
   // initialisers, which only some runs meet, have no points, so that they cannot shift the
   // schedule.

@@ -51,6 +51,7 @@ __attribute__((noinline)) void rf_step_with_care(rf_thread *self) {
   const rf_policy *policy = rf_sched.config.policy;
   RF_INVARIANT(self == rf_self);
   rf_sched.quick_until = 0;
+  if (rf_sched.has_stale_read) rf_end_stale_read();
   if (rf_sched.config.trace) rf_trace_point(self);
   if (log->steps == rf_sched.config.break_at) rf_breakpoint();
 

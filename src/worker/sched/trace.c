@@ -112,6 +112,11 @@ void rf_trace_choice(const rf_choice *choice, uint32_t outcome) {
   capture_frames(entry, choice->site);
 }
 
+// A write to a thread's own stack may have had no point.
+uint32_t rf_trace_store(const rf_thread *self, const void *site) {
+  return self->site == site ? self->last_point_entry : 0;
+}
+
 void rf_trace_start(const rf_thread *created) {
   for (size_t i = 0; i < SITE_SLOTS; i++) site_visits[created->id][i] = 0;
   if (rf_self == NULL) {  // the run begins

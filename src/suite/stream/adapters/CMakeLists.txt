@@ -11,6 +11,11 @@ endfunction()
 
 rf_add_target(future SUMMARY "threads racing to complete, listen to and wait for one future"
               SOURCES future_target.c USES riffle_stream)
+# These files hold all of the libraries' lock-free code.
+set(lock_free error.c future.c misuse.c result.c)
+list(TRANSFORM lock_free PREPEND ${PROJECT_SOURCE_DIR}/src/lib/stream/)
+rf_add_target(future-atomics PREEMPT SUMMARY "the same, with weak memory and a point at each access"
+              SOURCES future_target.c ${lock_free})
 rf_add_target(pool SUMMARY "a thread pool, destroyed with tasks queued"
               SOURCES pool_target.c USES riffle_stream)
 rf_add_target(generate SUMMARY "threads pulling a source of ready values, then closing it"

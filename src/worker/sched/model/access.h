@@ -1,4 +1,4 @@
-// What code built with preemption at memory accesses calls. Such programs outlive a release of
+// The point before an access by code built with preemption. Such programs outlive a release of
 // riffle, so neither the function nor these numbers may change.
 #ifndef RIFFLE_WORKER_SCHED_MODEL_ACCESS_H
 #define RIFFLE_WORKER_SCHED_MODEL_ACCESS_H

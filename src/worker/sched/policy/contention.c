@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "worker/sched/policy/chance.h"
 #include "worker/sched/strategy/strategy.h"
 
 enum { PLACES = 1 << 12, OBJECTS = 1 << 10, CERTAIN = 1 << 16 };
@@ -146,8 +147,7 @@ static void disturb(rf_thread *self) {
 }
 
 static uint32_t choose(const rf_choice *choice) {
-  return rf_choice_kinds[choice->kind].is_fault ? rf_sched.config.aim(choice)
-                                                : rf_roll(&run.dice, choice->outcomes);
+  return rf_outcome_by_chance(choice, &run.dice, run_seed);
 }
 
 static void prepare(uint64_t seed) {

@@ -141,7 +141,7 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
 }
 
 static uint32_t choose(const rf_choice *choice) {
-  bool is_unfair = rf_choice_kinds[choice->kind].is_fault;
+  bool is_unfair = rf_choice_is_unfair(choice->kind);
   uint32_t outcome = is_unfair && budget == 0 ? 0 : branch(choice->outcomes, CHOICE, rf_self);
   budget -= is_unfair && outcome != 0;
   rf_history_add_to_step(rf_self, outcome);

@@ -81,6 +81,11 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
 
 static uint32_t choose(const rf_choice *choice) {
   if (rf_choice_kinds[choice->kind].is_fault) return rf_sched.config.aim(choice);
+  if (rf_choice_kinds[choice->kind].is_weak_memory) {
+    if (run.unfair_left == 0 || rf_roll(&run.dice, 2) == 0) return 0;
+    spend_one();
+    return 1 + rf_roll(&run.dice, choice->outcomes - 1);
+  }
   return rf_roll(&run.dice, 2) == 0 ? 0 : rf_roll(&run.dice, choice->outcomes);
 }
 

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "worker/sched/policy/chance.h"
 #include "worker/sched/policy/stall.h"
 
 static rf_search_plan plan;
@@ -92,8 +93,7 @@ static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
 }
 
 static uint32_t choose(const rf_choice *choice) {
-  return rf_choice_kinds[choice->kind].is_fault ? rf_sched.config.aim(choice)
-                                                : rf_roll(&dice, choice->outcomes);
+  return rf_outcome_by_chance(choice, &dice, plan.seed);
 }
 
 const rf_policy *rf_search_policy(const rf_search_plan *chosen) {
