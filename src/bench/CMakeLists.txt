@@ -18,7 +18,25 @@ function(rf_add_bench_program name)
                         ${RIFFLE_BINARY_DIR}/libexec/riffle-bench)
 endfunction()
 
+# Compiled as riffle_add_target compiles a user's test.
+function(rf_add_bench_target name source)
+  set(folder ${RIFFLE_BINARY_DIR}/libexec/riffle-bench/${name})
+  foreach(sanitizer IN LISTS RIFFLE_SANITIZERS)
+    rf_add_binary(${name}-${sanitizer} ${sanitizer} FOLDER ${folder} SOURCES ${source})
+    rf_configure(${name}-${sanitizer})
+    rf_own_code_flags(flags ${sanitizer})
+    target_compile_options(${name}-${sanitizer} PRIVATE ${flags})
+    target_link_options(${name}-${sanitizer} PRIVATE "SHELL:${RIFFLE_TARGET_LINK_FLAGS}")
+    install(TARGETS ${name}-${sanitizer} DESTINATION libexec/riffle-bench/${name} COMPONENT targets)
+  endforeach()
+  rf_describe_target(${name} FOLDER ${folder} CORPUS ${RIFFLE_SOURCE_DIR}/corpus/${name}
+                     CHECKOUT ${RIFFLE_SOURCE_DIR} LINES "summary for riffle bench" fuzz "sanitizer none")
+  install(FILES ${folder}/target.txt DESTINATION libexec/riffle-bench/${name} COMPONENT targets)
+  add_dependencies(riffle-product target-${name})
+endfunction()
+
 if(RIFFLE_TARGETS)
+  rf_add_bench_target(rounds programs/rounds.c)
   set(reorder ${RIFFLE_BINARY_DIR}/libexec/riffle-bench/reorder)
   add_custom_command(OUTPUT ${reorder} DEPENDS riffle programs/reorder.c
                      COMMAND ${CMAKE_COMMAND} -E make_directory ${RIFFLE_BINARY_DIR}/libexec/riffle-bench
