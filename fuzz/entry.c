@@ -3,15 +3,22 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "base/memory.h"
+#include "fuzz/counters.h"
+#include "fuzz/mutator.h"
 #include "worker/harness/harness.h"
+#include "worker/harness/identity.h"
+#include "worker/harness/input.h"
 #include "worker/harness/trial.h"
 #include "worker/harness/worker.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *input, size_t size, size_t max_size, unsigned seed);
 
 static bool supervised;
 static bool was_given_a_case;  // on the command line
@@ -126,6 +133,12 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   return 0;
 }
 
+static void answer_if_done(void) {
+  if (rf_job_goes_on()) return;
+  rf_worker_answer();
+  rf_worker_serve(rf_test);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
   if (!supervised) {
     if (rf_share->tally.progress == 0) start_alone();
@@ -135,9 +148,33 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
     return 0;
   }
   try_input(input, size);
-  if (!rf_job_goes_on()) {
-    rf_worker_answer();
-    rf_worker_serve(rf_test);
-  }
+  answer_if_done();
   return 0;
+}
+
+// libFuzzer spends as long on an input as a short run takes, and learns nothing from most. So the
+// longer coverage has stood still, the more siblings of each input are run without it. One that
+// covers something new is given to libFuzzer to run again, and keep.
+size_t LLVMFuzzerCustomMutator(uint8_t *input, size_t size, size_t max_size, unsigned seed) {
+  enum { DULL_RUNS_A_SIBLING = 128, MOST_SIBLINGS = 127 };
+  static uint8_t sibling[RF_MAX_GENERATED_BYTES];
+  static uint64_t news_at;
+  if (!supervised || rf_test_reads_bytes() || rf_share->job.plain_mutator ||
+      MAX(size, max_size) > sizeof sibling) {
+    return rf_mutate(input, size, max_size, seed);
+  }
+  if (rf_counters_take_news()) news_at = rf_share->tally.runs;
+  uint64_t count = MIN((rf_share->tally.runs - news_at) / DULL_RUNS_A_SIBLING, MOST_SIBLINGS);
+  if (count > 0 && rf_has_instrumented_library()) count = 0;
+  for (; count > 0; count--) {
+    size_t sibling_size = rf_mutate(memcpy(sibling, input, size), size, max_size, seed);
+    rf_run_plan plan = rf_plan_input(rf_test, sibling, sibling_size);
+    rf_trial(&plan);
+    answer_if_done();
+    if (!rf_counters_take_news()) continue;
+    news_at = rf_share->tally.runs;
+    memcpy(input, sibling, sibling_size);
+    return sibling_size;
+  }
+  return rf_mutate(input, size, max_size, seed);
 }

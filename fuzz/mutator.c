@@ -1,10 +1,11 @@
 // A libFuzzer mutator that knows the layout in worker/harness/input.h.
+#include "fuzz/mutator.h"
+
 #include "base/util.h"
 #include "worker/harness/input.h"
 #include "worker/harness/run.h"
 
 size_t LLVMFuzzerMutate(uint8_t *input, size_t size, size_t max_size);
-size_t LLVMFuzzerCustomMutator(uint8_t *input, size_t size, size_t max_size, unsigned seed);
 
 // Draws take their bytes in order, so a byte is replaced, never inserted or removed.
 static void redraw_some(rf_random *dice, uint8_t *input, size_t size) {
@@ -22,7 +23,7 @@ enum { FRESH_RUNS = 500 };
 typedef enum { NEW_INPUT, FORKED_SCHEDULE, NEARBY_SCENARIO } mutation;
 static const mutation mutations[] = {NEW_INPUT, NEW_INPUT, FORKED_SCHEDULE, NEARBY_SCENARIO};
 
-size_t LLVMFuzzerCustomMutator(uint8_t *input, size_t size, size_t max_size, unsigned seed) {
+size_t rf_mutate(uint8_t *input, size_t size, size_t max_size, unsigned seed) {
   if (rf_test_reads_bytes() || rf_share->job.plain_mutator) {
     return LLVMFuzzerMutate(input, size, max_size);
   }

@@ -18,9 +18,19 @@ static bool has_magic_at(const uint8_t *at, const uint8_t *end) {
   return true;
 }
 
+// The mutator asks about most inputs, so they are passed over eight bytes at a time.
+static bool lacks_first_letter(const uint8_t *at) {
+  typedef uint64_t __attribute__((aligned(1), may_alias)) word;
+  const uint64_t ones = UINT64_MAX / 255;
+  uint64_t differences = (*(const word *)at | 0x20 * ones) ^ (uint8_t)RF_CASE_MAGIC[0] * ones;
+  return ((differences - ones) & ~differences & 0x80 * ones) == 0;
+}
+
 bool rf_looks_like_case(const void *bytes, size_t size) {
   const uint8_t *start = bytes;
-  for (size_t i = 0; i < size && i < RF_MAX_CASE_PREAMBLE; i++) {
+  size_t i = 0;
+  while (i + 8 <= size && i < RF_MAX_CASE_PREAMBLE && lacks_first_letter(start + i)) i += 8;
+  for (; i < size && i < RF_MAX_CASE_PREAMBLE; i++) {
     if ((start[i] | 0x20) == RF_CASE_MAGIC[0] && has_magic_at(start + i, start + size)) return true;
   }
   return false;

@@ -10,7 +10,8 @@ rf_configure_runtime(riffle_harness)
 set(runtime $<TARGET_OBJECTS:riffle_sched> $<TARGET_OBJECTS:riffle_protocol_objects>
             $<TARGET_OBJECTS:riffle_harness>)
 rf_add_library(riffle_fuzzer LINK m ${CMAKE_DL_LIBS}
-  SOURCES ${runtime} ${PROJECT_SOURCE_DIR}/fuzz/entry.c ${PROJECT_SOURCE_DIR}/fuzz/mutator.c)
+  SOURCES ${runtime} ${PROJECT_SOURCE_DIR}/fuzz/entry.c ${PROJECT_SOURCE_DIR}/fuzz/mutator.c
+          ${PROJECT_SOURCE_DIR}/fuzz/counters.c)
 rf_mark_runtime(riffle_fuzzer)
 rf_add_library(riffle_testing SOURCES ${runtime} testing.c LINK m ${CMAKE_DL_LIBS})
 set_target_properties(riffle_testing PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -5,7 +5,8 @@
 rf_countdown rf_allocation_countdown;
 
 void rf_countdowns_begin(void) {
-  rf_allocation_countdown = rf_thread_creation_countdown = (rf_countdown){0};
+  rf_allocation_countdown = (rf_countdown){0};
+  rf_thread_creation_countdown = (rf_countdown){0};
 }
 
 void rf_fail_allocation(uint32_t nth) {

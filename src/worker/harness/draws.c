@@ -26,7 +26,7 @@ void rf_draws_begin(const rf_draw_source *given) {
 }
 
 void rf_draws_end(void) {
-  free(exact_input);
+  if (exact_input != NULL) free(exact_input);
   exact_input = NULL;
 }
 

@@ -6,9 +6,11 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "base/elf_symbols.h"
 #include "base/random.h"
 #include "base/util.h"
 #include "worker/harness/run.h"
+#include "worker/sched/backend/fiber_locals.h"
 #include "worker/sched/real.h"
 #include "worker/sched/sanitizer.h"
 
@@ -122,6 +124,27 @@ void rf_note_loaded_modules(void) {
   rf_sched_return(token);
 }
 
+static bool is_call_to_tsan_or_fuzzer(const Elf64_Sym *symbol, const char *name) {
+  return symbol->st_shndx == SHN_UNDEF &&
+         (strcmp(name, "__tsan_init") == 0 || strncmp(name, "__sanitizer_cov_", 16) == 0);
+}
+
+static int is_instrumented(struct dl_phdr_info *loaded, size_t size, void *unused) {
+  (void)size;
+  (void)unused;
+  return rf_file_has_symbol(loaded->dlpi_name, is_call_to_tsan_or_fuzzer);
+}
+
+bool rf_has_instrumented_library(void) {
+  static unsigned long long loads_seen;
+  static bool has_one;
+  unsigned long long loads = 0;
+  dl_iterate_phdr(count_loads, &loads);
+  if (loads != loads_seen && !has_one) has_one = dl_iterate_phdr(is_instrumented, NULL) != 0;
+  loads_seen = loads;
+  return has_one;
+}
+
 void rf_forget_loaded_modules(void) {
   rf_share->identity.build = at_start.build;
   rf_share->identity.module_count = at_start.module_count;
@@ -137,5 +160,6 @@ void rf_identify_process(void) {
 // dlopen itself is left alone, since it searches by where it was called from.
 RF_INTERPOSE int dlclose(void *handle) {
   if (rf_sched_active()) rf_note_loaded_modules();
+  rf_has_closed_library = true;
   return RF_REAL(dlclose)(handle);
 }

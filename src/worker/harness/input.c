@@ -1,5 +1,7 @@
 #include "worker/harness/input.h"
 
+#include <endian.h>
+
 #include "base/util.h"
 #include "protocol/strategies.h"
 #include "worker/harness/focus.h"
@@ -59,19 +61,21 @@ static uint32_t decode_fair_point(uint8_t code, uint32_t length) {
 
 static rf_focus decode_focus(const uint8_t *bytes) {
   rf_focus focus = {.threads = bytes[DEPTH]};
+#pragma GCC unroll 8
   for (size_t i = 0; i < RF_FOCUS_SITES; i++) {
     focus.sites[i] = (uint16_t)(bytes[FOCUS_SITES + 2 * i] << 8 | bytes[FOCUS_SITES + 2 * i + 1]);
   }
-  for (size_t i = 0; i < RF_FOCUS_THREADS; i++) focus.counts[i] = bytes[FOCUS_COUNTS + i];
+  __builtin_memcpy(focus.counts, bytes + FOCUS_COUNTS, RF_FOCUS_THREADS);
   return focus;
 }
 
 static void encode_focus(uint8_t *bytes, const rf_focus *focus) {
+#pragma GCC unroll 8
   for (size_t i = 0; i < RF_FOCUS_SITES; i++) {
     bytes[FOCUS_SITES + 2 * i] = (uint8_t)(focus->sites[i] >> 8);
     bytes[FOCUS_SITES + 2 * i + 1] = (uint8_t)focus->sites[i];
   }
-  for (size_t i = 0; i < RF_FOCUS_THREADS; i++) bytes[FOCUS_COUNTS + i] = focus->counts[i];
+  __builtin_memcpy(bytes + FOCUS_COUNTS, focus->counts, RF_FOCUS_THREADS);
   if (focus->threads != 0) bytes[DEPTH] = focus->threads;
 }
 
@@ -82,6 +86,7 @@ rf_schedule_plan rf_input_schedule(const uint8_t *input, size_t size) {
   for (size_t i = 0; i < RF_SCHEDULE_BYTES && bytes == padded; i++)
     padded[i] = i < size ? input[i] : 0;
   uint64_t seed = 0;
+#pragma GCC unroll 4
   for (size_t i = SEED; i < FOCUS_SITES; i++) seed = seed << 8 | bytes[i];
   uint32_t length = decode_length(bytes[LENGTH]);
   return (rf_schedule_plan){
@@ -112,10 +117,11 @@ void rf_input_note_run(uint32_t steps, size_t bytes_wanted) {
 }
 
 static void fill(rf_random *dice, uint8_t *bytes, size_t size) {
-  uint64_t word = 0;
-  for (size_t i = 0; i < size; i++, word >>= 8) {
-    if (i % 8 == 0) word = rf_random_next(dice);
-    bytes[i] = (uint8_t)word;
+  typedef uint64_t __attribute__((aligned(1), may_alias)) any_word;
+  size_t i = 0;
+  for (; i + 8 <= size; i += 8) *(any_word *)(bytes + i) = htole64(rf_random_next(dice));
+  for (uint64_t word = i < size ? rf_random_next(dice) : 0; i < size; word >>= 8) {
+    bytes[i++] = (uint8_t)word;
   }
 }
 

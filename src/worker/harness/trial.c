@@ -22,9 +22,8 @@ static uint64_t interleaving_of(const rf_record *record) {
   uint64_t hash = record->hash;
   for (uint32_t i = 0; i < record->log.decision_count; i++) {
     const rf_decision *decision = &record->log.decisions[i];
-    hash = (hash ^
-            ((uint64_t)decision->point << 24 | (uint64_t)decision->target << 8 | decision->kind)) *
-           0x100000001b3U;
+    uint64_t word = ((uint64_t)decision->target << 32 | decision->point) * 8 + decision->kind;
+    hash = (hash << 7 | hash >> 57) + word * 0x9e3779b97f4a7c15U;  // no product waits for another
   }
   return rf_hash_number(hash, record->log.steps);
 }

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "worker/sched/backend/fiber_switch.h"
 #include "worker/sched/sched.h"
 #include "worker/sched/thread_set.h"
 
@@ -48,12 +49,15 @@ enum { RF_STACK_WORD_BITS = 256 };
 
 struct rf_thread {
   uint16_t id;
-  uint8_t op;           // what it will do, or has just done, at its current point
-  const void *address;  // to what
-  const void *site;     // called from where
-  uint32_t points;      // how many it has reached
-  uint32_t observing;   // depth of observer sections
-  uint32_t shielded;    // depth of static initialisers: no point unless it must block
+  uint8_t op;                // what it will do, or has just done, at its current point
+  const void *address;       // to what
+  const void *site;          // called from where
+  rf_fiber_context context;  // it outlasts the thread, as its fiber does
+  uint32_t points;           // how many it has reached
+
+  // From here on, a new thread's are 0.
+  uint32_t observing;  // depth of observer sections
+  uint32_t shielded;   // depth of static initialisers: no point unless it must block
 
   rf_object *waits_on;
   rf_object *relock;  // the mutex to contend for once woken
@@ -126,12 +130,14 @@ typedef struct {
   uint32_t quick_until;
   rf_quick_pick *quick_pick;
   const rf_backend *backend;
+  bool switches_inline;  // a step may pass the back end by: see backend/fiber.h
   rf_sched_config config;
 
   // Set by whatever all threads share besides their objects: events, sections, the clock, ids.
   bool touched_shared;
-  bool is_starting;  // see start_up.c
-  bool is_watched;   // by a sanitizer or the trace
+  bool is_starting;       // see start_up.c
+  bool is_watched;        // by a sanitizer or the trace
+  bool may_be_disturbed;  // some thread has had a timer, or a wait that may end for no reason
   rf_thread_set live;
   rf_thread_set timed;
   rf_thread_set spurious;  // in a wait that may end for no reason
@@ -195,6 +201,12 @@ static inline void rf_take_signals(rf_thread *self, const void *site) {
 }
 
 // ---- wait.c
+
+// Until this is called, a policy need not stop the quick steps to look for a wait to disturb.
+static inline void rf_allow_disturbance(void) {
+  if (!rf_sched.may_be_disturbed) rf_sched.quick_until = 0;
+  rf_sched.may_be_disturbed = true;
+}
 
 // Waits on `object` (NULL for a plain sleep) until woken or `deadline_ns`. It is one point.
 rf_wake_reason rf_block(rf_thread *self, rf_op op, rf_object *object, uint64_t deadline_ns,

@@ -1,5 +1,6 @@
 // The life of a run and of its threads.
 #include <stdio.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "worker/sched/core.h"
@@ -14,13 +15,22 @@ unsigned rf_set_extra_words;
 static const char *abandon_reason = "";
 static void (*run_main)(void);
 
+// An assignment might call memset, which is slow and which TSan would see.
+RF_INLINE void clear(void *from, size_t size) {
+  typedef uint32_t __attribute__((vector_size(16), aligned(4), may_alias)) block;
+#pragma GCC unroll 64
+  for (size_t at = 0; at < size; at += sizeof(block)) {
+    *(block *)((char *)from + MIN(at, size - sizeof(block))) = (block){0};
+  }
+}
+
 // Ids follow the order of creation. Only when they run out is a gone thread's id used again.
 static rf_thread *find_slot(rf_sched_log *log) {
   if (log->thread_count < RF_THREAD_ROOM) {
     rf_thread *thread = &rf_sched.threads[log->thread_count];
     thread->id = (uint16_t)log->thread_count;
     thread->points = 0;
-    for (size_t i = 0; i < RF_CHOICE_KINDS; i++) rf_sched.choices_made[thread->id][i] = 0;
+    clear(rf_sched.choices_made[thread->id], sizeof *rf_sched.choices_made);
     return thread;
   }
   for (rf_thread *thread = rf_sched.threads + 1; thread < rf_sched.threads + RF_THREAD_ROOM;
@@ -36,15 +46,14 @@ rf_thread *rf_thread_create(void *(*main)(void *), void *argument,
                             const pthread_attr_t *attributes) {
   rf_sched_log *log = rf_sched.config.log;
   rf_thread *thread = find_slot(log);
-  *thread = (rf_thread){.id = thread->id,
-                        .points = thread->points,
-                        .op = RF_OP_START,
-                        .address = thread,
-                        .site = (const void *)main,
-                        .deadline_ns = RF_NEVER,
-                        .created_at = rf_sched.memory_time,
-                        .main = main,
-                        .argument = argument};
+  clear(&thread->observing, sizeof *thread - offsetof(rf_thread, observing));
+  thread->op = RF_OP_START;
+  thread->address = thread;
+  thread->site = (const void *)main;
+  thread->deadline_ns = RF_NEVER;
+  thread->created_at = rf_sched.memory_time;
+  thread->main = main;
+  thread->argument = argument;
   if (rf_sched.backend->create(thread, attributes) != 0) {
     rf_abandon(RF_RUN_UNMODELLED, "this machine would not give the scheduler another thread");
   }
@@ -105,6 +114,7 @@ static void reset(const rf_sched_config *config) {
   rf_sched.config = *config;
   rf_sched.is_watched = config->trace || rf_has_asan() || rf_has_tsan();
   rf_sched.backend = &rf_turns_backend;
+  rf_sched.switches_inline = rf_sched.may_be_disturbed = false;
 #if RF_HAVE_FIBERS
   if (config->backend == RF_BACKEND_FIBERS) rf_sched.backend = &rf_fiber_backend;
 #endif

@@ -79,12 +79,14 @@ __attribute__((noinline)) void rf_step_with_care(rf_thread *self) {
   if (next == self->id) return;
   bool could_go_on = rf_set_has(&candidates, self->id);
   rf_note_decision(self, could_go_on ? RF_DECIDE_PREEMPT : RF_DECIDE_SWITCH, next);
-  rf_sched.backend->transfer(self, &rf_sched.threads[next]);
+  rf_transfer(self, &rf_sched.threads[next]);
 }
 
 void rf_step(rf_thread *self, rf_op op, const void *address, const void *site) {
-  rf_step_inline(self, rf_set_has(&rf_sched.enabled, self->id), op, address, site);
+  bool has_switched =
+      rf_step_inline(self, rf_set_has(&rf_sched.enabled, self->id), op, address, site);
   if (op != RF_OP_EXIT) rf_take_signals(self, site);
+  rf_success(has_switched);
 }
 
 __attribute__((noinline)) void rf_breakpoint(void) {

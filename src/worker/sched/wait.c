@@ -8,6 +8,7 @@ void rf_set_timer(rf_thread *thread, uint64_t deadline_ns) {
     return;
   }
   rf_sched.touched_shared = true;
+  rf_allow_disturbance();
   rf_set_add(&rf_sched.timed, thread->id);
   if (deadline_ns < rf_sched.next_deadline_ns) rf_sched.next_deadline_ns = deadline_ns;
   if (deadline_ns <= rf_sched.now_ns) rf_wake(thread, RF_TIMED_OUT);

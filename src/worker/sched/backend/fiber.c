@@ -1,11 +1,11 @@
 // The fast back end: every thread is a stack on the caller's own thread.
+#include "worker/sched/backend/fiber.h"
+
 #include <errno.h>
 #include <sys/mman.h>
 
 #include "worker/sched/backend/fiber_locals.h"
 #include "worker/sched/backend/fiber_storage.h"
-#include "worker/sched/backend/fiber_switch.h"
-#include "worker/sched/core.h"
 #include "worker/sched/sanitizer.h"
 
 #if RF_HAVE_FIBERS
@@ -16,16 +16,11 @@ enum {
   TSAN_NO_SYNC = 1,  // without it a switch orders the two fibers, which hides every race
 };
 
-// The C++ runtime's record of exceptions in flight, which is thread-local.
-typedef struct {
-  void *caught;
-  unsigned uncaught;
-} exception_state;
-RF_WEAK exception_state *__cxa_get_globals(void);
+RF_WEAK rf_exception_state *__cxa_get_globals(void);
 
 // A fiber serves the thread with its id in one run after another: making one is slow under TSan.
 typedef struct {
-  void *stack_pointer;
+  rf_fiber_context *context;
   const void *stack;
   size_t stack_bytes;
   void *tsan;
@@ -33,33 +28,18 @@ typedef struct {
 } fiber;
 
 static fiber fibers[RF_THREAD_ROOM];
-static fiber host;
-static bool is_sanitized;
-static int *host_errno;
-static exception_state *host_exceptions;
+static rf_fiber_context host_context;
+static fiber host = {.context = &host_context};
+rf_fiber_host rf_fibers;
 
-__attribute__((noinline)) static void switch_sanitized(fiber *from, fiber *to) {
-  if (rf_has_tsan()) {
-    __tsan_switch_to_fiber(to->tsan, TSAN_NO_SYNC);
-    rf_fiber_switch(&from->stack_pointer, to->stack_pointer);
-    return;
-  }
+static void switch_to(fiber *from, fiber *to) {
+  rf_fiber_state state = rf_fiber_save();
   void *fake_stack = NULL;
-  __sanitizer_start_switch_fiber(&fake_stack, to->stack, to->stack_bytes);
-  rf_fiber_switch(&from->stack_pointer, to->stack_pointer);
-  __sanitizer_finish_switch_fiber(fake_stack, NULL, NULL);
-}
-
-__attribute__((always_inline)) static inline void switch_to(fiber *from, fiber *to) {
-  int saved_errno = *host_errno;
-  exception_state saved_exceptions = *host_exceptions;
-  if (is_sanitized) {
-    switch_sanitized(from, to);
-  } else {
-    rf_fiber_switch(&from->stack_pointer, to->stack_pointer);
-  }
-  *host_errno = saved_errno;
-  *host_exceptions = saved_exceptions;
+  if (rf_has_tsan()) __tsan_switch_to_fiber(to->tsan, TSAN_NO_SYNC);
+  if (rf_has_asan()) __sanitizer_start_switch_fiber(&fake_stack, to->stack, to->stack_bytes);
+  rf_fiber_switch(from->context, to->context);
+  if (rf_has_asan()) __sanitizer_finish_switch_fiber(fake_stack, NULL, NULL);
+  rf_fiber_restore(state);
 }
 
 static void fiber_main(void *argument) {
@@ -72,8 +52,7 @@ static void fiber_main(void *argument) {
   for (rf_thread *thread = &rf_sched.threads[self - fibers];;) {
     const char *local_state = rf_thread_local_state();
     if (local_state != NULL) rf_abandon(RF_RUN_NEEDS_THREADS, local_state);
-    *host_errno = 0;
-    *host_exceptions = (exception_state){0};
+    rf_fiber_restore((rf_fiber_state){0});
     rf_tsan_acquire(&self->started);
     rf_note_stack(thread, __builtin_frame_address(0), STACK_BYTES);
     thread->returned = thread->main(thread->argument);
@@ -92,7 +71,8 @@ static int make_fiber(fiber *made) {
   // Staggered, so that the stacks' busy ends do not all fall in the same cache sets.
   size_t stagger = (size_t)(made - fibers) * 704 % 4096;
   char *top = memory + GUARD_BYTES + STACK_BYTES - stagger;
-  made->stack_pointer = rf_fiber_prepare(top, fiber_main, made);
+  made->context = &rf_sched.threads[made - fibers].context;
+  *made->context = rf_fiber_prepare(top, fiber_main, made);
   if (rf_has_tsan()) made->tsan = __tsan_create_fiber(0);
   return 0;
 }
@@ -123,18 +103,19 @@ static void leave(rf_thread *from) {
 }
 
 static void adopt_host(void) {
-  static exception_state no_cxx_runtime;
-  is_sanitized = rf_has_tsan() || rf_has_asan();
+  static rf_exception_state no_cxx_runtime;
   rf_thread_local_state();  // its first call reads files, which must not be part of a run
-  host_errno = &errno;
-  host_exceptions = __cxa_get_globals != NULL ? __cxa_get_globals() : &no_cxx_runtime;
+  rf_fibers.error = &errno;
+  rf_fibers.exceptions = __cxa_get_globals != NULL ? __cxa_get_globals() : &no_cxx_runtime;
   if (!rf_has_tsan()) return;
   host.tsan = __tsan_get_current_fiber();
-  AnnotateBenignRaceSized(NULL, 0, host_errno, sizeof *host_errno, "saved at each switch");
+  AnnotateBenignRaceSized(NULL, 0, rf_fibers.error, sizeof *rf_fibers.error,
+                          "saved at each switch");
 }
 
 static void run(rf_thread *first) {
-  if (host_errno != &errno) adopt_host();
+  if (rf_fibers.error != &errno) adopt_host();
+  rf_sched.switches_inline = !rf_has_tsan() && !rf_has_asan();
   rf_self = first;
   switch_to(&host, &fibers[first->id]);
   uint32_t thread_count = rf_sched.config.log->thread_count;

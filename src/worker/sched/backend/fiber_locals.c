@@ -2,6 +2,8 @@
 
 #include "worker/sched/core.h"
 
+bool rf_has_closed_library;
+
 #if RF_HAVE_FIBERS && !defined(RF_PRELOADED)
 
 #include <fenv.h>
@@ -117,8 +119,15 @@ static int note_changes(struct dl_phdr_info *first, size_t size, void *has_chang
   return 1;
 }
 
+// Asking the loader takes its lock. There is no need while its list ends as it first did.
+static const struct link_map *first_end;
+
 const char *rf_thread_local_state(void) {
-  if (libraries.loads == 0) known_state = state_of_executable();
+  if (first_end != NULL && !rf_has_closed_library && first_end->l_next == NULL) return known_state;
+  if (first_end == NULL) {
+    known_state = state_of_executable();
+    for (first_end = _r_debug.r_map; first_end->l_next != NULL;) first_end = first_end->l_next;
+  }
   bool has_changed = false;
   dl_iterate_phdr(note_changes, &has_changed);
   if (has_changed) {

@@ -9,6 +9,8 @@
 // Such other state that the process is known to have, in words; or NULL. What is not known
 // beforehand abandons the run that uses it.
 const char *rf_thread_local_state(void);
+// Set by dlclose.
+extern bool rf_has_closed_library;
 // Whether a module, by its id for __tls_get_addr, is the C++ runtime.
 bool rf_is_cxx_runtime(size_t module);
 

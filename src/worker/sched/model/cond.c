@@ -23,6 +23,7 @@ static clockid_t clock_of(const pthread_cond_t *cond) {
 
 static rf_wake_reason block(rf_thread *self, pthread_cond_t *cond, uint64_t deadline_ns,
                             const void *site) {
+  rf_allow_disturbance();
   rf_set_add(&rf_sched.spurious, self->id);
   return rf_block(self, RF_OP_BLOCK, rf_object_get(cond), deadline_ns, site);
 }

@@ -48,6 +48,7 @@ static long wait_on(rf_thread *self, const futex_call *call) {
   rf_step(self, RF_OP_FUTEX_WAIT, call->word, call->site);
   if (*call->word != call->value) return -EAGAIN;
   awaited_values[self->id] = call->value;
+  rf_allow_disturbance();
   rf_set_add(&rf_sched.spurious, self->id);
   rf_object *model = rf_object_get(call->word);
   rf_wake_reason reason = rf_block(self, RF_OP_FUTEX_WAIT, model, deadline_of(call), call->site);

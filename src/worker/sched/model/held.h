@@ -13,9 +13,13 @@ static inline void rf_mark_held(void *lock, uint32_t spare_byte) {
   ((uint8_t *)lock)[spare_byte] = RF_HELD_MARK;
 }
 
+static inline bool rf_is_marked(const void *lock, uint32_t spare_byte) {
+  return ((const uint8_t *)lock)[spare_byte] == RF_HELD_MARK;
+}
+
 // Before the model of a lock is consulted.
 static inline void rf_forget_if_new(const void *lock, uint32_t spare_byte) {
-  if (RF_UNLIKELY(((const uint8_t *)lock)[spare_byte] != RF_HELD_MARK)) rf_object_forget(lock);
+  if (RF_UNLIKELY(!rf_is_marked(lock, spare_byte))) rf_object_forget(lock);
 }
 
 // A forked child has the model as it stood, but none of the other threads that held locks.

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/util.h"
+
 rf_libc_layout rf_layout;
 
 __attribute__((noreturn)) static void give_up(const char *what) {
@@ -58,6 +60,13 @@ static void learn_mutex(void) {
   make_mutex(&checking, PTHREAD_MUTEX_NORMAL);
   pthread_mutex_destroy(&checking);
   rf_layout.destroyed = difference(&plain, &checking, sizeof plain, "that a mutex is destroyed");
+
+  const rf_trait kinds[] = {rf_layout.recursive, rf_layout.error_checking, rf_layout.robust,
+                            rf_layout.destroyed};
+  rf_layout.kind_index = kinds[0].index;
+  for (size_t i = 0; i < RF_COUNT(kinds); i++) {
+    if (kinds[i].index != kinds[0].index || kinds[i].value == 0) give_up("a mutex's kind");
+  }
 }
 
 static void learn_condition(void) {

@@ -15,10 +15,11 @@ typedef struct {
 
 typedef struct {
   rf_trait recursive, error_checking, robust, destroyed;  // of a mutex
-  rf_trait monotonic;                                     // of a condition variable
-  rf_trait prefers_writers;                               // of a read-write lock
-  rf_trait process_shared;                                // of a semaphore
-  uint32_t parties_index;  // the word of a barrier that has their number
+  uint32_t kind_index;       // the word of a mutex that is 0 only if it has none of those
+  rf_trait monotonic;        // of a condition variable
+  rf_trait prefers_writers;  // of a read-write lock
+  rf_trait process_shared;   // of a semaphore
+  uint32_t parties_index;    // the word of a barrier that has their number
   // A byte that the library clears when it sets a lock up, and leaves alone from then on.
   uint32_t spare_mutex_byte, spare_rwlock_byte;
 } rf_libc_layout;

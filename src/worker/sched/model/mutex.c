@@ -74,12 +74,49 @@ static bool is_orphaned(const pthread_mutex_t *mutex) {
   return rf_is_orphaned(mutex, rf_layout.spare_mutex_byte);
 }
 
-RF_INTERPOSE int pthread_mutex_lock(pthread_mutex_t *mutex) {
-  rf_thread *self = rf_self;
-  if (self != NULL) return lock(self, mutex, RF_NEVER, RF_SITE);
+// Most steps of a search lock or unlock an ordinary mutex that the run has met before, so those
+// have a short path of their own. This gives the model if the call may take it.
+RF_INLINE rf_object *model_for_short_path(const rf_thread *self, const pthread_mutex_t *mutex) {
+#ifdef RF_PRELOADED
+  (void)self, (void)mutex;
+  return NULL;
+#else
+  if (RF_UNLIKELY(self == NULL || (self->observing | self->shielded) != 0)) return NULL;
+  return RF_LIKELY(rf_next_step_is_quick(rf_sched.config.log)) ? rf_object_look_up(mutex) : NULL;
+#endif
+}
+
+static bool is_ordinary(const pthread_mutex_t *mutex) {
+  return rf_word_of(mutex, rf_layout.kind_index) == 0;
+}
+
+__attribute__((noinline)) static int lock_in_full(pthread_mutex_t *mutex, const void *site) {
+  if (rf_self != NULL) return lock(rf_self, mutex, RF_NEVER, site);
   if (is_orphaned(mutex)) rf_process.wait_for_ever();
   rf_jitter();
   return rf_note_native_lock(mutex, RF_REAL(pthread_mutex_lock)(mutex));
+}
+
+RF_INTERPOSE int pthread_mutex_lock(pthread_mutex_t *mutex) {
+  rf_thread *self = rf_self;
+  rf_object *model = model_for_short_path(self, mutex);
+  if (RF_UNLIKELY(model == NULL || !is_ordinary(mutex) ||
+                  !rf_is_marked(mutex, rf_layout.spare_mutex_byte))) {
+    return lock_in_full(mutex, RF_SITE);
+  }
+  uint64_t own = (uint64_t)1 << self->id % 64;
+  uint64_t enabled = rf_sched.enabled.words[0] & ~RF_EITHER(model->owner != NULL, own, 0);
+  if (RF_UNLIKELY(enabled == 0)) return lock_in_full(mutex, RF_SITE);
+  self->waits_on = model;
+  model->waiters.words[0] |= own;
+  rf_sched.enabled.words[0] = enabled;
+  bool has_switched =
+      rf_step_quickly(rf_sched.config.log, self, enabled, RF_OP_LOCK, mutex, RF_SITE);
+  rf_lock_take(self, model);
+  if (RF_UNLIKELY(!is_ordinary(mutex))) return acquired(self, mutex, RF_SITE);
+  rf_announce_acquire(mutex, RF_SITE);
+  rf_mark_held(mutex, rf_layout.spare_mutex_byte);
+  return rf_success(has_switched);
 }
 
 // POSIX lets a bad time pass unnoticed when the mutex is free.
@@ -129,7 +166,7 @@ rf_object *rf_mutex_held(rf_thread *self, pthread_mutex_t *mutex, const char *mi
   return held_model(self, mutex, misuse, site);
 }
 
-RF_INTERPOSE int pthread_mutex_unlock(pthread_mutex_t *mutex) {
+__attribute__((noinline)) static int unlock_in_full(pthread_mutex_t *mutex, const void *site) {
   rf_thread *self = rf_self;
   if (self == NULL) {
     if (rf_process.forker != NULL) rf_object_forget(mutex);
@@ -139,18 +176,34 @@ RF_INTERPOSE int pthread_mutex_unlock(pthread_mutex_t *mutex) {
   }
   if (RF_UNLIKELY(self->observing != 0)) return 0;
   rf_object *model =
-      held_model(self, mutex, "A thread unlocked a mutex that it did not hold.", RF_SITE);
+      held_model(self, mutex, "A thread unlocked a mutex that it did not hold.", site);
   if (model == NULL) return EPERM;
   if (RF_UNLIKELY(model->extra_holds > 0)) {
     model->extra_holds--;
     return 0;
   }
-  rf_take_signals(self, RF_SITE);  // there may have been no point while it was held
-  rf_announce_release(mutex, RF_SITE);
+  rf_take_signals(self, site);  // there may have been no point while it was held
+  rf_announce_release(mutex, site);
   rf_lock_release(model);
-  rf_step_inline(self, true, RF_OP_UNLOCK, mutex, RF_SITE);
-  rf_take_signals(self, RF_SITE);
+  rf_step_inline(self, true, RF_OP_UNLOCK, mutex, site);
+  rf_take_signals(self, site);
   return 0;
+}
+
+RF_INTERPOSE int pthread_mutex_unlock(pthread_mutex_t *mutex) {
+  rf_thread *self = rf_self;
+  rf_object *model = model_for_short_path(self, mutex);
+  if (RF_UNLIKELY(model == NULL || model->owner != self || model->extra_holds > 0)) {
+    return unlock_in_full(mutex, RF_SITE);
+  }
+  if (rf_sched.is_watched) {
+    rf_sanitizer_touch(mutex, RF_SITE);
+    rf_tell_of_release(mutex, RF_SITE);
+  }
+  model->owner = NULL;
+  uint64_t enabled = rf_sched.enabled.words[0] |= model->waiters.words[0];
+  return rf_success(
+      rf_step_quickly(rf_sched.config.log, self, enabled, RF_OP_UNLOCK, mutex, RF_SITE));
 }
 
 RF_INTERPOSE int pthread_mutex_destroy(pthread_mutex_t *mutex) {

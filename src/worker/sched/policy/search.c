@@ -19,6 +19,29 @@ static void plan_disturbance(uint32_t step) {
       plan.disturb_every == 0 ? UINT32_MAX : step + 1 + rf_roll(&dice, 2 * plan.disturb_every);
 }
 
+static unsigned pick_past_stalled(uint64_t candidates, rf_thread *self) {
+  uint64_t others = candidates & ~((uint64_t)1 << stalled % 64);
+  if (stalled == RF_NO_THREAD || others == 0) {
+    stalled = RF_NO_THREAD;
+    others = candidates;
+  }
+  return strategy->pick_among_few(others, self);
+}
+
+// Until `disturb` next has something to do.
+static void allow_quick_steps(void) {
+  const rf_sched_config *config = &rf_sched.config;
+  uint32_t step = config->log->steps;
+  if (RF_IS_STARTING || config->trace || config->break_at != 0 || rf_set_extra_words != 0) return;
+  if (stalled != RF_NO_THREAD && (rf_sched.may_be_disturbed || exit_by != 0)) return;
+  rf_sched.quick_pick = stalled != RF_NO_THREAD ? pick_past_stalled : strategy->pick_among_few;
+  // A quick step logs at most a switch, and takes the room for granted.
+  uint32_t until =
+      MIN(config->fair_from, step + (RF_MAX_DECISIONS - config->log->decision_count) / 4);
+  if (plan.stalls || rf_sched.may_be_disturbed) until = MIN(until, disturb_at);
+  rf_sched.quick_until = step < plan.fork_at ? MIN(until, plan.fork_at) : until;
+}
+
 static void begin(void) {
   dice.state = rf_scramble(plan.seed);
   plan_disturbance(0);
@@ -26,7 +49,7 @@ static void begin(void) {
   exit_by = 0;
   strategy = rf_strategies[plan.strategy];
   strategy->begin(&plan);
-  rf_sched.quick_pick = strategy->pick_among_few;
+  allow_quick_steps();
 }
 
 static void stall(void) {
@@ -60,14 +83,15 @@ static void fork_off(void) {
   const rf_search_plan rest = {.seed = rf_hash_number(plan.seed, plan.fork_seed)};
   strategy = &rf_random_strategy;
   strategy->begin(&rest);
-  rf_sched.quick_pick = strategy->pick_among_few;
 }
 
 static void disturb(rf_thread *self) {
-  const rf_sched_config *config = &rf_sched.config;
-  uint32_t step = config->log->steps;
+  uint32_t step = rf_sched.config.log->steps;
   if (step == plan.fork_at) fork_off();
-  if (step >= disturb_at) {
+  // Those that were due while there was nothing to disturb have passed.
+  while (!plan.stalls && rf_sched.may_be_disturbed && disturb_at < step)
+    plan_disturbance(disturb_at);
+  if (step >= disturb_at && (plan.stalls || rf_sched.may_be_disturbed)) {
     if (plan.stalls) {
       stall();
     } else {
@@ -79,12 +103,7 @@ static void disturb(rf_thread *self) {
   // A thread that yields may be spinning on the stalled one.
   if (exit_by != 0 ? step >= exit_by : self->op == RF_OP_YIELD) stalled = RF_NO_THREAD;
   if (stall_timers > 0 && rf_pass_time_by(stalled, &dice, self)) stall_timers--;
-  if (stalled != RF_NO_THREAD || config->trace || config->break_at != 0 || rf_set_extra_words != 0)
-    return;
-  // A quick step logs at most a switch, and takes the room for granted.
-  uint32_t room = (RF_MAX_DECISIONS - config->log->decision_count) / 4;
-  rf_sched.quick_until = MIN(MIN(disturb_at, config->fair_from), step + room);
-  if (step < plan.fork_at) rf_sched.quick_until = MIN(rf_sched.quick_until, plan.fork_at);
+  allow_quick_steps();
 }
 
 static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
