@@ -7,6 +7,7 @@ from client_support import ServerTest
 from support import ROOT
 
 CASES = ROOT / "docs" / "drivers"
+CONFIRMED = ROOT / "docs" / "findings"
 TOOLS = ("mvn", "javac", "npm", "python3")
 
 
@@ -17,7 +18,7 @@ class DriversTest(ServerTest):
         self.need(self.command("unshare", "-rn", "true").code == 0, "a network namespace")
 
     def replay(self, case, driver, runs=1, *, expect):
-        words = ["replay", "--json", "--runs", runs, CASES / f"{case}.case", "--driver", driver]
+        words = ["replay", "--json", "--runs", runs, f"{case}.case", "--driver", driver]
         return self.riffle(*words, expect=expect)
 
     def test_every_adapter_passes_with_no_fault_in_each_form(self):
@@ -40,21 +41,21 @@ class DriversTest(ServerTest):
         self.riffle("replay", case, "--driver", "databricks-jdbc-rest", expect=0)
 
     def test_the_reported_race_shows_on_its_own_release_and_not_on_the_newest(self):
-        run = self.replay("jdbc-released", "databricks-jdbc@3.3.1", 5, expect=1)
+        run = self.replay(CASES / "jdbc-released", "databricks-jdbc@3.3.1", 5, expect=1)
         (finding,) = run.result["findings"]
         self.assertIn("CHUNK_RELEASED -> DOWNLOAD_FAILED", finding["message"])
         self.assertGreaterEqual(finding["failed"], 4)
         self.assertIn("Premature end of Content-Length", run.stderr)
-        self.replay("jdbc-released", "databricks-jdbc", expect=0)
+        self.replay(CASES / "jdbc-released", "databricks-jdbc", expect=0)
 
     def test_a_documented_finding_comes_again_on_each_protocol(self):
         for case, driver in (
-            ("thrift-short-body", "databricks-node"),
-            ("rest-fetch-again", "databricks-python-rest"),
-            ("snowflake-fetch-again", "snowflake-python"),
-            ("s3-short-range", "boto3"),
+            (CONFIRMED / "databricks-node-short-body/data-truncated", "databricks-node"),
+            (CONFIRMED / "databricks-python-fetch-again/rest/error-lost", "databricks-python-rest"),
+            (CONFIRMED / "snowflake-python-fetch-again/error-lost", "snowflake-python"),
+            (CASES / "s3-short-range", "boto3"),
         ):
-            with self.subTest(case):
+            with self.subTest(driver):
                 self.assertEqual(
                     self.replay(case, driver, expect=1).result["verdict"], "reproduced"
                 )

@@ -26,12 +26,13 @@ jobs:
       # Arrow comes from conda-forge.
       - run: echo "$CONDA/condabin" >>"$GITHUB_PATH"
       - run: ci/setup --arrow
+      - run: ci/findings --prepare && ci/findings --plan >build/findings/nightly.plan
       # The step's limit is under the job's six hours, which leaves time for the upload.
       - uses: ./.github/actions/nightly
         timeout-minutes: 320
         with:
           riffle: build/bin/riffle
-          plan: ci/nightly.plan
+          plan: build/findings/nightly.plan
           time: ${{ inputs.time || '2h' }}
           also: arrow-*
 

@@ -1,0 +1,4 @@
+# shellcheck shell=bash
+packages tabix
+numbers
+bgzip -c numbers >numbers.bgz

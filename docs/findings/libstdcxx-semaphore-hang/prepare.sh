@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+compile semaphore "${here:?}/semaphore.cc" -O1
