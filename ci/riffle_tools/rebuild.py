@@ -49,7 +49,7 @@ class Rebuilder:
         return run([*_with_output(words, output), "-Wno-error", *more], folder)
 
     def link(self, target: Target, sanitizer: str, output: Path, *more: str | Path) -> None:
-        """Objects in `more` come ahead of the libraries, and so replace their members."""
+        """Objects in `more` come first, and so replace the target's own and its libraries'."""
         words, folder = self._link_command(target.binary(sanitizer).name)
         linker, *rest = _with_output(words, output)
-        require([linker, *more, *rest], folder)
+        require([linker, "-Wl,--allow-multiple-definition", *more, *rest], folder)
