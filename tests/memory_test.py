@@ -19,7 +19,7 @@ PROGRAMS = litmus.programs()
 USUAL = 3 * len(litmus.SHAPES)
 # Each structure, and how many of its orderings can be made too weak.
 STRUCTURES = {"seqlock": 4, "peterson": 4, "spinlock": 2, "deque": 4}
-STRUCTURES |= {"stack": 2, "references": 2, "sleeper": 2}
+STRUCTURES |= {"stack": 2, "references": 2, "sleeper": 2, "mailbox": 2, "crowd": 2}
 # `RIFFLE_CLEAN_RUNS=100000 ci/test -R memory` makes a longer check of their correct forms.
 CLEAN_RUNS = int(os.environ.get("RIFFLE_CLEAN_RUNS", "600"))
 
@@ -108,12 +108,14 @@ class StructuresTest(MemoryTest):
                 with self.subTest(name, weakened=weakened):
                     self.fails(self.structure(name, weakened, f"-O{weakened % 2 * 2}"))
             with self.subTest(name):
-                self.passes(self.structure(name, 0), runs=CLEAN_RUNS)
+                self.passes(
+                    self.structure(name, 0), runs=CLEAN_RUNS // (20 if name == "crowd" else 1)
+                )
 
     def test_fences_order_memory_for_tsan_and_only_as_far_as_they_should(self):
-        for name in ("references", "stack", "spinlock", "peterson"):
+        for name in ("references", "stack", "mailbox", "peterson"):
             with self.subTest(name):
-                self.passes(self.structure(name, 0, "-fsanitize=thread"), runs=60)
+                self.passes(self.structure(name, 0, "-fsanitize=thread"), runs=100)
                 for weakened in (1, 2):
                     program = self.structure(name, weakened, "-fsanitize=thread")
                     self.assertEqual(self.fails(program), ["data-race"])

@@ -130,7 +130,9 @@ class ExploreProgramTest(RiffleTest):
 
 class BenchTest(RiffleTest):
     def test_a_quick_bench_gives_a_number_for_each_figure(self):
-        lines = self.riffle("bench", "--quick", "--json", "steps", "fuzzing", expect=0).results
+        lines = self.riffle(
+            "bench", "--quick", "--json", "steps", "fuzzing", "memory", expect=0
+        ).results
         self.assertLessEqual({"step", "tsan", "libfuzzer", "jobs"}, {x["figure"] for x in lines})
         self.assertTrue(all(line["value"] > 0 for line in lines), lines)
 

@@ -1,5 +1,5 @@
 # In the order in which they run. NAME.c defines rf_NAME_section.
-set(sections bugs aids arrow reorder steps fuzzing merge program xz scan explore)
+set(sections bugs aids arrow reorder steps fuzzing memory merge program xz scan explore)
 set(libraries riffle_supervisor)
 if(TARGET riffle_serve)
   list(APPEND sections fetch)
@@ -18,7 +18,7 @@ function(rf_add_bench_program name)
                         ${RIFFLE_BINARY_DIR}/libexec/riffle-bench)
 endfunction()
 
-# Compiled as riffle_add_target compiles a user's test.
+# rf_add_bench_target(NAME SOURCE [PREEMPT]): compiled as riffle_add_target compiles a user's test.
 function(rf_add_bench_target name source)
   set(folder ${RIFFLE_BINARY_DIR}/libexec/riffle-bench/${name})
   foreach(sanitizer IN LISTS RIFFLE_SANITIZERS)
@@ -26,6 +26,10 @@ function(rf_add_bench_target name source)
     rf_configure(${name}-${sanitizer})
     rf_own_code_flags(flags ${sanitizer})
     target_compile_options(${name}-${sanitizer} PRIVATE ${flags})
+    if("PREEMPT" IN_LIST ARGN)
+      rf_compile_with_preemption(${name}-${sanitizer})
+      rf_link_preemption(${name}-${sanitizer} ${sanitizer})
+    endif()
     target_link_options(${name}-${sanitizer} PRIVATE "SHELL:${RIFFLE_TARGET_LINK_FLAGS}")
     install(TARGETS ${name}-${sanitizer} DESTINATION libexec/riffle-bench/${name} COMPONENT targets)
   endforeach()
@@ -37,6 +41,7 @@ endfunction()
 
 if(RIFFLE_TARGETS)
   rf_add_bench_target(rounds programs/rounds.c)
+  rf_add_bench_target(preempted-rounds programs/rounds.c PREEMPT)
   set(reorder ${RIFFLE_BINARY_DIR}/libexec/riffle-bench/reorder)
   add_custom_command(OUTPUT ${reorder} DEPENDS riffle programs/reorder.c
                      COMMAND ${CMAKE_COMMAND} -E make_directory ${RIFFLE_BINARY_DIR}/libexec/riffle-bench

@@ -234,6 +234,59 @@ void sleeper(void) {
   run_both(await_work, give_work);
 }
 
+// ---- Each writer posts its own message, and may cover the other's.
+
+static atomic_int poster;
+static int messages[3];
+
+static void *post(void *id) {
+  int self = 1 + *(int *)id;
+  messages[self] = self;
+  STORE(&poster, self, RELEASE(1));
+  int seen = LOAD(&poster, ACQUIRE(2));
+  assert(messages[seen] == seen);
+  return NULL;
+}
+
+static void *post_both(void *unused) {
+  run_both(post, post);
+  return unused;
+}
+
+static void *read_post(void *unused) {
+  for (int i = 0; i < 3; i++) {
+    int seen = LOAD(&poster, memory_order_acquire);
+    assert(messages[seen] == seen);
+  }
+  return unused;
+}
+
+void mailbox(void) {
+  run_both(post_both, read_post);
+}
+
+// ---- A ticket lock, among more threads than a clock has lanes and more stores than are kept.
+
+enum { CROWD = 17, VISITS = 4, WORDS = 20 };
+static atomic_int tickets, served;
+static int words[WORDS];
+
+static void *visit(void *unused) {
+  for (int i = 0; i < VISITS; i++) {
+    int ticket = atomic_fetch_add_explicit(&tickets, 1, RELAXED);
+    while (LOAD(&served, ACQUIRE(1)) != ticket) sched_yield();
+    for (int at = 0; at < WORDS; at++) assert(words[at]++ == ticket);
+    STORE(&served, ticket + 1, RELEASE(2));
+  }
+  return unused;
+}
+
+void crowd(void) {
+  pthread_t threads[CROWD];
+  for (int i = 0; i < CROWD; i++) pthread_create(&threads[i], NULL, visit, NULL);
+  for (int i = 0; i < CROWD; i++) pthread_join(threads[i], NULL);
+}
+
 int main(void) {
   TEST();
 }
