@@ -257,12 +257,12 @@ class Unjudged(ClientTest):
         script = f"mkdir first && exec {DRIVER}; echo >second; exec sleep 600"
         words = [RIFFLE, "client", "--json", "--jobs", "1", "--", "sh", "-c", script]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "cwd": self.dir}
-        for number, code in ((signal.SIGTERM, 3), (signal.SIGHUP, -signal.SIGHUP)):
+        for number in (signal.SIGTERM, signal.SIGHUP):
             with subprocess.Popen(words, **pipes) as riffle:
                 (self.dir / "second").read_text()
                 riffle.send_signal(number)
-                self.assertEqual(b"SIGTERM" in riffle.stdout.read(), code == 3)
-            self.assertEqual(riffle.returncode, code)
+                self.assertIn(number.name.encode(), riffle.stdout.read())
+            self.assertEqual(riffle.returncode, 3)
             (self.dir / "first").rmdir()
 
     def test_bad_usage_names_the_cause(self):

@@ -87,6 +87,11 @@ class Failures(InjectionTest):
     def test_a_rare_call_is_failed_as_soon_as_a_busy_one(self):
         self.finds("crash", "--faults alloc", "allocates_rarely", runs=8)
 
+    def test_each_of_a_sites_few_visits_is_failed_as_often_as_a_site_of_its_own(self):
+        for seed in range(1, 6):
+            flags = f"--faults alloc --no-shrink --seed {seed}"
+            self.finds("crash", flags, "allocates_among_many", runs=1200)
+
     def test_without_faults_the_summary_says_so(self):
         run = self.search("", "prints_in_any_order", expect=0)
         self.assertIn("no failure was injected", run.stderr)

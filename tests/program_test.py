@@ -162,6 +162,18 @@ class HabitsTest(ProgramTest):
         run = self.finds("livelock", PROGRAMS / "habits-cc", "hangs-under-a-heartbeat")
         self.assertIn("main waits in sem-wait", run.text)
 
+    def test_an_alarm_that_repeats_does_not_hide_a_hang(self):
+        flags = ["--no-shrink"]
+        run = self.finds("livelock", self.habits, "hangs-under-an-alarm", runs=1, flags=flags)
+        self.assertIn("main waits on a condition", run.text)
+
+    def test_a_crash_is_placed_where_it_struck_and_not_in_the_programs_handler(self):
+        places = [
+            self.finds("crash", self.habits, habit, runs=1).result["findings"][0]["place"]
+            for habit in ("crashes-on-many-threads", "crashes-under-its-own-handler")
+        ]
+        self.assertEqual(*places)
+
     def test_good_habits_raise_no_alarm(self):
         for habit, runs in [
             ("returns-with-threads-alive", 50),

@@ -135,6 +135,11 @@ class GoogleTest(SuiteTest):
         self.assertEqual(shards[1].stdout, "Racy.Oversells\nRacy.Deadlocks\n")
         self.search("--filter", "OneBuyer", *words, expect=0)
 
+    def test_googletests_own_shards_hide_no_test(self):
+        shard = {"GTEST_TOTAL_SHARDS": "2", "GTEST_SHARD_INDEX": "1"}
+        run = self.google("--filter", "Racy.Oversells", env=shard)
+        self.assert_replays(run.result, env=shard)
+
     def test_a_test_that_has_run_dry_leaves_the_rest_of_its_time(self):
         words = ["--time", "1h", "--seed", 1, "--json", "--filter", "OneBuyer", "--", GOOGLE]
         result = self.riffle("test", *words, expect=0).result
@@ -340,6 +345,8 @@ set_tests_properties(set-up PROPERTIES FIXTURES_SETUP file)
 set_tests_properties(clean-up PROPERTIES FIXTURES_CLEANUP file)
 add_test(unbuilt ./unbuilt)
 add_test(wrapped cmake -E env A=1 cmake -E chdir / {plain} racy 0)
+add_test(script sh -c "{plain} racy 0 || true")
+add_test(threadless-script sh -c "/bin/true && /bin/true; exit")
 add_test(whole {google} --gtest_filter=Racy.Oversells:Plain.NoThread)
 add_test(one {google} --gtest_filter=Sound.OneBuyer)
 """
@@ -364,12 +371,15 @@ class CTest(SuiteTest):
                 "wrapped": "exit-status",
                 "broken": "native",
                 "unbuilt": "unjudged",
+                "script": "unjudged",
+                "threadless-script": "skipped",
                 "homeless": "unjudged",
                 "whole/Racy.Oversells": "assertion",
                 "whole/Plain.NoThread": "skipped",
             },
         )
         self.assertIn(f"no folder {home}/gone", result_of(run, "homeless")["unjudged"])
+        self.assertIn("threads are in a child process", result_of(run, "script")["unjudged"])
         (home / "cleaned").rename(home / "fixture")
         self.assertIn("status 1", result_of(run, "at-home")["findings"][0]["message"])
         for result in run.results:

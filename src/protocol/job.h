@@ -158,6 +158,7 @@ typedef struct {
   uint32_t wrappers;      // how many of those did so by exec
   bool hands_back;        // the last of those has ended, and its job is its parent's again
   bool starts_early;      // runs do what a late start does not allow
+  bool child_has_thread;  // a process that a run started has made one; the keeper sets this
   char replaced_by[256];  // the file that a run executed, until that has become the server
 } rf_program_state;
 

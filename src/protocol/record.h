@@ -113,8 +113,8 @@ unsigned rf_record_excuses(const rf_record *record);
 // Whether breaking this rule now is only giving up. If so, the record says that the subject did.
 bool rf_record_excuse(rf_record *record, const char *rule);
 
-// Where the run ended. A program that catches its own crash leaves no stack, and the fault that led
-// to it is the next best.
+// Where the run ended. A crash that a program catches on an alternate stack leaves no frames, and
+// the fault that led to it is the next best.
 static inline const uintptr_t *rf_record_ending_frames(const rf_record *record) {
   return record->last_frames[0] != 0 ? record->last_frames : record->struck.frames;
 }

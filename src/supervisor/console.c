@@ -140,6 +140,9 @@ void rf_catch_interrupts(void) {
   sigfillset(&action.sa_mask);
   sigaction(SIGINT, &action, NULL);
   sigaction(SIGTERM, &action, NULL);
+  struct sigaction hang_up;
+  sigaction(SIGHUP, NULL, &hang_up);
+  if (hang_up.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, NULL);  // nohup ignores it
 }
 
 bool rf_interrupted(void) {
@@ -147,7 +150,7 @@ bool rf_interrupted(void) {
 }
 
 bool rf_terminated(void) {
-  return interrupted == SIGTERM;
+  return interrupted == SIGTERM || interrupted == SIGHUP;
 }
 
 double rf_now_s(void) {

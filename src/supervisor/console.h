@@ -47,10 +47,10 @@ char *rf_shell_quote(const char *word);
 // The same for one or more words, ended by NULL.
 char *rf_shell_words(const char *const *words);
 
-// After this, the first Ctrl-C or SIGTERM only sets a flag, and a second ends the process.
+// After this, the first Ctrl-C, SIGTERM or SIGHUP only sets a flag, and a second ends the process.
 void rf_catch_interrupts(void);
 bool rf_interrupted(void);
-// By SIGTERM: not a person who has seen enough, but a job that was cut off.
+// By SIGTERM or SIGHUP: not a person who has seen enough, but a job that was cut off.
 bool rf_terminated(void);
 
 double rf_now_s(void);

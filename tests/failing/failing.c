@@ -114,6 +114,18 @@ static void allocates_rarely(void) {
   free(rare);
 }
 
+#define TIMES_8(call) call, call, call, call, call, call, call, call
+
+static void allocates_among_many(void) {
+  TIMES_8(TIMES_8(require(allocate() != NULL)));
+  for (int i = 0; i < 12; i++) {
+    char *block = allocate();
+    require(block != NULL || i == 6);
+    block[0] = 0;  // NOLINT(clang-analyzer-core.NullDereference): the bug
+    free(block);
+  }
+}
+
 static void allocates_to_recover(void) {
   char *first = malloc(1 << 20);
   char *block = first != NULL ? first : malloc(16);
@@ -274,6 +286,7 @@ int main(int count, char **words) {
                   SUBJECT(syncs),
                   SUBJECT(lists),
                   SUBJECT(allocates_rarely),
+                  SUBJECT(allocates_among_many),
                   SUBJECT(allocates_to_recover),
                   SUBJECT(maps),
                   SUBJECT(needs_one_worker),

@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <sys/select.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -277,6 +278,19 @@ static void hangs_under_a_heartbeat(void) {
   sem_wait(&beaten);
 }
 
+static void count_alarm(int number) {
+  ends[1] += number;
+}
+
+static void hangs_under_an_alarm(void) {
+  static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
+  signal(SIGALRM, count_alarm);
+  setitimer(ITIMER_REAL, &(struct itimerval){.it_interval.tv_sec = 1, .it_value.tv_sec = 1}, NULL);
+  pthread_join(start(claim, (void *)1), NULL);
+  pthread_mutex_lock(&lock);
+  while (!flag) pthread_cond_wait(&never, &lock);
+}
+
 static void joins_a_slow_worker(void) {
   sem_init(&beaten, 0, 0);
   pthread_join(start(beat, (void *)120000), NULL);
@@ -290,6 +304,17 @@ static void *crash(void *nowhere) {
 static void crashes_on_many_threads(void) {
   for (int i = 0; i < 4; i++) start(crash, NULL);
   pthread_exit(NULL);
+}
+
+static void report_crash(int number) {
+  claim((void *)1);
+  signal(number, SIG_DFL);
+  raise(number);
+}
+
+static void crashes_under_its_own_handler(void) {
+  signal(SIGSEGV, report_crash);
+  pthread_join(start(crash, NULL), NULL);
 }
 
 static void *crash_after_work(void *nowhere) {
@@ -380,6 +405,8 @@ static const probe probes[] = {{"fresh-state", fresh_state},
                                {"starts-processes", starts_processes},
                                {"locks-a-stream", locks_a_stream},
                                {"hangs-under-a-heartbeat", hangs_under_a_heartbeat},
+                               {"hangs-under-an-alarm", hangs_under_an_alarm},
+                               {"crashes-under-its-own-handler", crashes_under_its_own_handler},
                                {"joins-a-slow-worker", joins_a_slow_worker},
                                {"crashes-on-many-threads", crashes_on_many_threads},
                                {"leaves-work-behind", leaves_work_behind},

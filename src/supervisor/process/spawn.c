@@ -70,6 +70,10 @@ static pid_t fork_with_keeper(const rf_launch *launch, rf_child *child) {
   rf_keeper keeper = {.left_file = child->left_file,
                       .progress = &child->shared->tally.progress,
                       .spares_worker = launch->gdb != NULL};
+  const rf_test_terms *test = &child->shared->job.terms.test;
+  if (rf_is_test(test) && test->framework == RF_NO_FRAMEWORK) {
+    keeper.child_has_thread = &child->shared->program.child_has_thread;
+  }
   if (!rf_keeper_prepare(&keeper)) return -1;
   pid_t pid = rf_fork_guarded(&keeper, launch->gdb != NULL, &child->worker);
   if (pid != 0) {

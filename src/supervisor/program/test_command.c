@@ -110,7 +110,12 @@ static void put_first(const char *variable, const char *item, const char *separa
   setenv(variable, all, 1);
 }
 
-void rf_load_plugin(rf_framework framework) {
+void rf_set_framework_variables(rf_framework framework) {
+  if (framework == RF_GOOGLETEST) {
+    // A test that is run alone would be in one shard only.
+    unsetenv("GTEST_TOTAL_SHARDS");
+    unsetenv("GTEST_SHARD_INDEX");
+  }
   if (framework != RF_PYTEST) return;
   RF_SCOPED char *folder = rf_beside_riffle("lib/riffle/pytest");
   put_first("PYTHONPATH", folder, ":");

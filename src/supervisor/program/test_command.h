@@ -13,9 +13,10 @@ rf_words rf_listing_words(char *const *suite, rf_framework framework);
 // Criterion's `--filter` among the words, or NULL.
 const char *rf_criterion_filter(char *const *words);
 
-// Sets the variables by which the framework loads riffle's part of it, if it has one. Criterion's
-// is a library to preload instead, whose path the second gives for the caller to free; or NULL.
-void rf_load_plugin(rf_framework framework);
+// Has the framework run the tests that riffle picks, and load riffle's part of it if it has one.
+// Criterion's is a library to preload instead, whose path the second gives for the caller to free;
+// or NULL.
+void rf_set_framework_variables(rf_framework framework);
 char *rf_framework_library(rf_framework framework);
 
 #endif

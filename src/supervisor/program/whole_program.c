@@ -56,7 +56,7 @@ bool rf_narrow_to_test(rf_whole_program *program, const rf_test_terms *test) {
   program->path = program->tested = rf_program_behind_env(program->words);
   program->stand_in = rf_framework_library(test->framework);
   program->input = -1;
-  rf_load_plugin(test->framework);
+  rf_set_framework_variables(test->framework);
   // Runs cannot share a start-up that changes files, if they change some too.
   if (test->framework == RF_PYTEST) setenv("PYTHONDONTWRITEBYTECODE", "1", 1);
   errno = ENOENT;

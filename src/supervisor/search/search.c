@@ -83,7 +83,7 @@ static void search_build(searching *search) {
 
 // Ctrl-C is a person's choice to stop. After SIGTERM, a job would be green with its work undone.
 static const char *why_untested(const rf_outcome *outcome) {
-  if (rf_terminated()) return "the search was cut off by SIGTERM";
+  if (rf_terminated()) return "the search was cut off by SIGTERM or SIGHUP";
   if (outcome->runs == 0) return "nothing ran";
   if (outcome->gave_up < outcome->runs || outcome->finding_count > 0) return "";
   return "every run gave up after a long delay, so none was tested: raise --max-delay, or give "

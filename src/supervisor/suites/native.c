@@ -44,7 +44,7 @@ __attribute__((noreturn)) static void become(const rf_native_command *command, i
   setrlimit(RLIMIT_CORE, &(struct rlimit){0});
   char *const *words = rf_apply_env_prefix(command->words);
   if (words != NULL) {
-    rf_load_plugin(command->framework);
+    rf_set_framework_variables(command->framework);
     if (command->selector != NULL) setenv(RF_SELECTOR_VARIABLE, command->selector, 1);
     if (command->listing != NULL) ask_for_listing(command);
     execvp(words[0], words);

@@ -8,7 +8,7 @@
 #include "worker/harness/run.h"
 #include "worker/sched/trace.h"
 
-enum { ENOUGH_AIMS = 16, MEMO_SLOTS = 1 << 18, MEMO_PROBES = 8 };
+enum { ENOUGH_AIMS = 16, FEW_VISITS = 16, MEMO_SLOTS = 1 << 18, MEMO_PROBES = 8 };
 
 // Unwinding is slow, so its results are kept as a tree. The root's key is the call's return address
 // and the depth of its stack. Each node says where the next return address lies, which gives the
@@ -35,21 +35,31 @@ static uint32_t least_aimed(const rf_sites *sites, rf_random *dice) {
   return least;
 }
 
+// Callers that share a wrapper share its site, so each of a few visits may be a call of its own.
+static uint32_t weight_of(const rf_site *site) {
+  return site->most_visits > FEW_VISITS ? FEW_VISITS : site->most_visits + (site->most_visits == 0);
+}
+
 // Each kind is as likely, or a thousand allocations would drown two writes.
 static uint32_t any_of_any_kind(const rf_sites *sites, rf_random *dice) {
-  uint32_t counts[RF_CHOICE_KINDS] = {0};
-  for (uint32_t i = 0; i < sites->count; i++) counts[sites->items[i].kind]++;
+  uint32_t weights[RF_CHOICE_KINDS] = {0};
+  for (uint32_t i = 0; i < sites->count; i++) {
+    weights[sites->items[i].kind] += weight_of(&sites->items[i]);
+  }
   uint32_t kind = 0;
-  while (counts[kind = rf_random_below(dice, RF_CHOICE_KINDS)] == 0) continue;
+  while (weights[kind = rf_random_below(dice, RF_CHOICE_KINDS)] == 0) continue;
   uint32_t index = 0;
-  for (uint32_t left = rf_random_below(dice, counts[kind]);; index++) {
-    if (sites->items[index].kind == kind && left-- == 0) return index;
+  for (uint32_t left = rf_random_below(dice, weights[kind]);; index++) {
+    uint32_t weight = sites->items[index].kind == kind ? weight_of(&sites->items[index]) : 0;
+    if (left < weight) return index;
+    left -= weight;
   }
 }
 
-// The first and last visits are the ones that differ from the rest.
+// The first and last visits differ most from the rest. Of a few, they are soon done with.
 static uint32_t pick_visit(const rf_site *site, rf_random *dice) {
   uint32_t most = site->most_visits > 0 ? site->most_visits : 1;
+  if (most <= FEW_VISITS && site->aimed >= ENOUGH_AIMS) return 1 + rf_random_below(dice, most);
   uint32_t roll = site->aimed == 0 ? 0 : rf_random_below(dice, 4);
   return roll == 0 ? 1 : roll == 1 ? most : 1 + rf_random_below(dice, most);
 }

@@ -25,6 +25,10 @@ void rf_note_last_words(void) {
   rf_sched_return(token);
 }
 
+void rf_take_back_last_words(void) {
+  if (owner == RF_REAL(getpid)()) rf_share->record.last_frames[0] = 0;
+}
+
 static void on_fatal_signal(int signal) {
   rf_sched_leave();
   rf_note_last_words();

@@ -8,5 +8,7 @@ void rf_catch_fatal_signals(void);
 void rf_claim_last_words(void);
 // Notes the calling thread's stack in the record.
 void rf_note_last_words(void);
+// The run has recovered.
+void rf_take_back_last_words(void);
 
 #endif

@@ -123,6 +123,11 @@ static const char *why_unsearchable(rf_test_verdict verdict) {
     return RF_SKIPS_ITSELF;
   }
   if (has_threads()) return NULL;
+  if (rf_share->program.child_has_thread) {
+    rf_refuse_test(
+        "its threads are in a child process, which runs unscheduled: have it `exec` that "
+        "program, or pass it over with --exclude");
+  }
   if (job->terms.faults != 0) {
     bool has_site = !job->may_skip || rf_share->tally.sites.count > 0;
     return has_site ? NULL : "it starts no thread, and makes no call that could fail";

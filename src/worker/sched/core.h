@@ -64,6 +64,7 @@ struct rf_thread {
   uint64_t deadline_ns;
   uint64_t held_ns;     // that passed while it could have run
   uint32_t blocked_at;  // the step, which orders waiters
+  uint32_t wakes;       // by anything but a signal
   rf_wake_reason wake_reason;
 
   void *(*main)(void *);

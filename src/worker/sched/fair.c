@@ -161,17 +161,26 @@ static const rf_thread *stuck_beneath_main(void) {
   return thread;
 }
 
+// This stays the same while it is stuck. A signal's handler has it pass points, but ends no wait
+// for a condition or a lock.
+static uint32_t headway_of(const rf_thread *thread) {
+  return thread->op == RF_OP_BLOCK || rf_blocker(thread) != NULL ? thread->wakes : thread->points;
+}
+
 // A heartbeat thread keeps a deadlock from being one, and what it writes looks like progress.
 static void count_tick(rf_thread *self, uint32_t step) {
   static struct {
     const rf_thread *thread;
-    uint32_t points, ticks, since_step;
+    const void *address;
+    uint32_t headway, ticks, since_step;
     uint64_t since_ns;
   } watched;
   const rf_thread *stuck = stuck_beneath_main();
-  if (stuck == NULL || stuck != watched.thread || stuck->points != watched.points) {
+  if (stuck == NULL) return;
+  if (stuck != watched.thread || stuck->address != watched.address ||
+      headway_of(stuck) != watched.headway) {
     watched =
-        (__typeof__(watched)){stuck, stuck != NULL ? stuck->points : 0, 0, step, rf_sched.now_ns};
+        (__typeof__(watched)){stuck, stuck->address, headway_of(stuck), 0, step, rf_sched.now_ns};
     return;
   }
   uint64_t waited_s = (rf_sched.now_ns - watched.since_ns) / 1000000000;
@@ -234,7 +243,8 @@ static void watch(rf_thread *self, uint32_t step) {
 
 // A program may lock for ever on behalf of another process, so only endless waiting is a stall.
 static void check_program(rf_thread *self, uint32_t step, bool waits) {
-  if (waits && self->op != RF_OP_YIELD) count_tick(self, step);
+  bool waits_again = self->wake_reason == RF_INTERRUPTED && self->waits_on != NULL;
+  if (waits ? self->op != RF_OP_YIELD : waits_again) count_tick(self, step);
   if (is_working(self)) rf_note_work();
   if (fair.idleness <= MAX_IDLENESS || reprieve_program(step)) return;
   if (fair.spins_bare) rf_report_livelock(self, step - fair.worked_at, true);

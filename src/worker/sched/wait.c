@@ -29,6 +29,7 @@ rf_wake_reason rf_block(rf_thread *self, rf_op op, rf_object *object, uint64_t d
 void rf_wake(rf_thread *thread, rf_wake_reason reason) {
   RF_INVARIANT(!thread->finished);
   thread->wake_reason = reason;
+  thread->wakes += reason != RF_INTERRUPTED;
   thread->deadline_ns = RF_NEVER;
   rf_set_remove(&rf_sched.timed, thread->id);
   rf_set_remove(&rf_sched.spurious, thread->id);

@@ -25,6 +25,17 @@ static long note_user(const rf_call *call) {
   return RF_PASS_ON;
 }
 
+// Each new thread or process of glibc's makes this call first. A run is the fork server's child.
+static long note_thread(const rf_call *call) {
+  const rf_keeper *keeper = call->keeper;
+  long process = rf_caller_status(call, "Tgid", 10);
+  if (process > 0 && process != call->thread && process != keeper->worker &&
+      process != keeper->fork_server && rf_caller_status(call, "PPid", 10) != keeper->fork_server) {
+    *keeper->child_has_thread = true;
+  }
+  return RF_PASS_ON;
+}
+
 // clang-format off
 #define LOOK(name, handler, ...) {#name, SYS_##name, RF_LOOKS, handler, {__VA_ARGS__}}
 #define HANDLE(name, handler, ...) {#name, SYS_##name, RF_HANDLED, handler, {__VA_ARGS__}}
@@ -97,6 +108,7 @@ const rf_call_kind rf_call_kinds[] = {
     HANDLE(getdents, rf_on_old_getdents, A, B, C),
     ABSENT(uselib),
 #endif
+    HANDLE(set_robust_list, note_thread, 0),
     HANDLE(umask, note_umask, 0),
     HANDLE(setuid, note_user, 0),
     HANDLE(setreuid, note_user, 0),

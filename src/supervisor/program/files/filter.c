@@ -87,7 +87,7 @@ static void sort_ioctls(program *filter) {
   end_call(filter, begun, SECCOMP_RET_ALLOW);
 }
 
-static void write_filter(program *filter) {
+static void write_filter(program *filter, bool stops_new_threads) {
   const uint32_t absent = SECCOMP_RET_ERRNO | ENOSYS;
   load(filter, offsetof(struct seccomp_data, arch));
   add(filter, BPF_JMP | BPF_JEQ | BPF_K, RF_OWN_ARCHITECTURE, 1, 0);
@@ -97,6 +97,7 @@ static void write_filter(program *filter) {
   spare_fstat(filter, SYS_newfstatat, 3);
   spare_fstat(filter, SYS_statx, 2);
   sort_ioctls(filter);
+  if (!stops_new_threads) give_if(filter, BPF_JEQ, SYS_set_robust_list, SECCOMP_RET_ALLOW);
   for (const rf_call_kind *kind = rf_call_kinds; kind->name != NULL; kind++) {
     uint32_t action = kind->role == RF_ABSENT ? absent : SECCOMP_RET_USER_NOTIF;
     give_if(filter, BPF_JEQ, (uint32_t)kind->number, action);
@@ -105,11 +106,11 @@ static void write_filter(program *filter) {
 }
 
 // Once the keeper has a call, no handled signal may interrupt it, or it could be made twice.
-int rf_install_filter(void) {
+int rf_install_filter(bool stops_new_threads) {
   errno = ENOSYS;
   if (RF_OWN_ARCHITECTURE == 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) return -1;
   program filter = {0};
-  write_filter(&filter);
+  write_filter(&filter, stops_new_threads);
   return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
                       SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV,
                       &(struct sock_fprog){filter.size, filter.code});

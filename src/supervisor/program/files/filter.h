@@ -3,6 +3,7 @@
 #define RIFFLE_SUPERVISOR_PROGRAM_FILES_FILTER_H
 
 #include <linux/audit.h>
+#include <stdbool.h>
 
 #if defined(__x86_64__)
 #define RF_OWN_ARCHITECTURE AUDIT_ARCH_X86_64
@@ -13,6 +14,6 @@
 #endif
 
 // For this process and all that it starts, for good. Gives the listener, or -1 and errno.
-int rf_install_filter(void);
+int rf_install_filter(bool stops_new_threads);
 
 #endif

@@ -35,7 +35,7 @@ static char *try_on_a_child(void) {
   pid_t child = fork();
   if (child < 0) return rf_format("fork failed: %s", strerror(errno));
   if (child == 0) {
-    if (rf_install_filter() < 0) _exit(errno);
+    if (rf_install_filter(false) < 0) _exit(errno);
     raise(SIGSTOP);
     _exit(0);
   }
@@ -97,7 +97,7 @@ static int hand_over(int socket, int file) {
 }
 
 bool rf_keeper_submit(rf_keeper *keeper) {
-  int listener = rf_install_filter();
+  int listener = rf_install_filter(keeper->child_has_thread != NULL);
   if (listener < 0 || hand_over(keeper->handover[1], listener) < 0) return false;
   close(listener);
   free(rf_keeper_release(keeper));

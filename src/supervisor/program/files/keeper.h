@@ -35,9 +35,10 @@ typedef struct {
 
 typedef struct {
   // For its owner to set.
-  int left_file;       // takes what a run left, as left_files.h says; or -1
-  uint64_t *progress;  // moves while a long copy holds up the run; or NULL
-  bool spares_worker;  // which is a debugger, and sees the real files itself
+  int left_file;           // takes what a run left, as left_files.h says; or -1
+  uint64_t *progress;      // moves while a long copy holds up the run; or NULL
+  bool spares_worker;      // which is a debugger, and sees the real files itself
+  bool *child_has_thread;  // or NULL, which spares each new thread a stop
 
   char *scratch;
   int lock, listener, handover[2];

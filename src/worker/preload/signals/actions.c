@@ -1,5 +1,6 @@
 #include "worker/preload/signals/actions.h"
 
+#include "worker/harness/last_words.h"
 #include "worker/harness/run.h"
 #include "worker/preload/signals/delivery.h"
 #include "worker/preload/signals/injected.h"
@@ -27,6 +28,13 @@ static void do_by_default(int number) {
   raise(number);
 }
 
+// A handler that reports a crash dies of it afresh, with nobody to say where it first struck. An
+// alternate stack may be too small for the unwinder.
+static bool is_crash_to_place(int number, const siginfo_t *info, const struct sigaction *action) {
+  bool is_fault = number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL;
+  return is_fault && info->si_code > 0 && (action->sa_flags & SA_ONSTACK) == 0;
+}
+
 static void on_signal(int number, siginfo_t *info, void *context) {
   if (number == reserved && handle_reserved(context)) return;
   if (!rf_admit_signal(number, info)) return;
@@ -35,6 +43,8 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     actions[number].sa_handler = SIG_DFL;
   }
   handlers_run++;
+  bool is_placed = is_crash_to_place(number, info, &action);
+  if (is_placed) rf_note_last_words();
   if (!has_function(&action)) {
     if (action.sa_handler == SIG_DFL) do_by_default(number);
   } else if ((action.sa_flags & SA_SIGINFO) != 0) {
@@ -42,6 +52,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
   } else {
     action.sa_handler(number);
   }
+  if (is_placed && rf_is_handled(number)) rf_take_back_last_words();
   rf_note_mask(&((ucontext_t *)context)->uc_sigmask);
 }
 
