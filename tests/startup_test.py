@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 from program_test import PROGRAMS, ProgramTest
@@ -13,17 +14,25 @@ BUG = {"BUG": "1"}
 
 
 class LateStartTest(ProgramTest):
-    def starts(self, *words, runs=60, flags=(), env=None):
-        """How often the start-up ran in a clean search."""
+    def starts(self, *words, runs=60, flags=(), env=None, rule=None):
+        """How often the start-up ran in a search that is clean, or finds `rule`."""
+        search = partial(self.finds, rule) if rule else self.passes
         with open(self.dir / "starts", "wb") as starts:
             env = {"STARTS": str(starts.fileno()), **(env or {})}
-            self.passes(*words, runs=runs, flags=flags, env=env, pass_fds=[starts.fileno()])
+            search(*words, runs=runs, flags=flags, env=env, pass_fds=[starts.fileno()])
         return (self.dir / "starts").stat().st_size
 
     def test_runs_share_a_long_start_up(self):
         for name in ("plain", "reads_on", "keeps_a_pipe", "writes_before", "knows_its_id"):
             with self.subTest(name):
                 self.assertEqual(self.starts(STARTUP, name), 1)
+
+    def test_a_run_that_dies_costs_no_new_start_up(self):
+        for name, rule in (("crashes", "crash"), ("deadlocks", "deadlock")):
+            with self.subTest(name):
+                flags = ("--keep-going", "--no-shrink")
+                few = self.starts(STARTUP, name, runs=5, flags=flags, rule=rule)
+                self.assertEqual(self.starts(STARTUP, name, flags=flags, rule=rule), few)
 
     def test_a_long_search_gets_other_start_ups(self):
         self.assertEqual(self.starts(STARTUP, "plain", runs=1100), 3)
@@ -38,6 +47,15 @@ class LateStartTest(ProgramTest):
             with self.subTest(program.name):
                 self.assertLess(self.starts(program, "uses_a_pool", env=POOL), 10)
                 self.finds("assertion", program, "uses_a_pool", env=POOL | BUG)
+
+    def test_output_is_judged_where_late_runs_follow_early_ones(self):
+        for seed in range(1, 9):
+            with self.subTest(seed):
+                flags = ("--same-output", "--seed", seed)
+                self.passes(LINKED, "uses_a_pool", runs=8, flags=flags, env=POOL)
+
+    def test_a_crash_of_the_fork_server_is_not_held_against_the_program(self):
+        self.refuses("riffle's fault", STARTUP, "crashes_the_server")
 
     def test_a_race_with_the_first_steps_of_such_a_thread_is_found(self):
         for program in (STARTUP, LINKED):

@@ -16,6 +16,10 @@
 #define RF_WORKER_VARIABLE "RIFFLE_WORKER"
 enum { RF_WORKER_SOCKET = 198, RF_WORKER_MEMORY = 199 };
 
+// The answers. After the second, the supervisor reads the output as if the worker had died: a
+// finding has ended a run that had a process of its own.
+enum { RF_JOB_DONE = 'D', RF_RUN_DIED = 'E' };
+
 enum {
   RF_PROTOCOL_VERSION = 2,
   RF_ANY_STRATEGY = 0xff,
@@ -121,7 +125,9 @@ typedef struct {
   rf_explored explored;
 } rf_tally;
 
+// A run that died is counted once the supervisor has said why.
 static inline void rf_count_giving_up(rf_tally *tally, const rf_record *record) {
+  if (record->state == RF_RECORD_RUNNING || record->state == RF_RECORD_REPORTING) return;
   *(record->struck.is_failure ? &tally->delivered : &tally->gave_up) += record->gave_up;
   tally->signalled += record->was_signalled;
 }
@@ -153,7 +159,7 @@ typedef struct {
 typedef struct {
   bool is_program;
   int32_t pid;            // of the run under way, or 0
-  int32_t failed_status;  // the wait status of the run that ended the worker, or 0
+  int32_t failed_status;  // the wait status of a run that died, for the supervisor to diagnose
   uint32_t servers;       // how many runs have become the fork server: see preload/late.h
   uint32_t wrappers;      // how many of those did so by exec
   bool hands_back;        // the last of those has ended, and its job is its parent's again

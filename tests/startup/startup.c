@@ -67,6 +67,28 @@ static void plain(void) {
   race();
 }
 
+static void crashes(void) {
+  plain();
+  raise(SIGSEGV);
+}
+
+static void crashes_the_server(void) {
+  plain();
+  int parent = 0;
+  FILE *status = fopen("/proc/self/status", "r");
+  for (char line[256]; status != NULL && fgets(line, sizeof line, status) != NULL;) {
+    if (strncmp(line, "PPid:", 5) == 0) parent = (int)strtol(line + 5, NULL, 10);
+  }
+  need(parent > 1 && fclose(status) == 0 && kill(parent, SIGSEGV) == 0);
+}
+
+static void deadlocks(void) {
+  pthread_mutex_t held = PTHREAD_MUTEX_INITIALIZER;
+  plain();
+  pthread_mutex_lock(&held);
+  pthread_mutex_lock(&held);
+}
+
 static void *from_pool(const char *name) {
   void *pool = dlopen(getenv("POOL"), RTLD_NOW);
   need(pool != NULL);
@@ -215,6 +237,9 @@ int main(int count, char **words) {
     const char *name;
     void (*run)(void);
   } programs[] = {NAMED(plain),
+                  NAMED(crashes),
+                  NAMED(crashes_the_server),
+                  NAMED(deadlocks),
                   NAMED(uses_a_pool),
                   NAMED(trusts_its_pool),
                   NAMED(reads_on),

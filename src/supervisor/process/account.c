@@ -8,18 +8,21 @@
 
 enum { MAX_REPORT_LINES = 60, MOST_SEEN = 200 };
 
-// The sanitizer's report up to its summary, for the caller to free; or NULL.
+// The sanitizer's report up to its summary, for the caller to free; or NULL. The symbolizer's
+// warnings about a library's debug information would crowd out the stacks.
 static char *cut_report(const char *output) {
-  const char *start = rf_find_report(output);
-  if (start == NULL) return NULL;
-  const char *end = start;
-  for (int lines = 0; *end != '\0' && lines < MAX_REPORT_LINES; lines++) {
-    bool is_last = strncmp(end, "SUMMARY: ", 9) == 0;
-    end += strcspn(end, "\n");
-    end += *end == '\n';
-    if (is_last) break;
+  const char *line = rf_find_report(output);
+  char *report = NULL;
+  for (int lines = 0; line != NULL && *line != '\0' && lines < MAX_REPORT_LINES;) {
+    size_t length = strcspn(line, "\n");
+    length += line[length] == '\n';
+    if (lines == 0 || strncmp(line, "warning: ", 9) != 0) {
+      rf_append(&report, "%.*s", (int)length, line);
+      lines++;
+    }
+    line = strncmp(line, "SUMMARY: ", 9) != 0 ? line + length : NULL;
   }
-  return rf_format("%.*s", (int)(end - start), start);
+  return report;
 }
 
 // What a whole program printed, and then any sanitizer's report.

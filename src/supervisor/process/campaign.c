@@ -24,6 +24,7 @@ struct rf_campaign {
   uint64_t earlier_runs, earlier_steps;  // in the tallies of workers that had waited
   rf_child *heard;                       // whose run is the evidence, or NULL
   rf_evidence evidence;
+  rf_runner locator;
   double searched_s;  // less the time spent on findings
 };
 
@@ -100,7 +101,8 @@ static const rf_evidence *hear(rf_campaign *search, rf_child *child, rf_outcome 
   }
   note_missing_decoder(&shared->record.log, outcome);
   if (shared->record.state == RF_RECORD_NEEDS_THREADS) return evidence;
-  rf_take_testimony(child, &search->launch, !search->settings->no_places, evidence);
+  rf_runner *locator = search->settings->no_places ? NULL : &search->locator;
+  rf_take_testimony(child, &search->launch, locator, evidence);
   evidence->runs = outcome->runs + own_runs(search);
   for (uint32_t i = 0; i < evidence->witness_count && !search->settings->no_places; i++) {
     rf_witness *witness = &evidence->witnesses[i];
@@ -182,6 +184,7 @@ static void finish(rf_campaign *search, rf_outcome *outcome) {
   outcome->runs -= search->earlier_runs;
   outcome->steps -= search->earlier_steps;
   if (search->launch.target->is_parser) outcome->interleavings = (rf_sketch){0};  // one thread
+  rf_runner_close(&search->locator);
   free(search->children);
   free(search);
 }

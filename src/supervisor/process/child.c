@@ -69,6 +69,7 @@ void rf_child_submit(rf_child *child, const rf_launch *launch) {
   child->output = NULL;
   child->shared->record.finding_count = 0;
   child->shared->record.state = RF_RECORD_FINISHED;
+  child->shared->program.failed_status = 0;
   if (child->pid == 0) start(child, launch);
   child->busy = true;
   child->watchdog = (rf_watchdog){0};
@@ -118,8 +119,10 @@ void rf_child_kill(rf_child *child) {
 static void hear_from(rf_child *child) {
   char byte = 0;
   child->busy = false;
-  if (recv(child->socket, &byte, 1, 0) == 1) return;
-  int status = reap(child);
+  bool lives = recv(child->socket, &byte, 1, 0) == 1;
+  if (lives && byte == RF_JOB_DONE) return;
+  if (lives) child->output = read_output(child->output_file);
+  int status = lives ? 0 : reap(child);
   bool ran = child->shared->tally.progress != child->progress_at_start;
   rf_diagnose_death(child->shared, ran, status, child->output);
 }

@@ -22,7 +22,7 @@ typedef struct {
   pid_t worker;
   bool busy;
   long peak_kb;  // the most memory that any of its ended processes held
-  char *output;  // the end of what the last process printed, once it has ended; or NULL
+  char *output;  // the end of what was printed, once the process or its run has died; or NULL
 
   int memory, socket, output_file;
   int left_file;  // the files that a program's last traced run left, packed; or -1

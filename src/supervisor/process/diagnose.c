@@ -188,8 +188,14 @@ static void diagnose_start(rf_shared *shared, int status, const char *output) {
 
 void rf_diagnose_death(rf_shared *shared, bool ran, int status, const char *output) {
   rf_record_state state = shared->record.state;
-  if (state == RF_RECORD_RUNNING || state == RF_RECORD_REPORTING) {
-    int run_status = shared->program.failed_status;
+  int run_status = shared->program.failed_status;
+  bool has_crashed =
+      WIFSIGNALED(status) && (WTERMSIG(status) == SIGSEGV || WTERMSIG(status) == SIGBUS);
+  if (shared->program.is_program && ran && run_status == 0 && has_crashed) {
+    shared->record.finding_count = 0;
+    cannot_judge(shared, "the process that forks the runs crashed (%s), which is riffle's fault",
+                 strsignal(WTERMSIG(status)));
+  } else if (state == RF_RECORD_RUNNING || state == RF_RECORD_REPORTING) {
     diagnose_run(shared, run_status != 0 ? run_status : status, output);
     rf_count_giving_up(&shared->tally, &shared->record);
   } else if (state == RF_RECORD_FINISHED && !ran && shared->program.is_program) {

@@ -28,7 +28,7 @@ typedef struct {
   rf_launch launch;
   rf_worker_settings settings;
   // Each is opened as it is needed. The second's reports name lines, which is slow.
-  rf_runner quick, traced;
+  rf_runner quick, traced, locator;
   rf_campaign *campaign;
 } workers;
 
@@ -36,6 +36,7 @@ static void restart(rf_executor *executor) {
   workers *self = (workers *)executor;
   rf_runner_close(&self->quick);
   rf_runner_close(&self->traced);
+  rf_runner_close(&self->locator);
 }
 
 // Fibers are the shortcut. A traced run takes it only if the user has asked for it.
@@ -93,7 +94,7 @@ static void run(rf_executor *executor, const rf_case *given, const rf_order *ord
   }
   if (runner->job->backend != backend) executor->takes_shortcuts = false;
 
-  rf_take_testimony(&runner->child, &runner->launch, true, evidence);
+  rf_take_testimony(&runner->child, &runner->launch, &((workers *)executor)->locator, evidence);
   evidence->runs = tally->runs - runs_before;
   evidence->steps = order->kind == RF_FOLLOW ? record->log.steps : tally->steps - steps_before;
   evidence->work = work_of(runner, order, given, evidence);

@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "base/util.h"
 #include "supervisor/process/diagnose.h"
-#include "supervisor/process/runner.h"
 #include "supervisor/process/spawn.h"
 #include "supervisor/timeline/locate.h"
 
@@ -14,30 +13,29 @@ rf_symbols rf_symbols_of(const rf_child *child) {
 }
 
 // Only a trace holds the stacks of the threads that wait, so the run is made again with one.
-static rf_place locate_by_rerun(const rf_child *child, const rf_launch *launch,
+static rf_place locate_by_rerun(const rf_child *child, const rf_launch *launch, rf_runner *runner,
                                 const rf_case *stuck) {
-  RF_SCOPED_BY(rf_runner_close) rf_runner runner;
-  rf_runner_open(&runner, launch, false);
-  runner.job->backend = child->shared->job.backend;
-  runner.job->skip_warm_up = child->shared->job.skip_warm_up;
-  runner.job->trace = true;
-  runner.job->kind = RF_JOB_CASE;
-  RF_SET_TEXT(runner.job->check, child->shared->job.check);
-  rf_child_give(&runner.child, stuck);
-  const rf_record *record = rf_run_job(&runner);
+  if (runner->job == NULL) rf_runner_open(runner, launch, false);
+  runner->job->backend = child->shared->job.backend;
+  runner->job->skip_warm_up = child->shared->job.skip_warm_up;
+  runner->job->trace = true;
+  runner->job->kind = RF_JOB_CASE;
+  RF_SET_TEXT(runner->job->check, child->shared->job.check);
+  rf_child_give(&runner->child, stuck);
+  const rf_record *record = rf_run_job(runner);
   const rf_finding *again = rf_record_find(record, stuck->rule);
-  const rf_symbols symbols = rf_symbols_of(&runner.child);
+  const rf_symbols symbols = rf_symbols_of(&runner->child);
   return again != NULL ? rf_locate(&symbols, &record->log, again, NULL) : (rf_place){0};
 }
 
-static void locate(const rf_child *child, const rf_launch *launch, const rf_finding *finding,
-                   rf_case *made) {
+static void locate(const rf_child *child, const rf_launch *launch, rf_runner *locator,
+                   const rf_finding *finding, rf_case *made) {
   const rf_record *record = &child->shared->record;
   const rf_symbols symbols = rf_symbols_of(child);
   const char *report = rf_ended_the_worker(record, finding) ? rf_find_report(child->output) : NULL;
   if (rf_rule_named(finding->rule)->placing == RF_PLACED_AT_WAIT && report == NULL &&
       made->scheduled && record->log.trace_count == 0) {
-    made->place = locate_by_rerun(child, launch, made);
+    made->place = locate_by_rerun(child, launch, locator, made);
     return;
   }
   made->place = rf_locate(&symbols, &record->log, finding, report);
@@ -59,7 +57,7 @@ static rf_case case_of(const rf_child *child, const rf_launch *launch, const rf_
   return made;
 }
 
-void rf_take_testimony(const rf_child *child, const rf_launch *launch, bool with_places,
+void rf_take_testimony(const rf_child *child, const rf_launch *launch, rf_runner *locator,
                        rf_evidence *evidence) {
   const rf_record *record = &child->shared->record;
   rf_evidence_clear(evidence);
@@ -78,7 +76,7 @@ void rf_take_testimony(const rf_child *child, const rf_launch *launch, bool with
     rf_witness *witness = rf_evidence_add(evidence, case_of(child, launch, finding));
     witness->steps = finding->mark.step;
     witness->took_shortcut = record->scheduled && child->shared->job.backend == RF_BACKEND_FIBERS;
-    if (with_places) locate(child, launch, finding, &witness->found);
+    if (locator != NULL) locate(child, launch, locator, finding, &witness->found);
   }
 }
 

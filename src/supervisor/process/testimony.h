@@ -3,10 +3,11 @@
 #define RIFFLE_SUPERVISOR_PROCESS_TESTIMONY_H
 
 #include "supervisor/evidence.h"
-#include "supervisor/process/child.h"
+#include "supervisor/process/runner.h"
 
 // Replaces `*evidence`, with a witness for each of the record's findings, in the same order.
-void rf_take_testimony(const rf_child *child, const rf_launch *launch, bool with_places,
+// They are placed unless `locator` is NULL. That is opened if need be, and the caller closes it.
+void rf_take_testimony(const rf_child *child, const rf_launch *launch, rf_runner *locator,
                        rf_evidence *evidence);
 // Adds what the trace and the worker's output say of the finding.
 void rf_add_account(const rf_child *child, const rf_finding *finding, rf_witness *witness);

@@ -38,9 +38,18 @@ bool rf_worker_attach(void) {
   return true;
 }
 
+// A new fork server would repeat the program's start-up. Only the end of a worker ends the
+// processes that a run has left, though.
+static bool outlives_run(const rf_record *record) {
+  bool has_died = record->state == RF_RECORD_ENDED || rf_share->program.failed_status != 0;
+  return has_died && rf_run_in_fresh_process != NULL && !record->has_child;
+}
+
 void rf_worker_answer(void) {
-  if (rf_share->record.state != RF_RECORD_FINISHED || rf_share->job.debugged) flush_and_exit();
-  while (write(RF_WORKER_SOCKET, "D", 1) != 1) {
+  char answer = rf_share->record.state == RF_RECORD_FINISHED ? RF_JOB_DONE : RF_RUN_DIED;
+  bool is_usable = answer == RF_JOB_DONE || outlives_run(&rf_share->record);
+  if (!is_usable || rf_share->job.debugged) flush_and_exit();
+  while (write(RF_WORKER_SOCKET, &answer, 1) != 1) {
     if (errno != EINTR) flush_and_exit();
   }
 }

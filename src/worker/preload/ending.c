@@ -49,7 +49,7 @@ static bool obeys_signal(int status) {
   return WIFEXITED(status) || WTERMSIG(status) == rf_share->job.terms.signal;
 }
 
-// The supervisor reads a failed run's output, and diagnoses a crash, once the worker has ended.
+// The supervisor reads a failed run's output, and diagnoses a crash, once the job has ended.
 rf_record_state rf_judge_ending(const rf_run_plan *plan, int status, int own_output) {
   rf_record *record = &rf_share->record;
   bool left_open = record->state == RF_RECORD_RUNNING || record->state == RF_RECORD_REPORTING;
@@ -72,7 +72,7 @@ rf_record_state rf_judge_ending(const rf_run_plan *plan, int status, int own_out
   }
   if (has_failed) {
     rf_share->program.failed_status = status;
-    _exit(0);
+    return record->state;
   }
   const rf_terms *terms = &rf_share->job.terms;
   bool has_threads = record->log.thread_count > 1 + rf_run_notes->timer_threads ||

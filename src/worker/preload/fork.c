@@ -30,6 +30,7 @@
 #include "worker/preload/stamps.h"
 #include "worker/preload/start_up.h"
 #include "worker/preload/traps/loops.h"
+#include "worker/preload/verdict.h"
 #include "worker/sched/real.h"
 #include "worker/sched/sanitizer.h"
 
@@ -95,6 +96,7 @@ static void begin_serving(void) {
 void rf_fork_from_run(void) {
   rf_process_end_run();
   rf_share->program.pid = 0;
+  rf_forget_reference();
   begin_serving();
 }
 

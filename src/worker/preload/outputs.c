@@ -101,6 +101,10 @@ void rf_keep_reference(int output) {
   reference->names_vary = false;
 }
 
+void rf_forget_snapshots(void) {
+  reference = latest = NULL;
+}
+
 static uint64_t sum_of_lines(const item *text) {
   uint64_t sum = 0;
   uint64_t line = 0;

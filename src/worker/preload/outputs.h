@@ -7,6 +7,8 @@
 
 // The last run's becomes the one that others are held against. `output` is its standard output.
 void rf_keep_reference(int output);
+// For a run that has become the server: the snapshots are not in its memory.
+void rf_forget_snapshots(void);
 // If the last run's differs, it says where first.
 bool rf_output_differs(int output, char difference[RF_MESSAGE_SIZE]);
 // The last run had no fault, so from now on what differs in it is no difference: the order of a

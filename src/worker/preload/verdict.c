@@ -25,7 +25,7 @@ static kept_run judged, fewer, tried;
 static bool has_reference, has_sampled;
 static uint32_t reference_steps;
 
-// The supervisor reads a new finding's output and files once the worker has ended. It needs them
+// The supervisor reads a new finding's output and files once the job has ended. It needs them
 // from no run that it has only ordered to shrink a case.
 static rf_record_state state_with(const rf_finding *finding) {
   const rf_job *job = &rf_share->job;
@@ -129,6 +129,11 @@ static void make_reference(const rf_run_plan *like, int output) {
   if (terms->has_check && rf_check_fails(output, complaint)) {
     rf_refuse_usage("even for a run with no fault, %s", complaint);
   }
+}
+
+void rf_forget_reference(void) {
+  has_reference = has_sampled = false;
+  rf_forget_snapshots();
 }
 
 typedef enum { RIGHT, DIFFERS, REJECTED } judgement;

@@ -8,6 +8,8 @@
 // `output` holds the standard output of each run in turn. The record is left as that of this run,
 // or of one with fewer faults that is as wrong. Gives its state.
 rf_record_state rf_judge_output(const rf_run_plan *plan, int output);
+// For a run that has become the server, which must make a reference of its own.
+void rf_forget_reference(void);
 
 // A finding of the last run, blamed on its fault if it had one. Gives the record's state.
 __attribute__((format(printf, 2, 3))) rf_record_state rf_blame_run(const char *rule,
