@@ -75,7 +75,8 @@ function(riffle_add_target name)
     target_link_options(${binary} PRIVATE -fsanitize=fuzzer)
     # By the end of this directory, the libraries have all their sources and settings.
     rf_defer(${CMAKE_CURRENT_SOURCE_DIR} rf_link_own_libraries ${binary} ${sanitizer} ${arg_PREEMPT}
-             ${arg_LIBRARIES} riffle_check_stream-${sanitizer} riffle_check_download-${sanitizer})
+             ${arg_LIBRARIES} riffle_check_arrow-${sanitizer} riffle_check_stream-${sanitizer}
+             riffle_check_download-${sanitizer})
   endforeach()
 
   set(defaults ${RIFFLE_SANITIZERS})

@@ -39,7 +39,7 @@ endfunction()
 function(rf_install_tester)
   set(all_libraries riffle_fuzzer)
   foreach(sanitizer IN LISTS RIFFLE_SANITIZERS)
-    rf_link_closure(libraries riffle_check_stream-${sanitizer} riffle_check_download-${sanitizer}
+    rf_link_closure(libraries riffle_check_arrow-${sanitizer} riffle_check_download-${sanitizer}
                     riffle_stream-${sanitizer} riffle_chunk-${sanitizer})
     list(APPEND all_libraries ${libraries})
     list(TRANSFORM libraries PREPEND -l)

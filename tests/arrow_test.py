@@ -1,4 +1,4 @@
-"""riffle against the packaged Apache Arrow 25.0.0, and the evidence in docs/arrow."""
+"""riffle against the packaged Apache Arrow 25.0.0, and the evidence in docs/findings."""
 
 import shutil
 
@@ -14,6 +14,7 @@ CONFIRMED = {
     "arrow-readahead": {"terminal-overtakes", "terminal-too-early"},
     "arrow-serial-readahead": set(),
 }
+FINDINGS = ROOT / "docs" / "findings"
 QUICK = ("--fresh", "--seed", "1", "--jobs", "1", "--no-shrink", "--json")
 PLAIN = ("--sanitizer", "none")
 
@@ -54,6 +55,17 @@ class ArrowTest(RiffleTest):
         self.assertEqual(run.rules, ["error-lost"])
         self.assertIn("a truncated result", run.result["findings"][0]["message"])
 
+    def test_the_async_producer_breaks_just_the_confirmed_rules(self):
+        budget = ("--keep-going", "--runs", "300")
+        run = self.riffle("fuzz", "arrow-async-producer", *budget, *QUICK, expect=1)
+        self.assertEqual(set(run.rules), {"error-invented", "work-after-close", "memory-error"})
+
+    def test_the_symbolizers_warnings_about_libarrow_are_kept_out_of_a_report(self):
+        case = shutil.copy(FINDINGS / "arrow-async-early-free" / "memory-error.case", self.dir)
+        run = self.riffle("replay", case, expect=1)
+        self.assertIn("freed by thread", run.text)
+        self.assertNotIn("warning: ", run.text)
+
     def test_stress_breaks_only_confirmed_rules(self):
         budget = ("--keep-going", "--runs", "100", "--no-shrink", "--json")
         run = self.riffle("stress", *CONFIRMED, "arrow-scan", *budget, *PLAIN, expect=1)
@@ -63,19 +75,22 @@ class ArrowTest(RiffleTest):
             self.assertLessEqual(found, CONFIRMED.get(result["target"], {"error-lost"}))
 
     def test_the_manuals_cases_fail_by_their_own_rules(self):
-        cases = sorted((ROOT / "docs" / "arrow").glob("*.case"))
-        self.assertGreaterEqual(len(cases), 7)
+        cases = sorted(FINDINGS.glob("arrow-*/*.case"))
+        cases = [case for case in cases if "\ntarget arrow-" in case.read_text()]
+        self.assertGreaterEqual(len(cases), 10)
         for case in cases:
             with self.subTest(case.name):
                 copy = shutil.copy(case, self.dir)
                 (rule,) = [
                     line[5:] for line in case.read_text().splitlines() if line[:5] == "rule "
                 ]
-                run = self.riffle("replay", copy, "--json", *PLAIN, expect=1)
+                build = () if rule == "memory-error" else PLAIN
+                run = self.riffle("replay", copy, "--json", *build, expect=1)
                 self.assertIn(rule.split("/")[0], run.rules)
 
     def test_the_lost_errors_timeline_names_the_unlock_in_the_header(self):
-        run = self.riffle("replay", ROOT / "docs" / "arrow" / "merge-loses-error.case", expect=1)
+        case = FINDINGS / "arrow-merge-loses-error" / "merge-loses-error.case"
+        run = self.riffle("replay", case, expect=1)
         self.assertRegex(run.text, r"unlock.* async_generator\.h:1336")
         self.assertNotIn("Mismatch", run.text)
 

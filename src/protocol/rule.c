@@ -55,6 +55,7 @@ const rf_rule rf_rules[] = {
     {"bound-exceeded", "more was open or buffered than is stated", RF_SEEN_INSIDE, UNPLACED},
     {"slot-lost", "all is quiet, and there is room for work that is wanted", 0, UNPLACED},
     {"stack-grows", "the stack deepens with the number of ready values", 0, UNPLACED},
+    {"callback-misordered", "an Arrow producer called its handler out of turn", 0, UNPLACED},
     {"illegal-transition", "a chunk's history is no path through its states", RF_SEEN_INSIDE,
      UNPLACED},
     {"data-truncated", "the stream ended before every declared byte arrived", RF_SEEN_OUTSIDE,

@@ -74,6 +74,9 @@ enum {
   // More that it can take.
   RF_TRAIT_CLOSES_FROM_CALLBACKS = 1 << 18,  // Close from a future's callback. `closed` runs only
                                              // once that callback has returned.
+
+  // More that it does.
+  RF_TRAIT_WAITS_IN_ANSWERS = 1 << 19,  // Its rf_answer may block until the consumer pulls again.
 };
 
 #define RF_UNBOUNDED UINT32_MAX

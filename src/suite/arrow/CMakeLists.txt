@@ -1,3 +1,7 @@
+# The handler for Arrow's C async stream interface, which needs no Arrow.
+rf_add_variants(riffle_check_arrow SOURCES calls.c handler.c USES riffle_check_stream)
+rf_add_unit_test(arrow-handler SOURCES handler_test.c USES riffle_check_arrow SCHEDULER)
+
 # Apache Arrow as a subject. These targets exist only where find_package finds it.
 set(RIFFLE_ARROW_INCLUDE "" CACHE PATH "Arrow headers to put ahead of the installed ones")
 if(NOT RIFFLE_TARGETS)
@@ -35,7 +39,7 @@ target_include_directories(riffle_arrow SYSTEM INTERFACE ${RIFFLE_ARROW_INCLUDE}
 # A libarrow built with one sanitizer leaves its symbols undefined in the other builds.
 target_link_options(riffle_arrow INTERFACE LINKER:--allow-shlib-undefined)
 
-rf_add_variants(riffle_arrow_subjects SOURCES subjects.cc USES riffle_check_stream LINK riffle_arrow)
+rf_add_variants(riffle_arrow_subjects SOURCES subjects.cc USES riffle_check_arrow LINK riffle_arrow)
 foreach(sanitizer IN LISTS RIFFLE_SANITIZERS)
   set(adapter riffle_arrow_subjects-${sanitizer})
   add_dependencies(${adapter} arrow-header)
@@ -66,10 +70,13 @@ rf_add_arrow_target(arrow-map MakeMappedGenerator)
 rf_add_arrow_target(arrow-readahead MakeReadaheadGenerator)
 rf_add_arrow_target(arrow-serial-readahead MakeSerialReadaheadGenerator)
 rf_add_arrow_target(arrow-scan "the generators of a dataset's ToTable")
+rf_add_target(arrow-async-producer
+              SUMMARY "Apache Arrow ${Arrow_VERSION}: ExportAsyncRecordBatchReader"
+              SOURCES producer_target.c USES riffle_arrow_subjects NAMED_ONLY ${defaults})
 
 # The programs in the manual, which show each finding with no riffle in them.
 if(RIFFLE_TESTS)
-  file(GLOB programs CONFIGURE_DEPENDS ${RIFFLE_SOURCE_DIR}/docs/arrow/*.cc)
+  file(GLOB programs CONFIGURE_DEPENDS ${RIFFLE_SOURCE_DIR}/docs/findings/arrow-*/*_*.cc)
   foreach(program IN LISTS programs)
     get_filename_component(name ${program} NAME_WE)
     add_executable(${name} ${program})

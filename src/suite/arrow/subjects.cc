@@ -1,7 +1,9 @@
 // One translation unit, because Arrow's templates are slow to compile.
 #include "suite/arrow/subjects.h"
 
+#include <arrow/c/bridge.h>
 #include <arrow/config.h>
+#include <arrow/record_batch.h>
 #include <arrow/util/async_generator.h>
 
 #include <cstdio>
@@ -194,6 +196,33 @@ rf_item NextRow(Scan &scan) {
   return ItemOf(table.ok() && row < table->size() ? (*table)[row] : Value{});
 }
 
+// ---- The producer for the C async stream interface
+
+using Batch = std::shared_ptr<arrow::RecordBatch>;
+
+void CompleteBatch(void *argument, rf_item item) {
+  std::unique_ptr<Future<Batch>> future(static_cast<Future<Batch> *>(argument));
+  Result<Batch> result = Batch();
+  if (item.kind == RF_ITEM_ERROR) result = arrow::Status::IOError("#", item.id);
+  if (item.kind == RF_ITEM_VALUE) {
+    result = arrow::RecordBatch::Make(arrow::schema(arrow::FieldVector{}), item.id,
+                                      arrow::ArrayVector{});
+  }
+  future->MarkFinished(std::move(result));
+}
+
+void *StartProducer(rf_source *source, ArrowAsyncDeviceStreamHandler *handler) {
+  auto batches = [source] {
+    auto future = Future<Batch>::Make();
+    rf_source_pull(source, CompleteBatch, new Future<Batch>(future));
+    return future;
+  };
+  arrow::ExportAsyncRecordBatchReader(arrow::schema(arrow::FieldVector{}), batches,
+                                      arrow::DeviceAllocationType::kCPU, handler)
+      .Wait();
+  return nullptr;
+}
+
 constexpr uint32_t kMerges = RF_TRAIT_FLATTENS | RF_TRAIT_PULLS_IN_FLIGHT;
 
 }  // namespace
@@ -252,4 +281,15 @@ rf_subject rf_arrow_scan_subject(void) {
   };
   subject.destroy = [](void *scan) { delete static_cast<Scan *>(scan); };
   return subject;
+}
+
+// It takes a batch before it looks whether one is wanted.
+rf_arrow_producer rf_arrow_async_producer(void) {
+  rf_arrow_producer producer{};
+  producer.size = sizeof producer;
+  producer.name = "arrow-async-producer";
+  producer.traits = RF_TRAIT_FAILS_IN_ORDER;
+  producer.max_buffered = 1;
+  producer.start = StartProducer;
+  return producer;
 }

@@ -1,7 +1,8 @@
-// Apache Arrow's generators as subjects, through <riffle/subject.h> alone.
+// Apache Arrow's generators and async producer as subjects, through the installed headers alone.
 #ifndef RIFFLE_SUITE_ARROW_SUBJECTS_H
 #define RIFFLE_SUITE_ARROW_SUBJECTS_H
 
+#include <riffle/check_arrow.h>
 #include <riffle/subject.h>
 
 #ifdef __cplusplus
@@ -18,6 +19,7 @@ rf_subject rf_arrow_map_subject(void);
 rf_subject rf_arrow_readahead_subject(void);
 rf_subject rf_arrow_serial_readahead_subject(void);
 rf_subject rf_arrow_scan_subject(void);
+rf_arrow_producer rf_arrow_async_producer(void);
 
 #ifdef __cplusplus
 }

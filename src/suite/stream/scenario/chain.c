@@ -23,7 +23,7 @@ static const char *find_flaw(const rf_subject *subject) {
   if (subject->request ? has_some : !has_futures) {
     return "needs either `request`, or all of `pull`, `listen`, `peek` and `release`";
   }
-  if (subject->traits >= 2 * RF_TRAIT_CLOSES_FROM_CALLBACKS) return "has an unknown trait";
+  if (subject->traits >= 2 * RF_TRAIT_WAITS_IN_ANSWERS) return "has an unknown trait";
   if ((subject->traits & RF_TRAIT_FAILS_IN_ORDER) && (subject->traits & RF_TRAIT_FLATTENS)) {
     return "cannot have both RF_TRAIT_FAILS_IN_ORDER and RF_TRAIT_FLATTENS";
   }

@@ -109,9 +109,11 @@ static void draw_pulls(rf_consumer_plan *consumer, uint32_t traits) {
     consumer->has_second_thread = rf_draw_rare(3, 1, "consumer.second-thread");
   }
   consumer->pulls_after_terminal = rf_draw_rare(3, 2, "consumer.pulls-after-terminal");
-  consumer->pace = (rf_pace)rf_draw(RF_RACES_FAILURES, "consumer.races-terminals");
+  // A consumer that races the workers waits for them, so they must not wait for it.
+  bool may_race = !(traits & RF_TRAIT_WAITS_IN_ANSWERS);
+  if (may_race) consumer->pace = (rf_pace)rf_draw(RF_RACES_FAILURES, "consumer.races-terminals");
   if (consumer->pace != RF_EAGER) return;
-  if (rf_draw_rare(6, 1, "consumer.races-answers")) {
+  if (may_race && rf_draw_rare(6, 1, "consumer.races-answers")) {
     consumer->pace = RF_RACES_ANSWERS;
   } else if (rf_draw_rare(3, 1, "consumer.slow")) {
     consumer->pace = RF_SLOW;

@@ -40,7 +40,7 @@ static void count_consumer(const rf_chain *chain) {
   uint32_t traits = last->subject->traits;
   count(chain, "wait-on-each-future", RF_WAIT_ON_EACH);
   count(chain, "slow-consumer", RF_SLOW_CONSUMER);
-  count(chain, "pull-races-answer", RF_RACING_CONSUMER);
+  if (!(traits & RF_TRAIT_WAITS_IN_ANSWERS)) count(chain, "pull-races-answer", RF_RACING_CONSUMER);
   count(chain, "pull-after-terminal", RF_PULL_AFTER_TERMINAL);
   if (traits & RF_TRAIT_PULLS_IN_FLIGHT) {
     count(chain, "pulls-in-flight", RF_PULLS_IN_FLIGHT);

@@ -1,0 +1,4 @@
+#!/usr/bin/env bash
+# shellcheck source=docs/findings/arrow.sh
+source "$(dirname "$0")/../arrow.sh"
+compile_with_arrow "$(dirname "$0")/merge_overtakes_error.cc" && ./program
