@@ -70,7 +70,8 @@ function(riffle_add_target name)
 
   foreach(sanitizer IN LISTS RIFFLE_SANITIZERS)
     set(binary ${name}-${sanitizer})
-    rf_add_binary(${binary} ${sanitizer} FOLDER ${folder} SOURCES ${arg_SOURCES})
+    rf_add_binary(${binary} ${sanitizer} FOLDER ${folder} PREEMPT ${arg_PREEMPT}
+                  SOURCES ${arg_SOURCES})
     rf_configure_own(${binary} ${sanitizer} ${arg_PREEMPT})
     target_link_options(${binary} PRIVATE -fsanitize=fuzzer)
     # By the end of this directory, the libraries have all their sources and settings.

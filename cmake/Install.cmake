@@ -37,7 +37,7 @@ endfunction()
 
 # These keep their names from the build, so that riffle_add_target is the same under FetchContent.
 function(rf_install_tester)
-  set(all_libraries riffle_fuzzer)
+  set(all_libraries riffle_fuzzer riffle_races)
   foreach(sanitizer IN LISTS RIFFLE_SANITIZERS)
     rf_link_closure(libraries riffle_check_arrow-${sanitizer} riffle_check_download-${sanitizer}
                     riffle_stream-${sanitizer} riffle_chunk-${sanitizer})
@@ -47,6 +47,10 @@ function(rf_install_tester)
     rf_own_code_flags(own ${sanitizer})
     rf_sanitizer_flag(sanitize ${sanitizer})
     rf_runtime_link_flags(link ${sanitizer})
+    if(sanitizer STREQUAL "thread")
+      rf_race_check_link_flags(wraps)
+      list(APPEND link ${wraps} -Wl,--whole-archive,-lriffle_races,--no-whole-archive)
+    endif()
     rf_install_pkg_config(riffle-${sanitizer} DESCRIPTION "The tester, for a target's ${sanitizer} build"
                           CFLAGS ${compile} ${own}
                           LIBS -fsanitize=fuzzer ${sanitize} -Wl,--build-id ${link}

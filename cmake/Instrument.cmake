@@ -50,6 +50,42 @@ function(rf_runtime_link_flags result sanitizer)
   set(${result} ${flags} PARENT_SCOPE)
 endfunction()
 
+# rf_tsan_hooks(RESULT): what code that is built for TSan calls, less the prefix __tsan_.
+function(rf_tsan_hooks result)
+  set(hooks read1 write1 vptr_read vptr_update func_entry func_exit atomic_thread_fence)
+  foreach(bytes 2 4 8 16)
+    list(APPEND hooks read${bytes} write${bytes} unaligned_read${bytes} unaligned_write${bytes})
+  endforeach()
+  foreach(bits 8 16 32 64 128)
+    foreach(name load store exchange compare_exchange_val fetch_add fetch_sub fetch_and fetch_or
+            fetch_xor fetch_nand)
+      list(APPEND hooks atomic${bits}_${name})
+    endforeach()
+  endforeach()
+  set(${result} ${hooks} PARENT_SCOPE)
+endfunction()
+
+# rf_race_check_link_flags(RESULT): puts the quick race check, src/worker/races/, in front of TSan.
+function(rf_race_check_link_flags result)
+  rf_tsan_hooks(hooks)
+  list(APPEND hooks read1_pc read_range write_range)
+  list(TRANSFORM hooks PREPEND __tsan_)
+  set(inner 7AcquireE@mm 7ReleaseE@mm 12MemoryAccessE@mmmm 12MutexDestroyE@mmj
+            18MemoryAccessRangeTILb0EEEv@mmm 18MemoryAccessRangeTILb1EEEv@mmm
+            16MemoryRangeFreedE@mmm 16MemoryResetRangeE@mmm 23MemoryRangeImitateWriteE@mmm
+            35MemoryRangeImitateWriteOrResetRangeE@mmm 17ThreadIgnoreBeginE@m 15ThreadIgnoreEndE@
+            21ThreadIgnoreSyncBeginE@m 19ThreadIgnoreSyncEndE@)
+  list(TRANSFORM inner REPLACE "(.+)@" "_ZN6__tsan\\1PNS_11ThreadStateE")
+  string(JOIN ,--wrap= flags ${hooks} ${inner})
+  set(${result} -Wl,--wrap=${flags} PARENT_SCOPE)
+endfunction()
+
+function(rf_link_race_check target)
+  target_link_libraries(${target} PRIVATE -Wl,--whole-archive riffle_races -Wl,--no-whole-archive)
+  rf_race_check_link_flags(flags)
+  target_link_options(${target} PRIVATE ${flags})
+endfunction()
+
 # rf_instrument(TARGET SANITIZER [PARSER])
 function(rf_instrument target sanitizer)
   rf_compile_flags(flags ${sanitizer} ${ARGN})

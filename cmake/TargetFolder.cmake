@@ -3,14 +3,17 @@
 
 include(${CMAKE_CURRENT_LIST_DIR}/Instrument.cmake)
 
-# rf_add_binary(BINARY SANITIZER FOLDER dir SOURCES ... [KIND PARSER]): the caller links a fuzzing
-# engine.
+# rf_add_binary(BINARY SANITIZER FOLDER dir SOURCES ... [KIND PARSER] [PREEMPT ON]): the caller links
+# a fuzzing engine, and for PREEMPT its hooks, which take the place of the quick race check.
 function(rf_add_binary binary sanitizer)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "FOLDER" "SOURCES;KIND")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "FOLDER;PREEMPT" "SOURCES;KIND")
   add_executable(${binary} ${arg_SOURCES})
   rf_instrument(${binary} ${sanitizer} ${arg_KIND})
   rf_link_sanitizer(${binary} ${sanitizer})
   rf_link_runtime(${binary} ${sanitizer} riffle_fuzzer)
+  if(sanitizer STREQUAL "thread" AND NOT arg_PREEMPT)
+    rf_link_race_check(${binary})
+  endif()
   # The generator expression keeps a multi-configuration generator from adding a subfolder.
   set_target_properties(${binary} PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${arg_FOLDER}>)
 endfunction()

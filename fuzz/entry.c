@@ -3,7 +3,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 
@@ -21,6 +20,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *input, size_t size, size_t max_size, unsigned seed);
 
 static bool supervised;
+static bool had_threads;       // before libFuzzer made its own
+static bool is_past_corpus;    // libFuzzer has begun to mutate
 static bool was_given_a_case;  // on the command line
 static struct sigaction libfuzzer_handlers[NSIG];
 
@@ -77,6 +78,13 @@ static void note_damage(const rf_case_error *error) {
   noted = true;
 }
 
+// The quick race check would hide from TSan how a run is ordered with a thread outside it.
+static rf_run_plan plan_input(const uint8_t *input, size_t size) {
+  rf_run_plan plan = rf_plan_input(rf_test, input, size);
+  plan.may_be_screened = supervised && is_past_corpus && !had_threads;
+  return plan;
+}
+
 // A case runs as the case that it is, except in the corpus of a parser, which takes any bytes.
 static void try_input(const uint8_t *input, size_t size) {
   rf_case parsed;
@@ -86,7 +94,7 @@ static void try_input(const uint8_t *input, size_t size) {
                               : rf_case_parse(input, size, &parsed, &error);
   if (status == RF_CASE_DAMAGED) note_damage(&error);
   bool is_case = status == RF_CASE_READ;
-  rf_run_plan plan = is_case ? rf_plan_case(rf_test, &parsed) : rf_plan_input(rf_test, input, size);
+  rf_run_plan plan = is_case ? rf_plan_case(rf_test, &parsed) : plan_input(input, size);
   rf_trial(&plan);
   if (is_case) rf_case_free(&parsed);
 }
@@ -122,6 +130,7 @@ static void start_alone(void) {
 }
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
+  had_threads = rf_has_unscheduled_thread;
   supervised = rf_worker_attach();
   if (supervised) {
     setvbuf(stdout, NULL, _IOLBF, 0);  // so that a crash loses none of it
@@ -152,6 +161,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
   return 0;
 }
 
+// A sanitizer makes memcpy slow.
+__attribute__((no_builtin("memcpy"))) static void copy_input(uint8_t *restrict to,
+                                                             const uint8_t *from, size_t size) {
+  for (size_t i = 0; i < size; i++) to[i] = from[i];
+}
+
 // libFuzzer spends as long on an input as a short run takes, and learns nothing from most. So the
 // longer coverage has stood still, the more siblings of each input are run without it. One that
 // covers something new is given to libFuzzer to run again, and keep.
@@ -159,6 +174,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *input, size_t size, size_t max_size, uns
   enum { DULL_RUNS_A_SIBLING = 128, MOST_SIBLINGS = 127 };
   static uint8_t sibling[RF_MAX_GENERATED_BYTES];
   static uint64_t news_at;
+  is_past_corpus = true;
   if (!supervised || rf_test_reads_bytes() || rf_share->job.plain_mutator ||
       MAX(size, max_size) > sizeof sibling) {
     return rf_mutate(input, size, max_size, seed);
@@ -167,13 +183,14 @@ size_t LLVMFuzzerCustomMutator(uint8_t *input, size_t size, size_t max_size, uns
   uint64_t count = MIN((rf_share->tally.runs - news_at) / DULL_RUNS_A_SIBLING, MOST_SIBLINGS);
   if (count > 0 && rf_has_instrumented_library()) count = 0;
   for (; count > 0; count--) {
-    size_t sibling_size = rf_mutate(memcpy(sibling, input, size), size, max_size, seed);
-    rf_run_plan plan = rf_plan_input(rf_test, sibling, sibling_size);
+    copy_input(sibling, input, size);
+    size_t sibling_size = rf_mutate(sibling, size, max_size, seed);
+    rf_run_plan plan = plan_input(sibling, sibling_size);
     rf_trial(&plan);
     answer_if_done();
     if (!rf_counters_take_news()) continue;
     news_at = rf_share->tally.runs;
-    memcpy(input, sibling, sibling_size);
+    copy_input(input, sibling, sibling_size);
     return sibling_size;
   }
   return rf_mutate(input, size, max_size, seed);

@@ -130,10 +130,10 @@ class ExploreProgramTest(RiffleTest):
 
 class BenchTest(RiffleTest):
     def test_a_quick_bench_gives_a_number_for_each_figure(self):
-        lines = self.riffle(
-            "bench", "--quick", "--json", "steps", "fuzzing", "memory", expect=0
-        ).results
-        self.assertLessEqual({"step", "tsan", "libfuzzer", "jobs"}, {x["figure"] for x in lines})
+        sections = ["steps", "fuzzing", "memory"]
+        lines = self.riffle("bench", "--quick", "--json", *sections, expect=0).results
+        wanted = {"schedules", "races", "step", "tsan", "libfuzzer", "jobs"}
+        self.assertLessEqual(wanted, {x["figure"] for x in lines})
         self.assertTrue(all(line["value"] > 0 for line in lines), lines)
 
     def test_an_unknown_section_lists_the_known_ones(self):

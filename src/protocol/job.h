@@ -108,6 +108,7 @@ typedef struct {
   uint64_t steps;
   uint64_t progress;  // moves at each event and run, for the watchdog
   uint64_t passed_over;
+  uint64_t screened;     // runs that the quick race check passed, in place of TSan
   uint64_t gave_up;      // runs, after a long delay
   uint64_t delivered;    // runs that gave up after a failed call
   uint64_t signalled;    // runs that --signal came to

@@ -77,6 +77,7 @@ typedef struct {
   bool was_signalled;  // by --signal
   bool has_child;      // it started a process, whose timing is not the scheduler's
   bool is_misused;     // it is unjudged, and the command line is to blame
+  bool is_suspected;   // of a race, by the quick check, so TSan has yet to judge it
   rf_struck struck;    // the last failure, or for want of one the last disturbance
   uint32_t max_delay_ms;
   char reason[RF_MESSAGE_SIZE];

@@ -33,6 +33,7 @@ void rf_outcome_add_tally(rf_outcome *outcome, const rf_tally *tally) {
   outcome->runs += tally->runs;
   outcome->steps += tally->steps;
   outcome->passed_over += tally->passed_over;
+  outcome->screened += tally->screened;
   outcome->gave_up += tally->gave_up;
   outcome->delivered += tally->delivered;
   outcome->signalled += tally->signalled;

@@ -40,6 +40,7 @@ typedef struct {
   uint64_t runs;
   uint64_t steps;
   uint64_t passed_over;
+  uint64_t screened;
   uint64_t gave_up;    // runs, after a long delay
   uint64_t signalled;  // runs that --signal came to
   uint64_t delivered;  // runs that gave up after a failed call

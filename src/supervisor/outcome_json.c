@@ -72,6 +72,7 @@ json_t *rf_outcome_json(const rf_outcome *outcome) {
   set_text(object, "skipped", outcome->skipped);
   set_text(object, "subject", outcome->subject);
   if (outcome->interrupted) json_object_set_new(object, "interrupted", json_true());
+  if (outcome->screened > 0) set_count(object, "screened", outcome->screened);
   if (outcome->passed_over > 0) set_count(object, "passed_over", outcome->passed_over);
   if (outcome->gave_up > 0) set_count(object, "gave_up", outcome->gave_up);
   if (outcome->dismissed > 0) set_count(object, "dismissed", outcome->dismissed);

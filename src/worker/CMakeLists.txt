@@ -1,3 +1,6 @@
 foreach(folder sched harness preload hooks)
   add_subdirectory(${folder})
 endforeach()
+if(RIFFLE_TESTER)
+  add_subdirectory(races)
+endif()

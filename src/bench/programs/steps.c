@@ -73,16 +73,21 @@ static double time_real_threads_ns(unsigned runs) {
 #if RF_HAVE_FIBERS
 static rf_fiber_context stacks[2];
 
+// The yardstick is a switch that is called and returns, as in a library of fibers.
+__attribute__((no_sanitize("thread"), noinline)) static void switch_from(int side) {
+  rf_fiber_switch(&stacks[side], &stacks[1 - side]);
+}
+
 __attribute__((no_sanitize("thread"))) static void bounce(void *unused) {
   (void)unused;
-  for (;;) rf_fiber_switch(&stacks[1], &stacks[0]);
+  for (;;) switch_from(1);
 }
 
 __attribute__((no_sanitize("thread"))) static double time_switch_ns(unsigned round_trips) {
   static char stack[16384];
   stacks[1] = rf_fiber_prepare(stack + sizeof stack, bounce, NULL);
   double start_ns = now_ns(CLOCK_THREAD_CPUTIME_ID);
-  for (unsigned i = 0; i < round_trips; i++) rf_fiber_switch(&stacks[0], &stacks[1]);
+  for (unsigned i = 0; i < round_trips; i++) switch_from(0);
   return (now_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns) / round_trips / 2;
 }
 #else

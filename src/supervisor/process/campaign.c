@@ -101,13 +101,18 @@ static const rf_evidence *hear(rf_campaign *search, rf_child *child, rf_outcome 
   }
   note_missing_decoder(&shared->record.log, outcome);
   if (shared->record.state == RF_RECORD_NEEDS_THREADS) return evidence;
+  RF_SCOPED_BY(rf_runner_close) rf_runner spare = {0};
+  const rf_child *speaker = rf_best_witness(child, &search->launch, &spare);
+  // `follow_up` goes by these.
+  memmove(child->shared->record.findings, speaker->shared->record.findings,
+          sizeof shared->record.findings);
   rf_runner *locator = search->settings->no_places ? NULL : &search->locator;
-  rf_take_testimony(child, &search->launch, locator, evidence);
+  rf_take_testimony(speaker, &search->launch, locator, evidence);
   evidence->runs = outcome->runs + own_runs(search);
   for (uint32_t i = 0; i < evidence->witness_count && !search->settings->no_places; i++) {
     rf_witness *witness = &evidence->witnesses[i];
     if (rf_outcome_knows(outcome, witness->found.rule, &witness->found.place)) continue;
-    rf_add_account(child, &shared->record.findings[i], witness);
+    rf_add_account(speaker, &speaker->shared->record.findings[i], witness);
   }
   return evidence;
 }

@@ -50,6 +50,7 @@ void rf_take_worker(rf_idle_workers *idle, const rf_target *target, const rf_ter
   *child = remove_at(idle, index);
   if (!last_ran(child, terms)) forget_test(child->shared);
   rf_tally *tally = &child->shared->tally;
+  tally->screened = 0;
   tally->passed_over = tally->gave_up = tally->delivered = tally->signalled = 0;
 }
 

@@ -1,6 +1,7 @@
 #include "supervisor/process/testimony.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/util.h"
@@ -12,17 +13,24 @@ rf_symbols rf_symbols_of(const rf_child *child) {
   return (rf_symbols){.identity = &child->shared->identity, .symbolizer = rf_symbolizer()};
 }
 
-// Only a trace holds the stacks of the threads that wait, so the run is made again with one.
-static rf_place locate_by_rerun(const rf_child *child, const rf_launch *launch, rf_runner *runner,
-                                const rf_case *stuck) {
+// `runner` is opened if need be, and the caller closes it.
+static const rf_record *rerun(rf_runner *runner, const rf_child *child, const rf_launch *launch,
+                              const rf_case *given, bool trace) {
   if (runner->job == NULL) rf_runner_open(runner, launch, false);
   runner->job->backend = child->shared->job.backend;
   runner->job->skip_warm_up = child->shared->job.skip_warm_up;
-  runner->job->trace = true;
+  runner->job->filter = child->shared->job.filter;
+  runner->job->trace = trace;
   runner->job->kind = RF_JOB_CASE;
   RF_SET_TEXT(runner->job->check, child->shared->job.check);
-  rf_child_give(&runner->child, stuck);
-  const rf_record *record = rf_run_job(runner);
+  rf_child_give(&runner->child, given);
+  return rf_run_job(runner);
+}
+
+// Only a trace holds the stacks of the threads that wait, so the run is made again with one.
+static rf_place locate_by_rerun(const rf_child *child, const rf_launch *launch, rf_runner *runner,
+                                const rf_case *stuck) {
+  const rf_record *record = rerun(runner, child, launch, stuck, true);
   const rf_finding *again = rf_record_find(record, stuck->rule);
   const rf_symbols symbols = rf_symbols_of(&runner->child);
   return again != NULL ? rf_locate(&symbols, &record->log, again, NULL) : (rf_place){0};
@@ -78,6 +86,15 @@ void rf_take_testimony(const rf_child *child, const rf_launch *launch, rf_runner
     witness->took_shortcut = record->scheduled && child->shared->job.backend == RF_BACKEND_FIBERS;
     if (locator != NULL) locate(child, launch, locator, finding, &witness->found);
   }
+}
+
+const rf_child *rf_best_witness(const rf_child *child, const rf_launch *launch, rf_runner *spare) {
+  if (!child->shared->record.is_suspected) return child;
+  RF_SCOPED_BY(rf_case_free) rf_case ran = case_of(child, launch, NULL);
+  rerun(spare, child, launch, &ran, false);
+  const char *output = spare->child.output;
+  return output != NULL && strstr(output, "WARNING: ThreadSanitizer") != NULL ? &spare->child
+                                                                              : child;
 }
 
 void rf_add_route(const rf_child *child, rf_evidence *evidence) {

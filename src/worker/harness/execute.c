@@ -77,6 +77,7 @@ static void begin_record(rf_record *record, const rf_run_plan *plan) {
   record->warming_up = plan->warming_up;
   record->gave_up = record->has_child = record->was_signalled = record->is_misused =
       record->struck.is_failure = false;
+  record->is_suspected = false;
   record->struck.text[0] = '\0';
   record->struck.site = record->struck.frames[0] = 0;
   record->max_delay_ms = plan->max_delay_ms;

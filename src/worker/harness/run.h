@@ -35,6 +35,7 @@ typedef struct {
   rf_aims aims;
   bool has_no_faults;  // whatever the job's terms
   rf_run_role role;
+  bool may_be_screened;  // see screening.h
   bool warming_up;
   bool trace;
   uint32_t break_at;

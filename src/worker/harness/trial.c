@@ -7,6 +7,7 @@
 #include "worker/harness/input.h"
 #include "worker/harness/leaks.h"
 #include "worker/harness/long_runs.h"
+#include "worker/harness/screening.h"
 #include "worker/sched/policy/few_preemptions.h"
 
 void rf_warm_up(void (*test)(void)) {
@@ -56,16 +57,18 @@ static void cross_check(const rf_run_plan *plan) {
   record->state = RF_RECORD_NEEDS_THREADS;
 }
 
-// Real threads are a hundred times slower, so the sample thins out to one run in 8,192.
+// Real threads are a hundred times slower, and TSan never frees all that it keeps of one. So the
+// sample thins out to one run in 8,192, and then to 128 each time that the runs double.
 static bool is_sampled(uint64_t run) {
-  return (run >= 2 && (run & (run - 1)) == 0) || run % 8192 == 0;
+  uint64_t stride = run & -run;
+  return run >= 2 && (stride == run || (stride >= 8192 && run / stride < 256));
 }
 
 void rf_trial(const rf_run_plan *plan) {
   rf_tally *tally = &rf_share->tally;
   const rf_record *record = &rf_share->record;
   tally->runs++;
-  rf_execute_checking_leaks(plan);
+  if (!rf_execute_screened(plan)) rf_execute_checking_leaks(plan);
   tally->steps += record->log.steps;
   tally->passed_over += record->passed_over;
   rf_count_giving_up(tally, record);

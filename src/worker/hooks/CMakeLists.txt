@@ -33,17 +33,8 @@ file(CONFIGURE OUTPUT ${folder}/preempt.flags CONTENT
 -Xclang -mllvm -Xclang -capture-tracking-max-uses-to-explore=0
 -fno-jump-tables -Xclang -mllvm -Xclang -trap-unreachable\n")
 configure_file(weak_exchange.h ${folder}/weak_exchange.h COPYONLY)
-set(hooks read1 write1 vptr_read vptr_update memcpy memmove memset func_entry func_exit
-          atomic_thread_fence)
-foreach(bytes 2 4 8 16)
-  list(APPEND hooks read${bytes} write${bytes} unaligned_read${bytes} unaligned_write${bytes})
-endforeach()
-foreach(bits 8 16 32 64 128)
-  foreach(name load store exchange compare_exchange_val fetch_add fetch_sub fetch_and fetch_or
-          fetch_xor fetch_nand)
-    list(APPEND hooks atomic${bits}_${name})
-  endforeach()
-endforeach()
+rf_tsan_hooks(hooks)
+list(APPEND hooks memcpy memmove memset)
 list(TRANSFORM hooks REPLACE "(.+)" "__tsan_\\1 __real___tsan_\\1" OUTPUT_VARIABLE renamings)
 list(JOIN renamings "\n" lines)
 file(CONFIGURE OUTPUT ${folder}/unhook.symbols CONTENT "${lines}\n")  # see cmake/Preempt.cmake

@@ -138,6 +138,7 @@ typedef struct {
   bool touched_shared;
   bool is_starting;       // see start_up.c
   bool is_watched;        // by a sanitizer or the trace
+  bool is_screened;       // by the quick race check, in place of TSan
   bool may_be_disturbed;  // some thread has had a timer, or a wait that may end for no reason
   rf_thread_set live;
   rf_thread_set timed;

@@ -15,6 +15,9 @@ void rf_observe_end(void);
 // The calling thread's id in its run, or RF_NO_THREAD.
 uint16_t rf_current_thread(void);
 
+// Whether a thread has been created outside any run.
+extern bool rf_has_unscheduled_thread;
+
 // A failure that strikes once, on the nth call by any thread of the run outside a section.
 typedef struct {
   uint32_t calls_left;

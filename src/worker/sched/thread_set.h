@@ -73,6 +73,11 @@ static inline rf_thread_set rf_set_without(const rf_thread_set *set, const rf_th
   return rest;
 }
 
+static inline rf_thread_set rf_set_within(const rf_thread_set *set, const rf_thread_set *other) {
+  rf_thread_set outside = rf_set_without(set, other);
+  return rf_set_without(set, &outside);
+}
+
 static inline rf_thread_set rf_set_either(bool condition, const rf_thread_set *if_so,
                                           const rf_thread_set *if_not) {
   rf_thread_set set = {{RF_EITHER(condition, if_so->words[0], if_not->words[0])}};

@@ -13,7 +13,6 @@
 enum {
   STACK_BYTES = 8 << 20,  // a real thread's default; untouched pages cost nothing
   GUARD_BYTES = 64 << 10,
-  TSAN_NO_SYNC = 1,  // without it a switch orders the two fibers, which hides every race
 };
 
 RF_WEAK rf_exception_state *__cxa_get_globals(void);
@@ -35,7 +34,7 @@ rf_fiber_host rf_fibers;
 static void switch_to(fiber *from, fiber *to) {
   rf_fiber_state state = rf_fiber_save();
   void *fake_stack = NULL;
-  if (rf_has_tsan()) __tsan_switch_to_fiber(to->tsan, TSAN_NO_SYNC);
+  rf_tsan_switch(to->tsan);
   if (rf_has_asan()) __sanitizer_start_switch_fiber(&fake_stack, to->stack, to->stack_bytes);
   rf_fiber_switch(from->context, to->context);
   if (rf_has_asan()) __sanitizer_finish_switch_fiber(fake_stack, NULL, NULL);
@@ -73,7 +72,7 @@ static int make_fiber(fiber *made) {
   char *top = memory + GUARD_BYTES + STACK_BYTES - stagger;
   made->context = &rf_sched.threads[made - fibers].context;
   *made->context = rf_fiber_prepare(top, fiber_main, made);
-  if (rf_has_tsan()) made->tsan = __tsan_create_fiber(0);
+  if (rf_has_tsan()) rf_fibers.tsan[made - fibers] = made->tsan = __tsan_create_fiber(0);
   return 0;
 }
 
@@ -115,7 +114,7 @@ static void adopt_host(void) {
 
 static void run(rf_thread *first) {
   if (rf_fibers.error != &errno) adopt_host();
-  rf_sched.switches_inline = !rf_has_tsan() && !rf_has_asan();
+  rf_sched.switches_inline = !rf_has_asan();
   rf_self = first;
   switch_to(&host, &fibers[first->id]);
   uint32_t thread_count = rf_sched.config.log->thread_count;

@@ -10,6 +10,12 @@ static inline void rf_lock_take(rf_thread *self, rf_object *lock) {
   RF_INVARIANT(lock->owner == NULL);
   self->waits_on = NULL;
   lock->owner = self;
+  if (RF_LIKELY(rf_set_extra_words == 0)) {  // in a register, since the next pick waits for this
+    uint64_t others = lock->waiters.words[0] & ~((uint64_t)1 << self->id % 64);
+    lock->waiters.words[0] = others;
+    rf_sched.enabled.words[0] &= ~others;
+    return;
+  }
   rf_set_remove(&lock->waiters, self->id);
   rf_set_remove_all(&rf_sched.enabled, &lock->waiters);
 }

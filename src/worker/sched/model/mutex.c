@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "worker/races/check.h"
 #include "worker/sched/free.h"
 #include "worker/sched/model/clock.h"
 #include "worker/sched/model/held.h"
@@ -114,7 +115,11 @@ RF_INTERPOSE int pthread_mutex_lock(pthread_mutex_t *mutex) {
       rf_step_quickly(rf_sched.config.log, self, enabled, RF_OP_LOCK, mutex, RF_SITE);
   rf_lock_take(self, model);
   if (RF_UNLIKELY(!is_ordinary(mutex))) return acquired(self, mutex, RF_SITE);
-  rf_announce_acquire(mutex, RF_SITE);
+  if (rf_sched.is_screened) {
+    rf_races_lock(mutex);
+  } else {
+    rf_announce_acquire(mutex, RF_SITE);
+  }
   rf_mark_held(mutex, rf_layout.spare_mutex_byte);
   return rf_success(has_switched);
 }
@@ -196,7 +201,9 @@ RF_INTERPOSE int pthread_mutex_unlock(pthread_mutex_t *mutex) {
   if (RF_UNLIKELY(model == NULL || model->owner != self || model->extra_holds > 0)) {
     return unlock_in_full(mutex, RF_SITE);
   }
-  if (rf_sched.is_watched) {
+  if (rf_sched.is_screened) {
+    rf_races_unlock(mutex);
+  } else if (rf_sched.is_watched) {
     rf_sanitizer_touch(mutex, RF_SITE);
     rf_tell_of_release(mutex, RF_SITE);
   }

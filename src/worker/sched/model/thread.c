@@ -27,6 +27,7 @@ RF_DECLARE_REAL(pthread_getname_np);
 enum { NAME_BYTES = 16 };  // the kernel's limit
 
 rf_process_hooks rf_process;
+bool rf_has_unscheduled_thread;
 
 // A real handle may be given out again once its thread is joined, so those are passed over.
 rf_thread *rf_find_thread(pthread_t handle) {
@@ -53,7 +54,10 @@ RF_INTERPOSE int pthread_create(pthread_t *handle, const pthread_attr_t *attribu
     return rf_free_create(handle, attributes, main, argument, name);
   }
   rf_thread *self = rf_self;
-  if (self == NULL) return RF_REAL(pthread_create)(handle, attributes, main, argument);
+  if (self == NULL) {
+    __atomic_store_n(&rf_has_unscheduled_thread, true, __ATOMIC_RELAXED);
+    return RF_REAL(pthread_create)(handle, attributes, main, argument);
+  }
   int error = check_attributes(attributes);
   if (error != 0) return error;
   if (name == NULL && rf_thread_creation_fails(RF_SITE)) return EAGAIN;

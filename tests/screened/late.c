@@ -1,0 +1,51 @@
+// A race that begins late in a search. A file then keeps it on for the workers that repeat it.
+// LATE says what else happens.
+#include <fcntl.h>
+#include <pthread.h>
+#include <riffle/test.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void write_in_library(int *number);
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int number, runs;
+static bool is_racy;
+
+static bool wants(const char *what) {
+  const char *wanted = getenv("LATE");
+  return wanted != NULL && strcmp(wanted, what) == 0;
+}
+
+static void *wait_for_ever(void *unused) {
+  for (;;) pause();
+  return unused;
+}
+
+__attribute__((constructor)) static void start(void) {
+  pthread_t thread;
+  if (wants("outsider")) pthread_create(&thread, NULL, wait_for_ever, NULL);
+}
+
+static void *write_number(void *unused) {
+  if (!is_racy) pthread_mutex_lock(&lock);
+#ifdef WITH_LIBRARY
+  write_in_library(&number);
+#else
+  number++;
+#endif
+  if (!is_racy) pthread_mutex_unlock(&lock);
+  return unused;
+}
+
+void rf_test(void) {
+  if (++runs == 5000 && !wants("never")) close(creat("begun", 0600));
+  is_racy = is_racy || ((runs == 1 || runs == 5000) && access("begun", F_OK) == 0);
+  pthread_t thread;
+  pthread_create(&thread, NULL, write_number, NULL);
+  write_number(NULL);
+  pthread_join(thread, NULL);
+  if (is_racy && wants("crash")) abort();
+  if (is_racy && wants("deadlock")) pthread_mutex_lock(&lock), pthread_mutex_lock(&lock);
+}

@@ -1,0 +1,3 @@
+void write_in_library(int *number) {
+  ++*number;
+}
