@@ -148,6 +148,13 @@ static void answer_if_done(void) {
   rf_worker_serve(rf_test);
 }
 
+// libFuzzer begins with an empty input, and for want of a corpus a newline. Both are the simplest
+// scenario, which the warm-up has just run.
+static bool repeats_warm_up(const uint8_t *input, size_t size) {
+  return rf_share->tally.runs == 0 && !rf_test_reads_bytes() &&
+         (size == 0 || (size == 1 && input[0] == '\n'));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
   if (!supervised) {
     if (rf_share->tally.progress == 0) start_alone();
@@ -156,6 +163,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
     } while (judge_alone());
     return 0;
   }
+  if (repeats_warm_up(input, size)) return 0;
   try_input(input, size);
   answer_if_done();
   return 0;

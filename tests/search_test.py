@@ -1,5 +1,6 @@
 """`--strategy`, `riffle explore` and `riffle bench`. Counts are checked, and never times."""
 
+import re
 import sys
 import xml.dom.minidom
 
@@ -8,6 +9,8 @@ from support import BUILD, ROOT, RiffleTest, fixture, listed
 PLAIN = ["--sanitizer", "none", "--json"]
 STRATEGIES = ["random", "pct", "pos", "surw", "site", "ambush"]
 REORDER = BUILD / "libexec/riffle-bench/reorder"
+DEEP = BUILD / "libexec/riffle-bench/deep"
+DEEP_BUGS = re.findall(r'X\((\w+), "(\w+)"\)', (ROOT / "fuzz/deep/list.h").read_text())
 
 
 class StrategyTest(RiffleTest):
@@ -25,6 +28,35 @@ class StrategyTest(RiffleTest):
         words = ["run", "--runs", 300, "--seed", 1, "--no-shrink"]
         self.riffle(*words, "--", REORDER, input="", expect=1)
         self.riffle(*words, "--strategy", "random", "--", REORDER, input="", expect=0)
+
+
+class FeedbackTest(RiffleTest):
+    def fuzz(self, bug, *flags, **options):
+        words = ["fuzz", DEEP, "--runs", 1500, "--seed", 1, "--fresh", "--no-shrink", "--json"]
+        return self.riffle(*words, *flags, env={"RIFFLE_DEEP_BUG": bug}, **options)
+
+    def test_each_deep_bug_is_found_and_its_case_replays(self):
+        self.assertEqual(len(DEEP_BUGS), 10)
+        for bug, rule in DEEP_BUGS:
+            with self.subTest(bug):
+                run = self.fuzz(bug, expect=1)
+                self.assertEqual(run.rules, [rule])
+                replay = run.result["findings"][0]["replay"]
+                self.command("sh", "-c", replay, env={"RIFFLE_DEEP_BUG": bug}, expect=1)
+
+    def test_their_correct_forms_are_clean_and_take_thousands_of_steps(self):
+        for bug, _ in DEEP_BUGS:
+            with self.subTest(bug):
+                result = self.fuzz(f"{bug}-fixed", expect=0).result
+                self.assertGreater(result["steps"], 1900 * result["runs"])
+
+    def test_a_strategy_with_no_feedback_misses_most(self):
+        found = [bug for bug, _ in DEEP_BUGS if self.fuzz(bug, "--strategy", "pos").rules]
+        self.assertLess(len(found), 5, found)
+
+    def test_a_seed_repeats_its_search(self):
+        first, second = (self.fuzz("stack", expect=1).result for _ in range(2))
+        self.assertEqual((first["runs"], first["steps"]), (second["runs"], second["steps"]))
 
 
 class ExploreTest(RiffleTest):

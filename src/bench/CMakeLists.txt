@@ -1,5 +1,5 @@
 # In the order in which they run. NAME.c defines rf_NAME_section.
-set(sections bugs aids arrow reorder steps fuzzing memory merge program xz scan explore)
+set(sections bugs aids deep arrow reorder steps fuzzing memory merge program xz scan explore)
 set(libraries riffle_supervisor)
 if(TARGET riffle_serve)
   list(APPEND sections fetch)

@@ -12,7 +12,7 @@ static const struct {
   const char *key, *label;
   rf_job_kind kind;
   bool plain_mutator;
-} variants[] = {{"seeds", "seeds alone, with no libFuzzer", RF_JOB_SEEDS, false},
+} variants[] = {{"seeds", "seeds alone, with no feedback", RF_JOB_SEEDS, false},
                 {"shipped", "as shipped", RF_JOB_FUZZ, false},
                 {"no-mutator", "with libFuzzer's own mutator", RF_JOB_FUZZ, true}};
 
@@ -26,6 +26,7 @@ typedef struct {
 static double median_runs(const rf_bench *bench, const rf_target *bug, size_t variant) {
   rf_options options = rf_bench_options(bench, RF_ADDRESS);
   options.workers.plain_mutator = variants[variant].plain_mutator;
+  options.workers.no_feedback = variants[variant].kind == RF_JOB_SEEDS;
   options.budget.runs = rf_bench_scaled(bench, RF_HUNT_RUNS);
   rf_hunt hunt = rf_hunt_for(bench, bug, bug->rule, variants[variant].kind, options);
   return fmin(hunt.runs, (double)options.budget.runs);

@@ -31,7 +31,7 @@ enum {
 typedef enum {
   // These search, until `run_limit`, `stop` or a finding that is not yet known.
   RF_JOB_FUZZ,     // libFuzzer makes the inputs
-  RF_JOB_SEEDS,    // the seed makes them, with no feedback
+  RF_JOB_SEEDS,    // the seed makes them
   RF_JOB_STRESS,   // likewise, on free-running threads
   RF_JOB_EXPLORE,  // every scenario and schedule within `bounds`
   // These make one run.
@@ -65,6 +65,7 @@ typedef struct {
   bool debugged;  // one case, with rf_breakpoint called at its finding, and then the worker ends
   bool no_jitter;
   bool plain_mutator;  // libFuzzer's own, for a benchmark
+  bool no_feedback;    // likewise: inputs come from the seed alone
   bool trace;
   uint8_t strategy;   // or RF_ANY_STRATEGY
   uint32_t threads;   // overrides the "threads" draw, unless 0

@@ -22,8 +22,8 @@ void rf_test(void);
 // A name is unique in its run and has up to 47 characters of a-z, 0-9, '.', '-' and '_'.
 uint32_t rf_draw(uint32_t max, const char *name, ...) RF_PRINTF(2, 3);
 
-// A variation or a fault: 0, except once in `one_in` draws, when it is from 1 to `max`. Each run
-// switches a random subset of these off, by their `name` format, so that rare mixes are common.
+// A variation or a fault: 0, except once in `one_in` draws, when it is from 1 to `max`. A search
+// lowers and raises those odds from run to run, by `name` format, so that rare mixes are common.
 uint32_t rf_draw_rare(uint32_t one_in, uint32_t max, const char *name, ...) RF_PRINTF(3, 4);
 
 // Notes something that happened, for the timeline and the event hash. It counts as progress.

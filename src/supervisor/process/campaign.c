@@ -268,6 +268,7 @@ static void start_child(rf_campaign *search, uint32_t index, const rf_budget *bu
       .may_skip = settings->may_skip,
       .no_jitter = settings->no_jitter,
       .plain_mutator = settings->plain_mutator,
+      .no_feedback = settings->no_feedback,
       .bounds = settings->bounds,
       .strategy = settings->strategy,
       .threads = settings->threads,

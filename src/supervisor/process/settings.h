@@ -28,6 +28,7 @@ typedef struct {
   // For benchmarks.
   bool no_jitter;
   bool plain_mutator;  // libFuzzer's own
+  bool no_feedback;    // from one run to the next
   bool no_places;      // findings are told apart by rule alone
 } rf_worker_settings;
 

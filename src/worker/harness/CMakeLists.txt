@@ -3,7 +3,8 @@ set(faults aim.c allocators.c calls.c faults.c interposers.c interrupts.c new.c 
 list(TRANSFORM faults PREPEND ../faults/)
 add_library(riffle_harness OBJECT ${faults}
   countdowns.c draws.c events.c execute.c explore.c findings.c focus.c format.c heap.c identity.c
-  input.c last_words.c leaks.c long_runs.c reach.c sanitizers.c screening.c threads.c trial.c worker.c
+  guide.c input.c last_words.c leaks.c long_runs.c mix.c pairs.c reach.c sanitizers.c spread.c
+  screening.c threads.c trial.c worker.c
   ${PROJECT_SOURCE_DIR}/stress/engine.c ${PROJECT_SOURCE_DIR}/stress/runner.c)
 rf_configure_runtime(riffle_harness)
 

@@ -7,9 +7,12 @@
 #include "worker/harness/harness.h"
 #include "worker/harness/input.h"
 #include "worker/harness/run.h"
+#include "worker/harness/spread.h"
 
 static rf_draw_source source;
 static size_t next_byte;
+static bool is_spread;
+static rf_spread spread;
 static uint32_t next_given;
 static uint8_t *exact_input;
 static bool reads_bytes;
@@ -20,7 +23,10 @@ static uint32_t open_stacks;
 
 void rf_draws_begin(const rf_draw_source *given) {
   source = *given;
-  next_byte = RF_INPUT_HEADER_BYTES;
+  is_spread = source.input_size > RF_SCHEDULE_BYTES &&
+              rf_spread_open(source.input + RF_SCHEDULE_BYTES,
+                             source.input_size - RF_SCHEDULE_BYTES, &spread);
+  next_byte = is_spread ? RF_SCHEDULE_BYTES + RF_SPREAD_HEADER_BYTES : RF_INPUT_HEADER_BYTES;
   next_given = spins = 0;
   has_drawn_spins = has_drawn_stacks = false;
 }
@@ -121,8 +127,20 @@ uint32_t rf_draw(uint32_t max, const char *name, ...) {
   va_start(arguments, name);
   rf_named_draw *draw = add_draw(max, name, arguments);
   va_end(arguments);
-  if (is_from_bytes()) draw->value = take_number(max);
-  return draw->value;
+  if (!is_from_bytes()) return draw->value;
+  return draw->value = is_spread ? rf_spread_draw(spread, byte_at(next_byte++), draw->name, max)
+                                 : take_number(max);
+}
+
+// For riffle's own settings, where the largest value is no likelier to show a bug.
+RF_PRINTF(2, 3) static uint32_t draw_evenly(uint32_t max, const char *name, ...) {
+  va_list arguments;
+  va_start(arguments, name);
+  rf_named_draw *draw = add_draw(max, name, arguments);
+  va_end(arguments);
+  if (!is_from_bytes()) return draw->value;
+  return draw->value = is_spread ? rf_spread_evenly(spread, byte_at(next_byte++), draw->name, max)
+                                 : take_number(max);
 }
 
 uint32_t rf_draw_as(uint32_t value, const char *name, ...) {
@@ -149,8 +167,10 @@ uint32_t rf_draw_rare(uint32_t one_in, uint32_t max, const char *name, ...) {
   va_start(arguments, name);
   rf_named_draw *draw = add_draw(max, name, arguments);
   va_end(arguments);
-  if (is_from_bytes()) draw->value = take_rare(one_in, max, name);
-  return draw->value;
+  if (!is_from_bytes()) return draw->value;
+  return draw->value =
+             is_spread ? rf_spread_rare(spread, byte_at(next_byte++), draw->name, name, one_in, max)
+                       : take_rare(one_in, max, name);
 }
 
 uint32_t rf_draw_some(uint32_t max, const char *name, ...) {
@@ -159,7 +179,11 @@ uint32_t rf_draw_some(uint32_t max, const char *name, ...) {
   rf_named_draw *draw = add_draw(max, name, arguments);
   va_end(arguments);
   if (!is_from_bytes()) return draw->value;
-  uint32_t byte = byte_at(next_byte++);
+  uint8_t byte = byte_at(next_byte++);
+  if (is_spread && max > 0) {
+    bool is_none = rf_spread_evenly(spread, byte, "none", 15) == 0;
+    return draw->value = is_none ? 0 : 1 + rf_spread_draw(spread, byte, draw->name, max - 1);
+  }
   draw->value = byte < 16 || max == 0 ? 0 : 1 + byte % max;
   return draw->value;
 }
@@ -177,7 +201,7 @@ static const uint32_t spin_counts[] = {0, 32, 0, 4096};
 
 void rf_draw_spins(void) {
   has_drawn_spins = true;
-  spins = spin_counts[rf_draw(RF_COUNT(spin_counts) - 1, "scheduler.spins")];
+  spins = spin_counts[draw_evenly(RF_COUNT(spin_counts) - 1, "scheduler.spins")];
 }
 
 // Drawn at the first yield, so that other cases never mention it. That is too late for an

@@ -45,7 +45,7 @@ Test(draws, any_bytes_give_draws_in_range_which_the_schedule_bytes_do_not_move) 
     cr_assert(drawn[0] <= 5 && drawn[2] <= 3 && drawn[3] <= 1);
     uint32_t before[8];
     memcpy(before, drawn, sizeof before);
-    rf_input_generate_schedule(&dice, input);
+    rf_input_generate_schedule(&dice, RF_ANY_STRATEGY, input);
     run_input(input, size);
     cr_assert_arr_eq(drawn, before, sizeof before);
   }

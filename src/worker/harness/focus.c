@@ -23,7 +23,7 @@ void rf_mark_scaffolding(const void *start, size_t size) {
   scaffolding[scaffolding_count++].size = size;
 }
 
-static bool is_scaffolding(const void *address) {
+bool rf_is_scaffolding(const void *address) {
   for (size_t i = 0; i < scaffolding_count; i++) {
     if ((uintptr_t)address - scaffolding[i].start < scaffolding[i].size) return true;
   }
@@ -63,7 +63,7 @@ static const rf_touch *choose_busy_touch(rf_random *dice, const rf_sched_log *lo
   uint32_t kept_count = 0;
   for (int try = 0; try < SAMPLES && count > 0; try++) {
     const rf_touch *touch = &log->touches[rf_random_below(dice, count)];
-    if (!may_race(touch) || is_scaffolding(touch->address)) continue;
+    if (!may_race(touch) || rf_is_scaffolding(touch->address)) continue;
     if (races_with_any(kept, kept_count, touch)) return touch;
     kept[kept_count++] = *touch;
   }

@@ -7,6 +7,7 @@
 
 // Forgets what rf_mark_scaffolding was told.
 void rf_scaffolding_begin(void);
+bool rf_is_scaffolding(const void *address);
 
 // One random site.
 rf_focus rf_focus_on_site(rf_random *dice, const rf_sched_log *last_run);

@@ -6,6 +6,7 @@
 #include "protocol/strategies.h"
 #include "worker/harness/focus.h"
 #include "worker/harness/run.h"
+#include "worker/harness/spread.h"
 
 // Offsets of the schedule's bytes.
 enum {
@@ -21,7 +22,13 @@ enum {
   FOCUS_SITES = SEED + 4,
   FOCUS_COUNTS = FOCUS_SITES + 2 * RF_FOCUS_SITES,
   END = FOCUS_COUNTS + RF_FOCUS_THREADS,
+  // In place of a focus: a mark that no site's code has, a count, and the orders.
+  STEERED = FOCUS_SITES,
+  ORDER_COUNT,
+  ORDERS,
 };
+enum { STEERED_MARK = 0xa5, ORDER_BYTES = 4 };
+_Static_assert(ORDERS + RF_MAX_ORDERS * ORDER_BYTES <= END, "the orders fit");
 _Static_assert((int)END == (int)RF_SCHEDULE_BYTES, "the layout fills the schedule's bytes");
 
 // The portfolio, weighted by `riffle bench bugs`.
@@ -79,6 +86,38 @@ static void encode_focus(uint8_t *bytes, const rf_focus *focus) {
   if (focus->threads != 0) bytes[DEPTH] = focus->threads;
 }
 
+static rf_order decode_order(const uint8_t *bytes) {
+  return (rf_order){.places = {(bytes[0] * 256U + bytes[1]) % RF_PLACES,
+                               (bytes[2] * 256U + bytes[3]) % RF_PLACES},
+                    .late_side = bytes[0] >> 7,
+                    .lateness = bytes[2] >> 5};
+}
+
+static bool was_steered;  // the last input made, until its run is noted
+
+void rf_input_steer(uint8_t *input, const rf_orders *orders) {
+  was_steered = true;
+  input[STEERED] = STEERED_MARK;
+  input[ORDER_COUNT] = (uint8_t)orders->count;
+  input[FORK] = 0;
+  uint8_t *bytes = input + ORDERS;
+  for (const rf_order *each = orders->items; each < orders->items + orders->count; each++) {
+    *bytes++ = (uint8_t)(each->late_side << 7 | each->places[RF_FIRST] >> 8);
+    *bytes++ = (uint8_t)each->places[RF_FIRST];
+    *bytes++ = (uint8_t)(each->lateness << 5 | each->places[RF_THEN] >> 8);
+    *bytes++ = (uint8_t)each->places[RF_THEN];
+  }
+}
+
+static void decode_steering(const uint8_t *bytes, rf_search_plan *plan) {
+  if (bytes[STEERED] != STEERED_MARK || rf_share->job.strategy != RF_ANY_STRATEGY) return;
+  plan->strategy = RF_STRATEGY_STEER;
+  plan->orders.count = bytes[ORDER_COUNT] % (RF_MAX_ORDERS + 1U);
+  for (size_t i = 0; i < plan->orders.count; i++) {
+    plan->orders.items[i] = decode_order(bytes + ORDERS + i * ORDER_BYTES);
+  }
+}
+
 rf_schedule_plan rf_input_schedule(const uint8_t *input, size_t size) {
   static const uint32_t jitters[] = {0, 64, 16, 16, 6, 6, 3, 3};
   uint8_t padded[RF_SCHEDULE_BYTES];
@@ -89,7 +128,7 @@ rf_schedule_plan rf_input_schedule(const uint8_t *input, size_t size) {
 #pragma GCC unroll 4
   for (size_t i = SEED; i < FOCUS_SITES; i++) seed = seed << 8 | bytes[i];
   uint32_t length = decode_length(bytes[LENGTH]);
-  return (rf_schedule_plan){
+  rf_schedule_plan plan = {
       .search = {.seed = rf_scramble(seed),
                  .strategy = decode_strategy(bytes[STRATEGY]),
                  .depth = bytes[DEPTH] % 8U,
@@ -101,6 +140,8 @@ rf_schedule_plan rf_input_schedule(const uint8_t *input, size_t size) {
                  .fork_seed = bytes[FORK_SEED]},
       .fair_from = decode_fair_point(bytes[FAIRNESS], length),
       .jitter_one_in = jitters[bytes[JITTER] % RF_COUNT(jitters)]};
+  decode_steering(bytes, &plan.search);
+  return plan;
 }
 
 enum { RECENT_RUNS = 16, FIRST_LENGTH = 64, FIRST_SCENARIO_BYTES = 96 };
@@ -112,7 +153,9 @@ static struct {
 } noted;
 
 void rf_input_note_run(uint32_t steps, size_t bytes_wanted) {
-  noted.recent_steps[noted.count++ % RECENT_RUNS] = steps;
+  // Steering may last for some times the usual length, so it would make that grow without end.
+  if (!was_steered) noted.recent_steps[noted.count++ % RECENT_RUNS] = steps;
+  was_steered = false;
   if (bytes_wanted > noted.most_bytes) noted.most_bytes = bytes_wanted;
 }
 
@@ -125,8 +168,9 @@ static void fill(rf_random *dice, uint8_t *bytes, size_t size) {
   }
 }
 
-void rf_input_generate_schedule(rf_random *dice, uint8_t *input) {
+void rf_input_generate_schedule(rf_random *dice, uint32_t strategy, uint8_t *input) {
   fill(dice, input, FOCUS_SITES);
+  if (strategy != RF_ANY_STRATEGY) input[STRATEGY] = (uint8_t)strategy;
   input[FORK] = 0;
   // A watchdog that is made to fire ends its run early, so such runs are kept to a quarter.
   if (4 * rf_share->tally.gave_up > rf_share->tally.runs) input[DISTURBANCE] = 0;
@@ -134,7 +178,7 @@ void rf_input_generate_schedule(rf_random *dice, uint8_t *input) {
   input[LENGTH] =
       encode_length(known == 0 ? FIRST_LENGTH : noted.recent_steps[rf_random_below(dice, known)]);
   rf_focus focus = {0};
-  uint32_t strategy = decode_strategy(input[STRATEGY]);
+  strategy = decode_strategy(input[STRATEGY]);
   if (strategy == RF_STRATEGY_SURW) {
     focus = rf_focus_on_object(dice, &rf_share->record.log);
   } else if (strategy == RF_STRATEGY_AMBUSH) {
@@ -151,7 +195,7 @@ void rf_input_fork_schedule(rf_random *dice, uint8_t *input) {
   input[FORK_SEED] = (uint8_t)rf_random_next(dice);
 }
 
-size_t rf_input_generate(rf_random *dice, uint8_t *input, size_t max_size) {
+size_t rf_input_generate(rf_random *dice, uint32_t strategy, uint8_t *input, size_t max_size) {
   size_t wanted = noted.most_bytes + (noted.count < RECENT_RUNS ? FIRST_SCENARIO_BYTES : 16);
   size_t size =
       RF_INPUT_HEADER_BYTES + wanted < max_size ? RF_INPUT_HEADER_BYTES + wanted : max_size;
@@ -159,7 +203,28 @@ size_t rf_input_generate(rf_random *dice, uint8_t *input, size_t max_size) {
     fill(dice, input, size);
     return size;
   }
-  rf_input_generate_schedule(dice, input);
-  fill(dice, input + RF_SCHEDULE_BYTES, size - RF_SCHEDULE_BYTES);
+  rf_input_generate_schedule(dice, strategy, input);
+  uint8_t *scenario = input + RF_SCHEDULE_BYTES;
+  size_t scenario_size = size - RF_SCHEDULE_BYTES;
+  // A whole program's draws are all riffle's own, and stress has no runs to save.
+  if (scenario_size < RF_SPREAD_HEADER_BYTES || rf_run_in_fresh_process != NULL ||
+      rf_share->job.kind == RF_JOB_STRESS) {
+    fill(dice, scenario, scenario_size);
+    return size;
+  }
+  __builtin_memset(scenario, 0, scenario_size);
+  rf_spread_next(dice, scenario);
   return size;
+}
+
+// Draws take their bytes in order, so a byte is replaced, never inserted or removed.
+void rf_input_redraw_some(rf_random *dice, uint8_t *input, size_t size) {
+  rf_spread spread;
+  size_t first = RF_SCHEDULE_BYTES;
+  if (rf_spread_open(input + first, size - first, &spread)) first += RF_SPREAD_HEADER_BYTES;
+  for (uint32_t changes = 1 + rf_random_below(dice, 4); changes > 0 && first < size; changes--) {
+    // Early bytes are likelier: a small scenario never reads the late ones.
+    uint32_t offset = rf_random_below(dice, 1 + rf_random_below(dice, (uint32_t)(size - first)));
+    input[first + offset] = (uint8_t)rf_random_next(dice);
+  }
 }

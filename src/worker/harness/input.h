@@ -23,10 +23,15 @@ typedef struct {
 rf_schedule_plan rf_input_schedule(const uint8_t *input, size_t size);
 
 // Makes a new input, or only its schedule bytes. Sizes and lengths suit the runs noted so far.
-size_t rf_input_generate(rf_random *dice, uint8_t *input, size_t max_size);
-void rf_input_generate_schedule(rf_random *dice, uint8_t *input);
+// The strategy is one of those with a name, or RF_ANY_STRATEGY.
+size_t rf_input_generate(rf_random *dice, uint32_t strategy, uint8_t *input, size_t max_size);
+void rf_input_generate_schedule(rf_random *dice, uint32_t strategy, uint8_t *input);
+// Makes the schedule one that is steered to these orders.
+void rf_input_steer(uint8_t *input, const rf_orders *orders);
 // Keeps the schedule up to a random step, and makes the rest new.
 void rf_input_fork_schedule(rf_random *dice, uint8_t *input);
+// Changes a few of the draws of an input that is longer than its schedule.
+void rf_input_redraw_some(rf_random *dice, uint8_t *input, size_t size);
 void rf_input_note_run(uint32_t steps, size_t bytes_wanted);
 
 #endif

@@ -54,10 +54,10 @@ static void suit_search(rf_run_plan *plan, rf_random *dice) {
   plan->fair_from = (uint32_t)MIN(5000 + 8 * usual_steps(), INT32_MAX);
 }
 
-void rf_suit_long_runs(rf_run_plan *plan, rf_random *dice) {
+void rf_suit_long_runs(rf_run_plan *plan, bool is_steered, rf_random *dice) {
   const rf_job *job = &rf_share->job;
   bool lasts_until_fair = rf_share->record.log.woke_main;
-  if (job->strategy == RF_ANY_STRATEGY && usual_steps() >= LONG_RUN_STEPS) {
+  if (job->strategy == RF_ANY_STRATEGY && !is_steered && usual_steps() >= LONG_RUN_STEPS) {
     (job->preemption_budget.steps != 0 ? suit_shrinking : suit_search)(plan, dice);
   }
   // A later fair phase would only make each run longer than the last.

@@ -6,6 +6,6 @@
 #include "worker/harness/run.h"
 
 // It may give the plan another policy, if runs have been long. It may first make a run aside.
-void rf_suit_long_runs(rf_run_plan *plan, rf_random *dice);
+void rf_suit_long_runs(rf_run_plan *plan, bool is_steered, rf_random *dice);
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "worker/harness/guide.h"
 #include "worker/harness/harness.h"
 #include "worker/harness/input.h"
 #include "worker/harness/leaks.h"
@@ -75,6 +76,7 @@ void rf_trial(const rf_run_plan *plan) {
   rf_reaches_count();
   rf_sketch_add(&tally->interleavings, interleaving_of(record));
   rf_input_note_run(record->log.steps, rf_draws_bytes_wanted());
+  rf_guide_learn(plan);
   bool clean = record->state == RF_RECORD_FINISHED && record->finding_count == 0;
   if (clean && plan->policy != NULL && !plan->trace && !record->has_child &&
       is_sampled(tally->runs)) {
@@ -85,7 +87,11 @@ void rf_trial(const rf_run_plan *plan) {
 rf_run_plan rf_plan_next_seeded(void (*test)(void)) {
   static uint8_t input[RF_MAX_GENERATED_BYTES];
   rf_random dice = {rf_hash_number(rf_share->job.seed, rf_share->tally.runs)};
-  rf_run_plan plan = rf_plan_input(test, input, rf_input_generate(&dice, input, sizeof input));
+  uint32_t strategy = rf_guide_strategy();
+  bool steers = strategy == RF_STRATEGY_STEER;
+  size_t size = steers ? rf_guide_steer(&dice, input, sizeof input)
+                       : rf_input_generate(&dice, strategy, input, sizeof input);
+  rf_run_plan plan = rf_plan_input(test, input, size);
   const rf_job *job = &rf_share->job;
   // A program's draws are all riffle's own, and those of a case may not suit another build.
   bool draws_anew = rf_run_in_fresh_process != NULL && job->preemption_budget.steps == 0 &&
@@ -95,7 +101,7 @@ rf_run_plan rf_plan_next_seeded(void (*test)(void)) {
     plan.policy = rf_few_preemptions_policy(&job->preemption_budget, rf_random_next(&dice));
     plan.fair_from = job->fair_from;
   }
-  if (rf_run_in_fresh_process != NULL) rf_suit_long_runs(&plan, &dice);
+  if (rf_run_in_fresh_process != NULL) rf_suit_long_runs(&plan, steers, &dice);
   return plan;
 }
 

@@ -12,7 +12,8 @@ add_library(riffle_sched OBJECT
   model/stdio.c model/thread.c model/unmodelled.c
   policy/few_preemptions.c policy/explore.c policy/history.c policy/contention.c
   policy/script.c policy/search.c
-  strategy/ambush.c strategy/pct.c strategy/pos.c strategy/random.c strategy/site.c strategy/surw.c)
+  strategy/ambush.c strategy/pct.c strategy/pos.c strategy/random.c strategy/site.c
+  strategy/steer.c strategy/surw.c)
 rf_configure_runtime(riffle_sched)
 target_compile_options(riffle_sched PRIVATE -fomit-frame-pointer)
 if(RIFFLE_READS_CODE)

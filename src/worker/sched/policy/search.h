@@ -19,14 +19,31 @@ static inline bool rf_focus_has(const rf_focus *focus, const void *site) {
   return (unsigned __int128)(focus->sites == rf_site_code(site)) != 0;
 }
 
+// The strategy that follows orders. It has no name, since only feedback gives it any.
+enum { RF_STRATEGY_STEER = RF_STRATEGY_COUNT };
+enum { RF_FIRST, RF_THEN, RF_MAX_ORDERS = 6, RF_MOST_LATENESS = 7 };
+
+// That one thread pass a place, and then another thread pass a second, on the same object.
+typedef struct {
+  uint16_t places[2];  // as rf_place_code gives them
+  // A random number of visits to one of them, below 2 to this power, do not count.
+  uint8_t late_side, lateness;
+} rf_order;
+
+typedef struct {
+  uint32_t count;
+  rf_order items[RF_MAX_ORDERS];
+} rf_orders;
+
 typedef struct {
   uint64_t seed;
-  uint32_t strategy;       // an index into rf_strategy_names
+  uint32_t strategy;       // an index into rf_strategy_names, or RF_STRATEGY_STEER
   uint32_t depth;          // how much a strategy should stir, from 0 to 7
   uint32_t length;         // a guess at the run's steps
   uint32_t disturb_every;  // mean steps between early timers or spurious wakeups; 0 for none
   bool stalls;             // each of those stalls a thread instead
   rf_focus focus;
+  rf_orders orders;
   uint32_t fork_at;  // from this step, unless 0, it is uniform random with a seed of its own
   uint32_t fork_seed;
 } rf_search_plan;

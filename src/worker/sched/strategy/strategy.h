@@ -25,11 +25,11 @@ typedef struct {
   const rf_strategy name = {begin, pick, pick_among_few}
 
 extern const rf_strategy rf_random_strategy, rf_pct_strategy, rf_pos_strategy, rf_surw_strategy,
-    rf_site_strategy, rf_ambush_strategy;
+    rf_site_strategy, rf_ambush_strategy, rf_steering_strategy;
 
-static const rf_strategy *const rf_strategies[RF_STRATEGY_COUNT] = {
-    &rf_random_strategy, &rf_pct_strategy,  &rf_pos_strategy,
-    &rf_surw_strategy,   &rf_site_strategy, &rf_ambush_strategy};
+static const rf_strategy *const rf_strategies[RF_STRATEGY_STEER + 1] = {
+    &rf_random_strategy, &rf_pct_strategy,    &rf_pos_strategy,     &rf_surw_strategy,
+    &rf_site_strategy,   &rf_ambush_strategy, &rf_steering_strategy};
 
 // The high half of a linear congruential generator. Each roll was worked out during the last, so a
 // pick never waits for one. Seed it with well-mixed bits.
