@@ -20,13 +20,15 @@ endfunction()
 
 # rf_add_bench_target(NAME SOURCE [PREEMPT]): compiled as riffle_add_target compiles a user's test.
 function(rf_add_bench_target name source)
+  cmake_parse_arguments(PARSE_ARGV 2 arg PREEMPT "" "")
   set(folder ${RIFFLE_BINARY_DIR}/libexec/riffle-bench/${name})
   foreach(sanitizer IN LISTS RIFFLE_SANITIZERS)
-    rf_add_binary(${name}-${sanitizer} ${sanitizer} FOLDER ${folder} SOURCES ${source})
+    rf_add_binary(${name}-${sanitizer} ${sanitizer} FOLDER ${folder} SOURCES ${source}
+                  PREEMPT ${arg_PREEMPT})
     rf_configure(${name}-${sanitizer})
     rf_own_code_flags(flags ${sanitizer})
     target_compile_options(${name}-${sanitizer} PRIVATE ${flags})
-    if("PREEMPT" IN_LIST ARGN)
+    if(arg_PREEMPT)
       rf_compile_with_preemption(${name}-${sanitizer})
       rf_link_preemption(${name}-${sanitizer} ${sanitizer})
     endif()
