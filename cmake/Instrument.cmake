@@ -3,9 +3,10 @@
 # rf_compile_flags(RESULT SANITIZER [PARSER])
 function(rf_compile_flags result sanitizer)
   # Allocations must not be merged or dropped, or the nth would differ between builds. Tail calls
-  # would hide the line of a lock or unlock.
-  set(flags -g -fno-omit-frame-pointer -fno-optimize-sibling-calls -fno-builtin-malloc
-            -fno-builtin-calloc -fno-builtin-realloc -UNDEBUG)
+  # would hide the line of a lock or unlock. An unrolled loop would make many places of one, which
+  # the search must then learn one by one.
+  set(flags -g -fno-omit-frame-pointer -fno-optimize-sibling-calls -fno-unroll-loops
+            -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -UNDEBUG)
   # Comparisons steer a parser's fuzzing; for draws they would only cost time.
   if("PARSER" IN_LIST ARGN)
     list(APPEND flags -fsanitize=fuzzer-no-link)

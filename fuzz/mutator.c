@@ -28,7 +28,8 @@ size_t rf_mutate(uint8_t *input, size_t size, size_t max_size, unsigned seed) {
       rf_looks_like_case(input, size)) {
     return rf_input_generate(&dice, strategy, input, max_size);
   }
-  if (chosen == FORKED_SCHEDULE) {
+  // Steering is slow, so a run that has no feedback does not inherit it.
+  if (chosen == FORKED_SCHEDULE && (strategy != RF_ANY_STRATEGY || !rf_input_is_steered(input))) {
     rf_input_fork_schedule(&dice, input);
   } else {
     rf_input_generate_schedule(&dice, strategy, input);

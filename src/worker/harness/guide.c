@@ -30,8 +30,9 @@ static bool is_guided(void) {
 static bool is_resting(void) {
   uint32_t pair_count = 0;
   rf_pairs(&pair_count);
-  uint32_t one_in = pair_count < 16 ? 64 : 8;
-  return runs_since_news > 256 + 64 * pair_count && runs_since_news % one_in != 0;
+  uint32_t patience = 256 + 64 * pair_count;
+  uint32_t one_in = runs_since_news / 16 < patience ? 8 : 64;
+  return runs_since_news > patience && runs_since_news % one_in != 0;
 }
 
 // Only a run's first steps are logged, so in far longer runs the pairs say little.

@@ -109,8 +109,12 @@ void rf_input_steer(uint8_t *input, const rf_orders *orders) {
   }
 }
 
+bool rf_input_is_steered(const uint8_t *input) {
+  return input[STEERED] == STEERED_MARK;
+}
+
 static void decode_steering(const uint8_t *bytes, rf_search_plan *plan) {
-  if (bytes[STEERED] != STEERED_MARK || rf_share->job.strategy != RF_ANY_STRATEGY) return;
+  if (!rf_input_is_steered(bytes) || rf_share->job.strategy != RF_ANY_STRATEGY) return;
   plan->strategy = RF_STRATEGY_STEER;
   plan->orders.count = bytes[ORDER_COUNT] % (RF_MAX_ORDERS + 1U);
   for (size_t i = 0; i < plan->orders.count; i++) {

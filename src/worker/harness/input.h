@@ -28,6 +28,7 @@ size_t rf_input_generate(rf_random *dice, uint32_t strategy, uint8_t *input, siz
 void rf_input_generate_schedule(rf_random *dice, uint32_t strategy, uint8_t *input);
 // Makes the schedule one that is steered to these orders.
 void rf_input_steer(uint8_t *input, const rf_orders *orders);
+bool rf_input_is_steered(const uint8_t *input);
 // Keeps the schedule up to a random step, and makes the rest new.
 void rf_input_fork_schedule(rf_random *dice, uint8_t *input);
 // Changes a few of the draws of an input that is longer than its schedule.

@@ -28,10 +28,11 @@ set_target_properties(riffle-preempt-thread PROPERTIES C_VISIBILITY_PRESET prote
 # Response files: the compiler's flags, and the linker's for a real TSan. With capture tracking, LLVM
 # leaves out the accesses to a local's members even when its address has escaped. The paths between hooks
 # can be followed only if there is no jump table, and none seems to go on after `abort`.
+# An unrolled loop would make many places of one.
 file(CONFIGURE OUTPUT ${folder}/preempt.flags CONTENT
      "-Xclang -fsanitize=thread -Xclang -mllvm -Xclang -tsan-instrument-read-before-write
 -Xclang -mllvm -Xclang -capture-tracking-max-uses-to-explore=0
--fno-jump-tables -Xclang -mllvm -Xclang -trap-unreachable\n")
+-fno-unroll-loops -fno-jump-tables -Xclang -mllvm -Xclang -trap-unreachable\n")
 configure_file(weak_exchange.h ${folder}/weak_exchange.h COPYONLY)
 rf_tsan_hooks(hooks)
 list(APPEND hooks memcpy memmove memset)

@@ -20,8 +20,10 @@ RF_INLINE void rf_log_decision(rf_sched_log *log, const rf_thread *self, rf_deci
 
 RF_INLINE void rf_log_touch(rf_sched_log *log, uint32_t step, const rf_thread *next) {
   if (RF_UNLIKELY(step > RF_MAX_TOUCHES)) return;
+  // Volatile, since one load of both words would have to wait until their two stores are done.
+  const void *site = *(const void *const volatile *)&next->site;
   log->touches[step - 1] =
-      (rf_touch){.address = next->address, .site = next->site, .thread = next->id, .op = next->op};
+      (rf_touch){.address = next->address, .site = site, .thread = next->id, .op = next->op};
 }
 
 // True if it made the switch inline.

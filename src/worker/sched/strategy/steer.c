@@ -53,7 +53,7 @@ static void begin(const rf_search_plan *plan) {
   give_up_at = 200 + 3 * plan->length;
 }
 
-static void note_arrival(goal *each, const rf_thread *self) {
+RF_INLINE void note_arrival(goal *each, const rf_thread *self) {
   bool lets_go =
       self->op == RF_OP_BLOCK || (self->op == RF_OP_UNLOCK && self->address == each->held_lock);
   if (self->id == each->opener && lets_go) each->held_lock = NULL;
@@ -66,14 +66,14 @@ static void note_arrival(goal *each, const rf_thread *self) {
   }
 }
 
-static bool has_partner(const goal *each, unsigned id) {
+RF_INLINE bool has_partner(const goal *each, unsigned id) {
   RF_FOR_EACH_ID(other, &each->at[RF_THEN]) {
     if (other != id && rf_sched.threads[other].address == rf_sched.threads[id].address) return true;
   }
   return false;
 }
 
-static void sort_threads(const goal *each, rf_thread_set *classes) {
+RF_INLINE void sort_threads(const goal *each, rf_thread_set *classes) {
   uint32_t since = rf_sched.config.log->steps - each->met_at;
   if (each->leader != RF_NO_THREAD) {
     rf_set_add_if(&classes[LEADING], each->leader, since <= each->lead);
@@ -94,22 +94,21 @@ static void sort_threads(const goal *each, rf_thread_set *classes) {
 }
 
 // A thread in several classes is due if any order says so, and otherwise as slow as any says.
-static rf_thread_set foremost(const rf_thread_set *candidates, rf_thread_set *classes) {
+RF_INLINE rf_thread_set foremost(const rf_thread_set *candidates, rf_thread_set *classes) {
   rf_thread_set best = *candidates;
   rf_thread_set rest = *candidates;
-  for (int class = WAITING; class > FREE; class --) {
+#pragma GCC unroll 4
+  for (int slow = WAITING; slow > FREE; slow--) {
+    rest = rf_set_without(&rest, &classes[slow]);
     best = rf_set_either(rf_set_empty(&rest), &best, &rest);
-    rest = rf_set_without(&best, &classes[class]);
-    if (rf_set_empty(&rest)) break;
   }
-  best = rf_set_either(rf_set_empty(&rest), &best, &rest);
-  rf_thread_set due = rf_set_within(candidates, &classes[DUE]);
-  if (!rf_set_empty(&due)) return due;
   rf_thread_set leading = rf_set_within(&best, &classes[LEADING]);
-  return rf_set_either(rf_set_empty(&leading), &best, &leading);
+  best = rf_set_either(rf_set_empty(&leading), &best, &leading);
+  rf_thread_set due = rf_set_within(candidates, &classes[DUE]);
+  return rf_set_either(rf_set_empty(&due), &best, &due);
 }
 
-static void note_departure(goal *each, const rf_thread *next) {
+RF_INLINE void note_departure(goal *each, const rf_thread *next) {
   bool is_first = rf_set_has(&each->at[RF_FIRST], next->id);
   bool is_then = rf_set_has(&each->at[RF_THEN], next->id);
   rf_set_remove(&each->at[RF_FIRST], next->id);
@@ -130,7 +129,7 @@ static void note_departure(goal *each, const rf_thread *next) {
   }
 }
 
-static unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
+RF_INLINE unsigned pick(const rf_thread_set *candidates, rf_thread *self) {
   if (RF_UNLIKELY(rf_sched.config.log->steps > give_up_at)) goal_count = 0;
   rf_thread_set classes[CLASSES] = {0};
   FOR_EACH_GOAL(each) {
