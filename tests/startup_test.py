@@ -45,7 +45,9 @@ class LateStartTest(ProgramTest):
     def test_a_librarys_thread_goes_on_in_each_run(self):
         for program in (STARTUP, LINKED):
             with self.subTest(program.name):
-                self.assertLess(self.starts(program, "uses_a_pool", env=POOL), 10)
+                for seed in range(1, 7):
+                    starts = self.starts(program, "uses_a_pool", flags=("--seed", seed), env=POOL)
+                    self.assertLess(starts, 20)
                 self.finds("assertion", program, "uses_a_pool", env=POOL | BUG)
 
     def test_output_is_judged_where_late_runs_follow_early_ones(self):

@@ -80,6 +80,7 @@ void rf_begin_start_up(void) {
   rf_hold_faults_until_chosen();
   rf_begin_signals();
   rf_sched.is_starting = rf_given_value(RF_START_UP_DRAW) == 0;
+  rf_sched.quick_until = 0;  // the policy has begun already, and must make no pick in a start-up
   if (!rf_sched.is_starting) rf_draw_as(1, RF_START_UP_DRAW);
 }
 
