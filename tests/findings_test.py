@@ -29,7 +29,7 @@ class FindingsTest(RiffleTest):
                 for file in ("prepare.sh", "reproduce.sh", "*.case"):
                     self.assertTrue(list((FOLDERS / name).glob(file)), file)
                 if command != "fuzz":
-                    self.assertRegex(known, rf"(?m)^{name} ")
+                    self.assertRegex(known, rf"(?m)^{name}[ /]")
 
     def test_a_fault_is_found_again_and_is_then_known_to_the_night(self):
         self.assertNotIn(SUBJECT, self.findings("--plan", expect=0).stdout)
@@ -42,8 +42,9 @@ class FindingsTest(RiffleTest):
     def test_a_search_that_finds_nothing_or_cannot_judge_is_not_green(self):
         (self.dir / "bin").unlink()
         (self.dir / "bin").mkdir()
-        for status, expect, words in ((0, 1, "NOT FOUND"), (3, 3, "NOT JUDGED")):
-            (self.dir / "bin/riffle").write_text(f"#!/bin/sh\nexit {status}\n")
+        other = f'{{"first_run":1,"case":"{FOLDERS}/zstd-open-crash/crash.case"}}'
+        for status, expect, words in ((0, 1, "NOT FOUND"), (1, 1, "another"), (3, 3, "NOT JUDGED")):
+            (self.dir / "bin/riffle").write_text(f"#!/bin/sh\necho '{other}'\nexit {status}\n")
             (self.dir / "bin/riffle").chmod(0o755)
             self.assertIn(words, self.findings(SUBJECT, expect=expect).stdout)
         self.assertIn("no finding's name", self.findings("nonesuch", expect=2).stderr)

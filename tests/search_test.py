@@ -48,7 +48,7 @@ class FeedbackTest(RiffleTest):
         for bug, _ in DEEP_BUGS:
             with self.subTest(bug):
                 result = self.fuzz(f"{bug}-fixed", expect=0).result
-                self.assertGreater(result["steps"], 1900 * result["runs"])
+                self.assertGreater(result["steps"], 2000 * result["runs"])
 
     def test_a_strategy_with_no_feedback_misses_most(self):
         found = [bug for bug, _ in DEEP_BUGS if self.fuzz(bug, "--strategy", "pos").rules]

@@ -138,7 +138,8 @@ typedef struct {
   uintptr_t base;  // subtract it from an address to get one for a symbolizer
   uintptr_t begin, end;
   uint64_t id;
-  char path[480];
+  bool is_plugin;  // it came by dlopen
+  char path[479];
 } rf_module;
 
 typedef struct {

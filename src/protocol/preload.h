@@ -17,5 +17,7 @@
 
 // A case with this draw counts points from the program's first instruction, as format 1 does.
 #define RF_START_UP_DRAW "scheduler.start-up"
+// Seeds its random numbers. Every other draw of a whole program begins with "scheduler.".
+#define RF_ENTROPY_DRAW "entropy"
 
 #endif

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/util.h"
+#include "protocol/preload.h"
 #include "supervisor/search/shrinker.h"
 
 // From the measure that matters most. Every gain lowers the list, so shrinking ends.
@@ -15,6 +16,7 @@ enum { LONG_STEPS = 400 };
 
 // The scenario may not use up the budget, or its last schedule would stay a random one.
 static const double scenario_share = 0.7;
+static const double long_scenario_share = 0.5;  // while its runs are long
 // Nor may the first schedule, which the next scenario will replace.
 static const double opening_share = 0.15;
 
@@ -163,16 +165,33 @@ static bool run_round(rf_shrinker *shrinker) {
   return shrinker->gains != gains;
 }
 
+static bool is_long(const rf_witness *witness) {
+  return witness->found.scheduled && witness->steps >= LONG_STEPS;
+}
+
+// A whole program's draws are all riffle's own, and seldom make its runs any shorter.
+static bool has_scenario(const rf_case *found) {
+  for (uint32_t i = 0; i < found->draw_count; i++) {
+    const char *name = found->draws[i].name;
+    if (strncmp(name, "scheduler.", 10) != 0 && strcmp(name, RF_ENTROPY_DRAW) != 0) return true;
+  }
+  return false;
+}
+
 bool rf_shrink(rf_oracle *oracle, rf_witness *best) {
   // Cheap gains come first, since each makes every later run shorter.
   static const uint32_t efforts[] = {24, 200, 1600};
-  rf_shrinker shrinker = {
-      .oracle = oracle, .best = best, .search_runs = efforts[1], .spend_until = opening_share};
-  if (best->found.scheduled && best->steps >= LONG_STEPS) {
-    shrinker.spend_until = scenario_share;
-    rf_shrink_long_schedule(&shrinker);
-    shrinker.spend_until = oracle->spent(oracle) + opening_share;
+  rf_shrinker shrinker = {.oracle = oracle, .best = best};
+  // Most long runs of a scenario are long because it is large.
+  shrinker.spend_until = long_scenario_share;
+  for (size_t i = 0; i < RF_COUNT(efforts) && is_long(best) && has_scenario(&best->found); i++) {
+    shrinker.search_runs = efforts[i];
+    rf_shrink_draws(&shrinker);
   }
+  shrinker.search_runs = efforts[1];
+  shrinker.spend_until = scenario_share;
+  if (is_long(best)) rf_shrink_long_schedule(&shrinker);
+  shrinker.spend_until = oracle->spent(oracle) + opening_share;
   if (best->found.scheduled) rf_shrink_schedule(&shrinker);
   for (size_t i = 0; i < RF_COUNT(efforts); i++) {
     shrinker.search_runs = efforts[i];

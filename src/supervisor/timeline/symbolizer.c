@@ -97,6 +97,7 @@ static void add_frame(rf_symbol *symbol, const rf_module *module, const char *fu
   rf_shorten_function(function, place->function, sizeof place->function);
   frame->has_line = line != NULL && strtoul(line + 1, NULL, 10) > 0;
   frame->is_library = is_library(function, location) || is_library(place->function, "");
+  frame->is_template = strncmp(function, "std::", 5) == 0;
   if (frame->has_line) {
     snprintf(place->line, sizeof place->line, "%s", basename(location));
     rf_note_source(place, location, module->path);
@@ -139,6 +140,7 @@ const rf_symbol *rf_symbolize(const char *program, const rf_module *module, uint
   rf_symbol *symbol = rf_duplicate(&wanted, 1, sizeof wanted);
   tsearch(symbol, &symbols, compare_symbols);
   symbol->owner = rf_owner_of(module, offset);
+  symbol->is_in_plugin = module->is_plugin;
   if (symbol->owner == RF_RUNTIME_CODE) return symbol;
   ask(program, module, symbol);
   if (symbol->frame_count == 0) add_frame(symbol, module, "", (char[]){""});

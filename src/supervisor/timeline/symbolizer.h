@@ -9,13 +9,15 @@
 typedef struct {
   rf_place place;
   bool has_line;
-  bool is_library;  // inlined from a header of the C or C++ library, or part of a sanitizer
+  bool is_library;   // inlined from a header of the C or C++ library, or part of a sanitizer
+  bool is_template;  // of the C++ library, so the module's own code may be inlined into it
 } rf_frame;
 
 typedef struct {
   uint64_t module_id;
   uintptr_t offset;
   rf_code_owner owner;
+  bool is_in_plugin;
   size_t frame_count;  // more than one where calls were inlined, and none in RF_RUNTIME_CODE
   rf_frame *frames;    // innermost first
 } rf_symbol;

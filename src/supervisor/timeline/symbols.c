@@ -30,13 +30,15 @@ static bool is_lock_wrapper(const rf_place *place) {
          is_in_file(place, "mutex.h:") || is_in_file(place, "mutex.cc:");
 }
 
-// And every failure through these.
+// And every failure through these. In C++, a failed check is often a message that aborts as it
+// ends.
 static bool is_reporter(const rf_place *place) {
+  static const char *const messages[] = {"LogMessage::", "LogMessageFatal::", "Log::~"};
   static const char *const words[] = {"assert", "abort", "fatal", "panic", "die", "fail"};
   for (size_t i = 0; i < RF_COUNT(words); i++) {
     if (ends_in_word(place->function, words[i])) return true;
   }
-  return false;
+  return has_any(place->function, messages, RF_COUNT(messages));
 }
 
 // A return address is just past its call. Of modules that had the address in turn, the last counts.
@@ -62,19 +64,34 @@ static const rf_frame *first_frame(const rf_symbol *symbol, bool (*is_dull)(cons
   return best;
 }
 
+// A line of the caller's says more than an offset in a library. Not so of a plugin's host, such as
+// an interpreter, which makes every call from the same few lines.
 static rf_place choose(const rf_symbols *symbols, const uintptr_t *frames, size_t count,
                        bool (*is_dull)(const rf_place *)) {
   const rf_frame *best = NULL;
+  bool is_in_plugin = false;
   for (size_t i = 0; i < count && frames[i] != 0; i++) {
-    const rf_frame *frame = first_frame(symbol_at(symbols, frames[i]), is_dull);
-    if (frame != NULL && frame->has_line) return frame->place;
-    if (best == NULL) best = frame;
+    const rf_symbol *symbol = symbol_at(symbols, frames[i]);
+    const rf_frame *frame = first_frame(symbol, is_dull);
+    if (frame == NULL) continue;
+    if (is_in_plugin && !symbol->is_in_plugin) break;
+    if (frame->has_line) return frame->place;
+    if (best != NULL) continue;
+    best = frame;
+    is_in_plugin = symbol->is_in_plugin;
   }
   return best != NULL ? best->place : (rf_place){0};
 }
 
+// With no debug information, a thread's whole loop may go by the name of std::thread's template.
 rf_place rf_place_of_step(const rf_symbols *symbols, const rf_trace_entry *entry) {
-  return choose(symbols, entry->frames, RF_TRACE_FRAMES, is_lock_wrapper);
+  rf_place place = choose(symbols, entry->frames, RF_TRACE_FRAMES, is_lock_wrapper);
+  for (size_t i = 0; i < RF_TRACE_FRAMES && entry->frames[i] != 0 && place.line[0] == '\0'; i++) {
+    const rf_symbol *symbol = symbol_at(symbols, entry->frames[i]);
+    const rf_frame *frame = symbol->frames;
+    if (symbol->frame_count > 0 && frame->is_template && !frame->has_line) place = frame->place;
+  }
+  return place;
 }
 
 rf_place rf_place_of_failure(const rf_symbols *symbols, const uintptr_t *frames) {

@@ -76,7 +76,22 @@ Test(draws, a_count_is_seldom_zero_and_zero_is_still_the_simplest) {
   cr_assert_eq(times_drawn[0], 1);
   rf_testing_search(draw_a_count, 1600);
   cr_assert(times_drawn[0] > 50 && times_drawn[0] < 150, "%u", times_drawn[0]);
-  for (int i = 1; i <= 4; i++) cr_assert_gt(times_drawn[i], 300);
+  for (int i = 1; i <= 3; i++) cr_assert_gt(times_drawn[i], 150);
+  cr_assert_gt(times_drawn[4], 750);
+}
+
+static bool has_drawn[4][4][4][2];
+
+static void draw_several(void) {
+  uint32_t a = rf_draw(3, "a");
+  uint32_t b = rf_draw(3, "b");
+  uint32_t c = rf_draw_rare(4, 3, "c");
+  has_drawn[a][b][c][rf_draw(1, "d")] = true;
+}
+
+Test(draws, a_search_leans_but_comes_to_every_combination) {
+  rf_testing_search(draw_several, 20000);
+  cr_assert_null(memchr(has_drawn, false, sizeof has_drawn));
 }
 
 static void draw_a_name_twice(void) {

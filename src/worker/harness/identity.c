@@ -65,6 +65,7 @@ static uint64_t hash_module(const struct dl_phdr_info *loaded) {
 
 static void describe_module(rf_module *module, const struct dl_phdr_info *loaded) {
   *module = (rf_module){.base = loaded->dlpi_addr, .begin = UINTPTR_MAX, .id = hash_module(loaded)};
+  module->is_plugin = at_start.module_count > 0;
   RF_SET_TEXT(module->path, loaded->dlpi_name);
   if (module->path[0] == '\0' &&
       readlink("/proc/self/exe", module->path, sizeof module->path - 1) < 0) {

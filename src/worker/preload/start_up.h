@@ -5,7 +5,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define RF_ENTROPY_DRAW "entropy"
 // 1 if the threads that libraries start as they are loaded are scheduled from their creation.
 #define RF_LOADING_DRAW "scheduler.loading"
 
