@@ -19,6 +19,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *input, size_t size, size_t max_size, unsigned seed);
 
+__attribute__((weak)) void __sanitizer_set_death_callback(void (*callback)(void));
+
 static bool supervised;
 static bool had_threads;       // before libFuzzer made its own
 static bool is_past_corpus;    // libFuzzer has begun to mutate
@@ -163,6 +165,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
     } while (judge_alone());
     return 0;
   }
+  // libFuzzer's would save the input, which the supervisor does not need, and can hang under TSan.
+  if (__sanitizer_set_death_callback != NULL) __sanitizer_set_death_callback(NULL);
   if (repeats_warm_up(input, size)) return 0;
   try_input(input, size);
   answer_if_done();

@@ -46,6 +46,13 @@ class FaultsTest(RiffleTest):
                 )
                 self.assertEqual(again.rules, [rule])
 
+    def test_the_thread_build_ends_at_a_bad_access(self):
+        for fault, rule in (("uses-own-freed", "memory-error"), ("writes-wildly", "crash")):
+            with self.subTest(fault):
+                self.assertEqual(
+                    self.search(fault, "--sanitizer", "thread", expect=1).rules, [rule]
+                )
+
     def test_an_unfair_choice_is_found_shrunk_to_one_shown_and_anchored(self):
         (finding,) = self.search("ignores", expect=1).result["findings"]
         self.assertRegex(finding["timeline"], r"-- allocation fails -- +faulty\.c:\d+")

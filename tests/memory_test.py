@@ -120,6 +120,16 @@ class StructuresTest(MemoryTest):
                     program = self.structure(name, weakened, "-fsanitize=thread")
                     self.assertEqual(self.fails(program), ["data-race"])
 
+    def test_a_sanitizers_checks_order_nothing(self):
+        for flags in (
+            "-O1 -fsanitize=undefined",
+            "-O1 -fsanitize=address,undefined",
+            "-O0 -fsanitize=address -fsanitize-address-use-after-return=never",
+        ):
+            with self.subTest(flags):
+                program = self.build(FOLDER / "standard.cc", *flags.split(), compiler="c++")
+                self.assertEqual(self.fails(program, "publish"), ["assertion"])
+
     def test_the_standard_library_of_cxx(self):
         for level in ("-O0", "-O2"):
             program = self.build(FOLDER / "standard.cc", level, compiler="c++")
@@ -138,14 +148,15 @@ class StructuresTest(MemoryTest):
 
 class HandoffsTest(MemoryTest):
     MEANS = "library gives takes pointer callback jump callbacks assembly volatile semaphore pipe"
-    MEANS += " futex mutex split"
+    MEANS += " futex mutex split moves barrier"
 
     def test_what_has_no_hooks_orders_memory(self):
         for level, kind, library in [("-O0", "-c", "library.o"), ("-O2", "-shared", "library.so")]:
             words = [build_compiler(), "-O2", "-fPIC", kind, FOLDER / "library.c", "-o", library]
             self.command(*words, expect=0)
             program = self.build(FOLDER / "handoffs.c", level, self.dir / library)
-            self.assertEqual(self.fails(program, "none"), ["assertion"])
+            for means in ("none", "signal_fence"):
+                self.assertEqual(self.fails(program, means), ["assertion"])
             for means in self.MEANS.split():
                 with self.subTest(level, means=means):
                     self.passes(program, means, runs=150)
@@ -208,6 +219,28 @@ class CompilingTest(MemoryTest):
                 language = "c++" if "+" in dialect else "c"
                 words = [f"-std={dialect}", *strict, "-x", language, FOLDER / "exchanges.c"]
                 self.command(self.build(*words), expect=0)
+
+    def test_what_clang_compiles_still_compiles(self):
+        sources = {
+            "weak.c": "#include <stdatomic.h>\n"
+            "int f(atomic_int *p) { return atomic_compare_exchange_weak(p, &(int){0}, 1); }",
+            "literal.c": "struct two { int a, b; } __attribute__((aligned(8))) x, y;\n"
+            "int f(void) { return __atomic_compare_exchange(&x, &y, &(struct two){1, 2}, 1,0,0); }",
+            "plain.cc": "int f(int *p) { return __atomic_compare_exchange_n(p, p, 1, 1, 0, 0); }",
+            "unit.cppm": "export module unit;",
+        }
+        for name, text in sources.items():
+            (self.dir / name).write_text(text + "\n")
+        for words in (
+            "cc -c weak.c literal.c",
+            "cc -E weak.c -o weak.i",
+            "cc -c weak.i",
+            "c++ -E plain.cc -o plain.ii",
+            "c++ -c plain.ii",
+            "c++ -g0 -save-temps -c plain.cc",
+            "c++ -std=c++20 --precompile unit.cppm",
+        ):
+            self.riffle(*words.split(), "-Wall", "-Werror", expect=0)
 
     def test_preprocessed_c_and_assembly_gain_no_text(self):
         for language in ("c", "assembler-with-cpp"):

@@ -39,6 +39,11 @@ class SearchTest(RiffleTest):
                 self.assertGreater(run.result["screened"], 0)
                 self.assertIn("write_number", run.stderr)
 
+    def test_a_race_in_a_lazy_set_up_that_is_met_late_is_found(self):
+        run = self.fuzz("lazy", 400000, 1)
+        self.assertEqual(run.rules, ["data-race"])
+        self.assertGreater(run.result["screened"], 0)
+
     def test_a_suppressed_race_is_no_finding(self):
         (self.dir / "known").write_text("race:write_number\n")
         run = self.fuzz("race", 6000, 0, TSAN_OPTIONS="suppressions=known")

@@ -10,7 +10,7 @@
 #define DECLARE(name, rule) extern const rf_deep_bug rf_deep_##name;
 RF_DEEP_BUGS(DECLARE)
 
-enum { THREADS = RF_DEEP_ROLES + 1, ROUNDS = 300 };
+enum { THREADS = RF_DEEP_ROLES + 1, ROUNDS = 350 };
 
 typedef struct {
   void (*role)(void);

@@ -69,6 +69,17 @@ static void use_after_free(int id) {
   if (interleaved()) add(*block);  // NOLINT(clang-analyzer-unix.Malloc): the fault
 }
 
+static void uses_own_freed(int id) {
+  if (!interleaved() || id != 0) return;
+  block = calloc(1, 40);
+  free(block);
+  add(block[3]);  // NOLINT(clang-analyzer-unix.Malloc): the fault
+}
+
+static void writes_wildly(int id) {
+  if (interleaved() && id == 0) *(block = (int *)8) = 1;
+}
+
 static void deadlock(int id) {
   pthread_mutex_lock(id == 0 ? &first : &second);
   pthread_mutex_lock(id == 0 ? &second : &first);
@@ -200,6 +211,8 @@ void rf_test(void) {
                 {"race", race},
                 {"leak", leak},
                 {"use-after-free", use_after_free},
+                {"uses-own-freed", uses_own_freed},
+                {"writes-wildly", writes_wildly},
                 {"deadlock", deadlock},
                 {"livelock", livelock},
                 {"misuse", misuse},

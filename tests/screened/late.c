@@ -39,8 +39,24 @@ static void *write_number(void *unused) {
   return unused;
 }
 
+static void *set_up_lazily(void *unused) {
+  static bool is_set_up;
+  if (!is_set_up) is_set_up = true;
+  return unused;
+}
+
+// A process meets this race once, and on few inputs.
+static void race_lazily(void) {
+  if (rf_draw(19999, "call") != 1234) return;
+  pthread_t thread;
+  pthread_create(&thread, NULL, set_up_lazily, NULL);
+  set_up_lazily(NULL);
+  pthread_join(thread, NULL);
+}
+
 void rf_test(void) {
-  if (++runs == 5000 && !wants("never")) close(creat("begun", 0600));
+  if (wants("lazy")) race_lazily();
+  if (++runs == 5000 && !wants("never") && !wants("lazy")) close(creat("begun", 0600));
   is_racy = is_racy || ((runs == 1 || runs == 5000) && access("begun", F_OK) == 0);
   pthread_t thread;
   pthread_create(&thread, NULL, write_number, NULL);

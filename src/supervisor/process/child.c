@@ -69,6 +69,7 @@ void rf_child_submit(rf_child *child, const rf_launch *launch) {
   child->output = NULL;
   child->shared->record.finding_count = 0;
   child->shared->record.state = RF_RECORD_FINISHED;
+  child->shared->record.is_suspected = false;
   child->shared->program.failed_status = 0;
   if (child->pid == 0) start(child, launch);
   child->busy = true;

@@ -5,8 +5,8 @@
 #include "supervisor/evidence.h"
 #include "supervisor/process/runner.h"
 
-// A worker may die in a run that the quick race check suspects, where TSan would have stopped it
-// sooner. If `spare` then runs it to such a report, this gives its worker; otherwise `child`.
+// `spare` makes a run that the quick race check suspects again, under TSan. If that reports, this
+// gives its worker; otherwise `child`.
 const rf_child *rf_best_witness(const rf_child *child, const rf_launch *launch, rf_runner *spare);
 
 // Replaces `*evidence`, with a witness for each of the record's findings, in the same order.

@@ -14,6 +14,8 @@ typedef struct {
   bool has_input;
   bool stops_before_link;
   bool address, thread;
+  bool takes_no_header;  // it is preprocessed already, or a module, which must begin as one
+  bool saves_temps;
 } request;
 
 typedef struct {
@@ -48,11 +50,18 @@ static void note_sanitizers(request *asked, const char *word) {
 }
 
 static void note_word(request *asked, const char *word) {
-  static const char *const early[] = {"-c", "-S", "-E", "-M", "-MM", "-r", "-fsyntax-only", NULL};
+  static const char *const early[] = {
+      "-c", "-S", "-E", "-M", "-MM", "-r", "-fsyntax-only", "--precompile", NULL};
   static const char *const headers[] = {"c-header", "c++-header", "-xc-header", "-xc++-header",
                                         NULL};
   asked->has_input |= word[0] != '-' || word[1] == '\0';
   asked->stops_before_link |= is_among(word, early) || is_among(word, headers);
+  static const char *const headerless[] = {".i",    ".ii",   "cpp-output", ".cppm",     ".ccm",
+                                           ".cxxm", ".c++m", ".ixx",       "c++-module"};
+  for (size_t i = 0; i < RF_COUNT(headerless); i++) {
+    asked->takes_no_header |= rf_ends_with(word, headerless[i]);
+  }
+  asked->saves_temps |= strstr(word, "-save-temps") != NULL;
   note_sanitizers(asked, word);
 }
 
@@ -123,13 +132,16 @@ rf_exit rf_become_compiler(bool is_cxx, char *const *words, size_t count) {
   add(&line, compiler);
   for (size_t i = 0; i < RF_COUNT(defaults); i++) add(&line, defaults[i]);
   add_own_file(&line, "@", "preempt.flags");
-  add_own_file(&line, "-Xclang=-include", "weak_exchange.h");  // after the user's precompiled one
-  add(&line, "--end-no-unused-arguments");
   request asked = {0};
   for (size_t i = 0; i < count; i++) {
     note_word(&asked, words[i]);
     if (words[i][0] == '@') note_response_file(&asked, words[i] + 1);
   }
+  // With -Xclang it comes after the user's precompiled header, but goes to every step.
+  if (!asked.takes_no_header) {
+    add_own_file(&line, asked.saves_temps ? "-include" : "-Xclang=-include", "weak_exchange.h");
+  }
+  add(&line, "--end-no-unused-arguments");
   bool links = asked.has_input && !asked.stops_before_link;
   if (links) add(&line, "-Wl,-z,now,-z,relro");  // so that the code shows where each call leads
   for (size_t i = 0; i < count; i++) add(&line, words[i]);

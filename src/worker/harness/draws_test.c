@@ -76,21 +76,28 @@ Test(draws, a_count_is_seldom_zero_and_zero_is_still_the_simplest) {
   cr_assert_eq(times_drawn[0], 1);
   rf_testing_search(draw_a_count, 1600);
   cr_assert(times_drawn[0] > 50 && times_drawn[0] < 150, "%u", times_drawn[0]);
-  for (int i = 1; i <= 3; i++) cr_assert_gt(times_drawn[i], 150);
-  cr_assert_gt(times_drawn[4], 750);
+  for (int i = 1; i <= 3; i++) cr_assert_gt(times_drawn[i], 200);
+  cr_assert_gt(times_drawn[4], 550);
 }
 
-static bool has_drawn[4][4][4][2];
+static bool has_drawn[1 << 10];
+static uint32_t odd_runs;
 
 static void draw_several(void) {
-  uint32_t a = rf_draw(3, "a");
-  uint32_t b = rf_draw(3, "b");
-  uint32_t c = rf_draw_rare(4, 3, "c");
-  has_drawn[a][b][c][rf_draw(1, "d")] = true;
+  uint32_t all = rf_draw_rare(4, 3, "rare");
+  for (unsigned i = 0; i < 4; i++) all = 4 * all + rf_draw(3, "digit.%u", i);
+  has_drawn[all] = true;
+  uint32_t large = rf_draw(UINT32_MAX, "large");
+  odd_runs += large != UINT32_MAX && large % 2 == 1;
 }
 
-Test(draws, a_search_leans_but_comes_to_every_combination) {
-  rf_testing_search(draw_several, 20000);
+Test(draws, the_first_runs_lean_and_leave_no_gap_in_a_large_range) {
+  rf_testing_search(draw_several, 200);
+  cr_assert(odd_runs > 25 && odd_runs < 75, "%u", odd_runs);
+}
+
+Test(draws, a_long_search_comes_to_every_combination) {
+  rf_testing_search(draw_several, 100000);
   cr_assert_null(memchr(has_drawn, false, sizeof has_drawn));
 }
 

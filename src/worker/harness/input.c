@@ -199,6 +199,14 @@ void rf_input_fork_schedule(rf_random *dice, uint8_t *input) {
   input[FORK_SEED] = (uint8_t)rf_random_next(dice);
 }
 
+// A whole program's draws are all riffle's own, and stress has no runs to save. Leaning makes a
+// mix of many small values very rare, so after the first runs only half do.
+static bool leans(rf_random *dice) {
+  enum { FIRST_RUNS = 256 };
+  if (rf_run_in_fresh_process != NULL || rf_share->job.kind == RF_JOB_STRESS) return false;
+  return rf_share->tally.runs < FIRST_RUNS || rf_random_below(dice, 2) == 0;
+}
+
 size_t rf_input_generate(rf_random *dice, uint32_t strategy, uint8_t *input, size_t max_size) {
   size_t wanted = noted.most_bytes + (noted.count < RECENT_RUNS ? FIRST_SCENARIO_BYTES : 16);
   size_t size =
@@ -210,9 +218,7 @@ size_t rf_input_generate(rf_random *dice, uint32_t strategy, uint8_t *input, siz
   rf_input_generate_schedule(dice, strategy, input);
   uint8_t *scenario = input + RF_SCHEDULE_BYTES;
   size_t scenario_size = size - RF_SCHEDULE_BYTES;
-  // A whole program's draws are all riffle's own, and stress has no runs to save.
-  if (scenario_size < RF_SPREAD_HEADER_BYTES || rf_run_in_fresh_process != NULL ||
-      rf_share->job.kind == RF_JOB_STRESS) {
+  if (scenario_size < RF_SPREAD_HEADER_BYTES || !leans(dice)) {
     fill(dice, scenario, scenario_size);
     return size;
   }

@@ -22,10 +22,15 @@ const char *__ubsan_default_options(void) {
 }
 
 // Without halt_on_error, libFuzzer would carry on and save an input that replays clean. Its crash
-// handler allocates, and a report of that would hang it.
+// handler allocates, and a report of that would hang it. TSan's own report of a fatal signal comes
+// with no notice, and on a fiber would never end.
 const char *__tsan_default_options(void) {
   return "halt_on_error=1:suppress_equal_stacks=0:suppress_equal_addresses=0:atexit_sleep_ms=0:"
-         "report_thread_leaks=0:report_signal_unsafe=0";
+         "report_thread_leaks=0:report_signal_unsafe=0"
+#ifndef RF_PRELOADED
+         ":handle_segv=0:handle_sigbus=0:handle_sigfpe=0"
+#endif
+      ;
 }
 
 // A TSan target is linked with this in place of libFuzzer's hooks on string functions.

@@ -3,12 +3,12 @@
 #include "worker/harness/identity.h"
 #include "worker/races/check.h"
 
-// TSan keeps the first runs, which meet most lazy set-up, and a share of the rest: it alone
-// remembers earlier runs. A race that it is told to suppress may be in every run, so after each
-// suspicion that it does not confirm, it keeps some more.
-enum { FIRST_RUNS = 4096, ROUND_RUNS = 512, KEPT_RUNS = 32, RUNS_AFTER_SUSPICION = 16 };
+// TSan keeps the first runs, and a share of the rest: it alone remembers earlier runs.
+enum { FIRST_RUNS = 4096, ROUND_RUNS = 512, KEPT_RUNS = 32 };
+// A suspicion costs a new worker, and a race that TSan is told to suppress may be in every run.
+enum { FIRST_SUSPICIONS = 8, RUNS_A_SUSPICION = 16384 };
 
-static uint64_t screens_from = FIRST_RUNS;
+static uint64_t suspicions;
 
 // A library may be loaded at any time, so that is asked in each round.
 static bool can_screen(uint64_t run) {
@@ -24,16 +24,13 @@ bool rf_execute_screened(const rf_run_plan *plan) {
   rf_record *record = &rf_share->record;
   rf_tally *tally = &rf_share->tally;
   if (!plan->may_be_screened || rf_races_begin == NULL || plan->backend != RF_BACKEND_FIBERS ||
-      tally->runs < screens_from || !can_screen(tally->runs)) {
+      tally->runs < FIRST_RUNS || suspicions >= FIRST_SUSPICIONS + tally->runs / RUNS_A_SUSPICION ||
+      !can_screen(tally->runs)) {
     return false;
   }
   rf_races_begin(&record->is_suspected);
   rf_execute(plan);
   rf_races_end();
-  if (record->is_suspected && record->state == RF_RECORD_FINISHED) {
-    screens_from = tally->runs + RUNS_AFTER_SUSPICION;
-    return false;
-  }
-  tally->screened++;
+  ++*(record->is_suspected ? &suspicions : &tally->screened);
   return true;
 }

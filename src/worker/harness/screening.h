@@ -4,8 +4,8 @@
 
 #include "worker/harness/run.h"
 
-// Executes the plan under the quick check, if it may have that. True if the run stands. Otherwise
-// it is still to be executed, under TSan.
+// Executes the plan under the quick check, unless it gives false. A run that is suspected must be
+// made again in a new worker, since this one has been through any lazy set-up that raced.
 bool rf_execute_screened(const rf_run_plan *plan);
 
 #endif

@@ -34,9 +34,11 @@ static uint32_t fraction(rf_spread spread, uint8_t byte, uint64_t name_hash) {
   return (uint32_t)(bits >> 32) + (bits % 2 == 0 ? stride : -stride) * spread.number;
 }
 
-// Where `part` lies within `whole`, as a value from 0 to `max`.
+// Where `part` lies within `whole`, as a value from 0 to `max`. A hash fills the gaps between
+// parts.
 static uint32_t scaled(uint64_t part, uint64_t whole, uint32_t max) {
-  return (uint32_t)(part * (max + UINT64_C(1)) / whole);
+  uint64_t values = max + UINT64_C(1);
+  return (uint32_t)((part * values + (rf_scramble(part) % ONE * values >> 32)) / whole);
 }
 
 uint32_t rf_spread_evenly(rf_spread spread, uint8_t byte, const char *name, uint32_t max) {

@@ -77,7 +77,8 @@ void rf_trial(const rf_run_plan *plan) {
   rf_sketch_add(&tally->interleavings, interleaving_of(record));
   rf_input_note_run(record->log.steps, rf_draws_bytes_wanted());
   rf_guide_learn(plan);
-  bool clean = record->state == RF_RECORD_FINISHED && record->finding_count == 0;
+  bool clean =
+      record->state == RF_RECORD_FINISHED && record->finding_count == 0 && !record->is_suspected;
   if (clean && plan->policy != NULL && !plan->trace && !record->has_child &&
       is_sampled(tally->runs)) {
     cross_check(plan);
@@ -134,7 +135,8 @@ static bool absorb_known_findings(rf_job *job, rf_record *record) {
 bool rf_job_goes_on(void) {
   rf_job *job = &rf_share->job;
   rf_record *record = &rf_share->record;
-  if (record->state != RF_RECORD_FINISHED || !absorb_known_findings(job, record)) return false;
+  if (record->state != RF_RECORD_FINISHED || record->is_suspected) return false;
+  if (!absorb_known_findings(job, record)) return false;
   if (rf_share->tally.runs < job->run_limit && !__atomic_load_n(&job->stop, __ATOMIC_RELAXED)) {
     return true;
   }

@@ -35,7 +35,7 @@ file(CONFIGURE OUTPUT ${folder}/preempt.flags CONTENT
 -fno-unroll-loops -fno-jump-tables -Xclang -mllvm -Xclang -trap-unreachable\n")
 configure_file(weak_exchange.h ${folder}/weak_exchange.h COPYONLY)
 rf_tsan_hooks(hooks)
-list(APPEND hooks memcpy memmove memset)
+list(APPEND hooks memcpy memmove memset atomic_signal_fence)
 list(TRANSFORM hooks REPLACE "(.+)" "__tsan_\\1 __real___tsan_\\1" OUTPUT_VARIABLE renamings)
 list(JOIN renamings "\n" lines)
 file(CONFIGURE OUTPUT ${folder}/unhook.symbols CONTENT "${lines}\n")  # see cmake/Preempt.cmake

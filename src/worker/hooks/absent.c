@@ -7,7 +7,6 @@ static long do_nothing(void) {
 
 #define NOTHING(name) long name(void) __attribute__((weak, alias("do_nothing")))
 
-NOTHING(__tsan_atomic_signal_fence);
 NOTHING(__tsan_init);
 NOTHING(__tsan_ignore_thread_begin);
 NOTHING(__tsan_ignore_thread_end);

@@ -64,6 +64,12 @@ void *RF_HOOK(memset)(void *to, int byte, size_t size) {
   RF_PASS_ON(memset, (to, byte, size), memset(to, byte, size));
 }
 
+// It orders nothing between threads. As a call to any but a hook, it would seem to.
+void RF_HOOK(atomic_signal_fence)(int order) {
+  (void)order;
+  ANNOUNCE(fence, __ATOMIC_RELAXED);
+}
+
 void RF_HOOK(func_entry)(void *caller) {
   if (rf_hooks_runtime != NULL && rf_hooks_runtime->enter != NULL) {
     rf_hooks_runtime->enter(RF_HOOK_SITE, caller);

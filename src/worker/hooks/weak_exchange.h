@@ -66,16 +66,23 @@ __riffle_inline bool __riffle_exchange_weak(__A *__riffle_object, __T *__riffle_
     __auto_type __riffle_object = (object);                                                  \
     __auto_type __riffle_expected = (expected);                                              \
     type __riffle_desired = (desired);                                                       \
-    const int __riffle_weak = (weak), __riffle_success = (success);                          \
-    const int __riffle_failure = (failure);                                                  \
+    const int __riffle_weak __attribute__((__unused__)) = (weak);                            \
+    const int __riffle_success = (success), __riffle_failure = (failure);                    \
     (_Bool) exchange;                                                                        \
   })
 
 #define __atomic_compare_exchange_n(object, expected, desired, weak, success, failure)      \
   __riffle_exchange(object, expected, __typeof__(*__riffle_object), desired, weak, success, \
                     failure, __riffle_gnu_exchange(__atomic_compare_exchange_n))
-#define __atomic_compare_exchange(object, expected, desired, weak, success, failure) \
-  __riffle_exchange(object, expected, __auto_type, desired, weak, success, failure,  \
+/* The commas of a compound literal would split it, so an exchange with one stays as it is. */
+#define __riffle_seventeenth(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, ...) q
+#define __riffle_if_six(ours, plain, ...)                                                          \
+  __riffle_seventeenth(__VA_ARGS__, plain, plain, plain, plain, plain, plain, plain, plain, plain, \
+                       plain, ours, plain, plain, plain, plain, plain, plain)
+#define __atomic_compare_exchange(...) \
+  __riffle_if_six(__riffle_exchange_any, __atomic_compare_exchange, __VA_ARGS__)(__VA_ARGS__)
+#define __riffle_exchange_any(object, expected, desired, weak, success, failure)    \
+  __riffle_exchange(object, expected, __auto_type, desired, weak, success, failure, \
                     __riffle_gnu_exchange(__atomic_compare_exchange))
 #define __c11_atomic_compare_exchange_weak(object, expected, desired, success, failure)           \
   __riffle_exchange(object, expected, __typeof__((void)0, *__riffle_object), desired, 1, success, \

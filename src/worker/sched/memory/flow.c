@@ -9,10 +9,14 @@ void rf_flow_begin_run(void) {
   decisions_read = rf_sched.config.log->decision_count;
 }
 
-static rf_path path_from(const void *position, const void *to, const void *site) {
+// A store that had no hook is inline assembly. It may release to a load that is as unseen.
+static rf_path path_from(const rf_view *view, const void *to, const void *site) {
+  const void *position = view != NULL ? view->position : NULL;
   if (position == RF_IN_HOOK) return RF_PATH_DIRECT;
   if (position == NULL || position == RF_IN_RUNTIME || to == NULL) return RF_PATH_UNKNOWN;
-  return rf_path_into(position, to, site);
+  rf_way way = rf_way_into(position, to, site);
+  if (way.stores > view->owes_store) rf_forget_stores();
+  return way.path;
 }
 
 // It stopped at a point outside any hook, and may never come to another.
@@ -22,7 +26,7 @@ static void note_stop(rf_thread *thread) {
   if (position == RF_IN_HOOK) return;
   bool has_returned = position == RF_IN_RUNTIME && thread->finished;
   rf_note_absence(thread, view,
-                  has_returned ? RF_PATH_RUNTIME : path_from(position, thread->site, NULL));
+                  has_returned ? RF_PATH_RUNTIME : path_from(view, thread->site, NULL));
 }
 
 // The log has every switch, until the fair phase, in which nothing is stale.
@@ -42,24 +46,25 @@ static void arrive_by(const rf_thread *self, rf_view *view, rf_path path) {
 }
 
 void rf_flow_arrive(const rf_thread *self, rf_view *view, const void *site) {
-  arrive_by(self, view, path_from(view->position, site, NULL));
+  arrive_by(self, view, path_from(view, site, NULL));
 }
 
 void rf_flow_depart(rf_view *view, const void *site) {
   note_other_threads();
   view->position = site;
+  view->owes_store = false;
 }
 
 // A caller is known to be instrumented only if the thread was followed to its call.
 void rf_flow_enter(const rf_thread *self, rf_view *view, const void *site, const void *caller) {
   bool is_first = self->op == RF_OP_START && view->depth == 0 && view->position == NULL;
-  rf_path path =
-      view->position != RF_IN_HOOK ? path_from(view->position, caller, site) : RF_PATH_UNKNOWN;
+  rf_path path = view->position != RF_IN_HOOK ? path_from(view, caller, site) : RF_PATH_UNKNOWN;
   if (path == RF_PATH_UNKNOWN) caller = rf_is_in_runtime(caller) ? RF_IN_RUNTIME : NULL;
   view->returns[view->depth++ % RF_CALLS_KEPT] = caller;
   if (caller == RF_IN_RUNTIME && (is_first || view->position == RF_IN_RUNTIME)) {
     const void *main = (const void *)self->main;
-    path = !is_first || rf_is_in_runtime(main) ? RF_PATH_RUNTIME : rf_path_into(main, site, NULL);
+    path =
+        !is_first || rf_is_in_runtime(main) ? RF_PATH_RUNTIME : rf_way_into(main, site, NULL).path;
   }
   arrive_by(self, view, path);
 }

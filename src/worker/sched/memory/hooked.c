@@ -26,6 +26,7 @@ static void before_access(rf_access access, const void *address, size_t size, co
   rf_flow_depart(view, site);
   if (access == RF_ACCESS_READ) rf_model_read(view, address, size, site);
   if (access == RF_ACCESS_WRITE) rf_model_write(rf_self, view, address, size);
+  view->owes_store = access == RF_ACCESS_WRITE;
 }
 
 // A copy happens all at once, after both of its points.

@@ -3,6 +3,8 @@
 #include <Zydis/Zydis.h>
 #include <link.h>
 
+#include "worker/sched/sanitizer.h"
+
 // Only a target that is built with preemption links the decoder.
 #ifndef RF_PRELOADED
 #pragma weak ZydisDecoderInit
@@ -30,6 +32,22 @@ static bool may_order_memory(const ZydisDecodedInstruction *decoded) {
   }
 }
 
+// Not to the stack frame, a byte that counts an edge, or ASan's shadow. Unoptimised code marks that
+// with constants, through any register.
+static bool stores_for_others(const ZydisDecodedInstruction *decoded) {
+  enum { BY_INDEX = 4, RSP = 4, RBP = 5, ASAN_SHADOW = 0x7fff8000 };
+  uint8_t code = decoded->opcode;
+  bool moves_to_operand = decoded->mnemonic == ZYDIS_MNEMONIC_MOV &&
+                          (code == 0x88 || code == 0x89 || code == 0xc6 || code == 0xc7);
+  if (!moves_to_operand || decoded->raw.modrm.mod == 3) return false;
+  if ((decoded->attributes & ZYDIS_ATTRIB_IS_RELATIVE) != 0) return decoded->operand_width > 8;
+  if (rf_has_asan() && code >= 0xc6) return false;
+  unsigned base = decoded->raw.modrm.rm == BY_INDEX ? decoded->raw.sib.base : decoded->raw.modrm.rm;
+  bool is_in_frame =
+      !decoded->raw.rex.B && (base == RSP || (base == RBP && decoded->raw.modrm.mod));
+  return !is_in_frame && decoded->raw.disp.value < ASAN_SHADOW;
+}
+
 static rf_instruction_effect effect_of(const ZydisDecodedInstruction *decoded) {
   if (decoded->mnemonic == ZYDIS_MNEMONIC_INT3) return RF_INSTRUCTION_LOST;
   if (decoded->mnemonic == ZYDIS_MNEMONIC_UD2 || decoded->mnemonic == ZYDIS_MNEMONIC_UD1)
@@ -44,7 +62,8 @@ static rf_instruction_effect effect_of(const ZydisDecodedInstruction *decoded) {
     case ZYDIS_CATEGORY_RET:
       return RF_INSTRUCTION_END;
     default:
-      return may_order_memory(decoded) ? RF_INSTRUCTION_ORDERS : RF_INSTRUCTION_PLAIN;
+      if (may_order_memory(decoded)) return RF_INSTRUCTION_ORDERS;
+      return stores_for_others(decoded) ? RF_INSTRUCTION_STORES : RF_INSTRUCTION_PLAIN;
   }
 }
 

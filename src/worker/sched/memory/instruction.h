@@ -8,6 +8,7 @@
 typedef enum {
   RF_INSTRUCTION_LOST,  // it cannot be read, or a breakpoint hides it
   RF_INSTRUCTION_PLAIN,
+  RF_INSTRUCTION_STORES,  // a plain move, to memory that other threads may read
   RF_INSTRUCTION_ORDERS,  // memory, or may
   RF_INSTRUCTION_CALL,
   RF_INSTRUCTION_JUMP,

@@ -42,6 +42,11 @@ typedef enum {
   RF_PATH_UNKNOWN,  // likewise, and no way was found at all
 } rf_path;
 
+typedef struct {
+  rf_path path;
+  unsigned stores;  // plain moves to shared memory in the code itself; 2 stands for more too
+} rf_way;
+
 // ---- views.c
 
 enum { RF_CALLS_KEPT = 32 };
@@ -59,6 +64,7 @@ typedef struct {
 
   // Where it last was in instrumented code, and where its calls return to.
   const void *position;
+  bool owes_store;  // that hook announced one, which the code after it makes
   const void *returns[RF_CALLS_KEPT];
   uint32_t depth;
 } rf_view;
@@ -97,10 +103,10 @@ const void *rf_flow_return(rf_view *view);
 void rf_add_hooks(const void *begin, const void *end);
 // From an instruction to the call that returns to `to`, with no hook between, and on into that
 // call: up to a first hook that returns to `site`, unless that is NULL.
-rf_path rf_path_into(const void *from, const void *to, const void *site);
+rf_way rf_way_into(const void *from, const void *to, const void *site);
 
 static inline bool rf_is_in_runtime(const void *address) {
-  return rf_path_into(NULL, address, NULL) == RF_PATH_RUNTIME;
+  return rf_way_into(NULL, address, NULL).path == RF_PATH_RUNTIME;
 }
 
 // ---- stores.c
@@ -129,6 +135,7 @@ typedef struct {
 void rf_stores_begin_run(void);
 // The time of the last store that was forgotten. Every thread sees those.
 uint32_t rf_horizon(void);
+void rf_forget_stores(void);
 rf_store *rf_add_store(const rf_thread *self, rf_view *view, const void *address, size_t size,
                        bool is_atomic);
 // The newest that overlaps these bytes, or this store's, and is later than `floor`; or NULL.

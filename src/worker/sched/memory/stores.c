@@ -22,6 +22,12 @@ uint32_t rf_horizon(void) {
   return horizon;
 }
 
+void rf_forget_stores(void) {
+  rf_sched.touched_shared |= last_forgotten != last_number;
+  last_forgotten = last_number;
+  horizon = rf_sched.memory_time;
+}
+
 static uint64_t *list_for(uintptr_t address) {
   return &lists[address / BLOCK_BYTES * 0x9e3779b97f4a7c15U >> (64 - LIST_BITS)];
 }

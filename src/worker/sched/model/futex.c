@@ -8,6 +8,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "worker/sched/memory/memory.h"
 #include "worker/sched/model/clock.h"
 #include "worker/sched/model/process.h"
 #include "worker/sched/object.h"
@@ -147,6 +148,7 @@ RF_INTERPOSE long syscall(long number, ...) {
     if (result < 0) errno = (int)-result;
     return result < 0 ? -1 : result;
   }
+  if (rf_self != NULL && number == SYS_membarrier) rf_forget_stores();  // a fence in every thread
   if (rf_self != NULL && answer_as_function(number, words, &result)) return result;
   return RF_REAL(syscall)(number, words[0], words[1], words[2], words[3], words[4], words[5]);
 }
