@@ -34,6 +34,29 @@ class LateStartTest(ProgramTest):
                 few = self.starts(STARTUP, name, runs=5, flags=flags, rule=rule)
                 self.assertEqual(self.starts(STARTUP, name, flags=flags, rule=rule), few)
 
+    def test_runs_share_what_comes_before_the_first_call_that_could_fail(self):
+        (self.dir / "input").write_text("text")
+        for kinds in ("read", "open", "read,open"):
+            with self.subTest(kinds):
+                flags = ("--faults", kinds)
+                self.assertEqual(self.starts(STARTUP, "reads_its_input", flags=flags), 1)
+
+    def test_a_fault_at_that_very_call_is_found_and_replays(self):
+        (self.dir / "input").write_text("text")
+        words, env = (STARTUP, "reads_its_input"), {"CARELESS": "1"}
+        run = self.finds("error-lost", *words, runs=60, flags=("--faults", "read"), env=env)
+        case = run.result["findings"][0]["case"]
+        run = self.riffle("replay", case, "--", *words, input="", env=env, expect=1)
+        self.assertIn("reproduced exactly", run.text)
+
+    def test_a_lasting_fault_at_that_call_befalls_the_runs_own_output(self):
+        words = STARTUP, "crashes_if_output_stays_broken"
+        for seed in range(1, 5):
+            with self.subTest(seed):
+                flags = ("--faults", "write", "--seed", seed)
+                run = self.finds("crash", *words, runs=60, flags=flags)
+                self.assertEqual(len(run.result["findings"][0]["faults"]), 1)
+
     def test_a_long_search_gets_other_start_ups(self):
         self.assertEqual(self.starts(STARTUP, "plain", runs=1100), 3)
 

@@ -3,6 +3,7 @@
 // update.
 #include <assert.h>
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -162,6 +163,26 @@ static void tells_a_child_its_id(void) {
 
 // ---- other shapes of program
 
+// With $CARELESS, it takes a failed read for the end of its input.
+static void reads_its_input(void) {
+  start_up();
+  FILE *input = fopen("input", "r");
+  need(input != NULL);
+  for (int byte; (byte = getc(input)) != EOF;) putchar(byte);
+  need(!ferror(input) || getenv("CARELESS") != NULL);
+  need(fclose(input) == 0);
+  race();
+}
+
+static void crashes_if_output_stays_broken(void) {
+  start_up();
+  int failures = 0;
+  while (write(STDOUT_FILENO, "a", 1) < 0 && errno == EIO) {
+    if (++failures == 20) raise(SIGSEGV);
+  }
+  exit(failures > 0 || errno == ENOSPC);
+}
+
 static void forks_and_races(void) {
   if (fork() == 0) {
     race();
@@ -249,6 +270,8 @@ int main(int count, char **words) {
                   NAMED(writes_before_and_after),
                   NAMED(knows_its_id),
                   NAMED(tells_a_child_its_id),
+                  NAMED(reads_its_input),
+                  NAMED(crashes_if_output_stays_broken),
                   NAMED(forks_and_races),
                   NAMED(forks_beside_a_holder),
                   NAMED(has_many_threads),

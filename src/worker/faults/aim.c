@@ -3,9 +3,11 @@
 #include <sys/mman.h>
 
 #include "base/random.h"
+#include "worker/faults/faults.h"
 #include "worker/faults/stacks.h"
 #include "worker/harness/harness.h"
 #include "worker/harness/run.h"
+#include "worker/sched/model/process.h"
 #include "worker/sched/trace.h"
 
 enum { ENOUGH_AIMS = 16, FEW_VISITS = 16, MEMO_SLOTS = 1 << 18, MEMO_PROBES = 8 };
@@ -179,6 +181,11 @@ uint32_t rf_aimed_outcome(const rf_choice *choice) {
     return 1 + aim->roll % (choice->outcomes - 1);
   }
   return 0;
+}
+
+void rf_approach_fault(rf_choice_kind kind, const void *site) {
+  if (has_met_site || rf_process.may_start_late == NULL || !rf_process.may_start_late()) return;
+  if (site_of(&(rf_choice){.kind = kind, .site = site}) != RF_NO_SITE) rf_process.start_late();
 }
 
 bool rf_allows_fault(const rf_choice *choice) {

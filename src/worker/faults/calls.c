@@ -110,10 +110,11 @@ static bool is_among(const rf_file_id *broken, rf_file_id id) {
   return false;
 }
 
-static bool break_for_good(rf_file_id *broken, rf_file_id id, const char *call) {
+// It looks at the file anew: a run that was forked at this very call has an output of its own.
+static bool break_for_good(rf_file_id *broken, int file, const char *call) {
   size_t slot = 0;
   while (slot < MOST_BROKEN_FILES - 1 && broken[slot].inode != 0) slot++;
-  broken[slot] = id;
+  look_at(file, &broken[slot]);
   return rf_note_failed_call(call, EIO, ", from now on");
 }
 
@@ -149,7 +150,7 @@ bool rf_read_fails(const char *call, int file, size_t *size, int flags, const vo
   if (kind == DISK_FILE) {
     if (is_among(lasting.unreadable, id)) return fails_again(EIO);
     uint32_t outcome = rf_fault(RF_CHOICE_READ, 3, site);
-    if (outcome == 2) return break_for_good(lasting.unreadable, id, call);
+    if (outcome == 2) return break_for_good(lasting.unreadable, file, call);
     return outcome == 1 && rf_note_failed_call(call, EIO, "");
   }
   if (kind == CONNECTION && rf_fault(RF_CHOICE_READ, 2, site)) return reset(call, file, ECONNRESET);
@@ -160,13 +161,14 @@ bool rf_read_fails(const char *call, int file, size_t *size, int flags, const vo
   return false;
 }
 
-static bool disk_write_fails(const char *call, rf_file_id id, size_t *size, const void *site) {
+static bool disk_write_fails(const char *call, int file, rf_file_id id, size_t *size,
+                             const void *site) {
   enum { FULL_ONCE = 1, FULL, BROKEN_ONCE, BROKEN, FILLS_UP, OUTCOMES };
   if (lasting.is_disk_full) return fails_again(ENOSPC);
   if (is_among(lasting.unwritable, id)) return fails_again(EIO);
   uint32_t outcome = rf_fault(RF_CHOICE_WRITE, OUTCOMES, site);
   if (outcome == 0) return false;
-  if (outcome == BROKEN) return break_for_good(lasting.unwritable, id, call);
+  if (outcome == BROKEN) return break_for_good(lasting.unwritable, file, call);
   if (outcome == BROKEN_ONCE) return rf_note_failed_call(call, EIO, "");
   if (outcome == FULL_ONCE) return rf_note_failed_call(call, ENOSPC, "");
   lasting.is_disk_full = true;
@@ -196,7 +198,7 @@ bool rf_write_fails(const char *call, int file, size_t *size, const void *site) 
   if (!rf_may_fault(WRITES | DISTURBANCES)) return false;
   rf_file_id id;
   file_kind kind = kind_of(file, &id);
-  if (kind == DISK_FILE) return disk_write_fails(call, id, size, site);
+  if (kind == DISK_FILE) return disk_write_fails(call, file, id, size, site);
   if (kind == CONNECTION) {
     uint32_t outcome = rf_fault(RF_CHOICE_WRITE, 3, site);
     if (outcome != 0) return reset(call, file, outcome == 1 ? ECONNRESET : EPIPE) && outcome == 1;
@@ -214,24 +216,24 @@ bool rf_sync_fails(const char *call, int file, const void *site) {
   rf_file_id id;
   if (!rf_may_fault(WRITES) || kind_of(file, &id) != DISK_FILE) return false;
   bool is_read_only = (fcntl(file, F_GETFL) & O_ACCMODE) == O_RDONLY;
-  uint32_t outcome = is_read_only ? 0 : rf_choose(RF_CHOICE_WRITE, 3, site);
+  uint32_t outcome = is_read_only ? 0 : rf_fault(RF_CHOICE_WRITE, 3, site);
   return outcome != 0 && rf_note_failed_call(call, outcome == 1 ? ENOSPC : EIO, "");
 }
 
 bool rf_rename_fails(int folder, const char *path, const void *site) {
   if (!rf_may_fault(WRITES) || !rf_is_wanted_path(folder, path)) return false;
-  uint32_t outcome = rf_choose(RF_CHOICE_WRITE, 3, site);
+  uint32_t outcome = rf_fault(RF_CHOICE_WRITE, 3, site);
   return outcome != 0 && rf_note_failed_call("rename", outcome == 1 ? ENOSPC : EIO, "");
 }
 
 bool rf_open_fails(const char *call, int folder, const char *path, const void *site) {
   if (!rf_may_fault(1U << RF_CHOICE_OPEN) || !rf_is_wanted_path(folder, path)) return false;
-  uint32_t outcome = rf_choose(RF_CHOICE_OPEN, 3, site);
+  uint32_t outcome = rf_fault(RF_CHOICE_OPEN, 3, site);
   return outcome != 0 && rf_note_failed_call(call, outcome == 1 ? EMFILE : EACCES, "");
 }
 
 bool rf_connect_fails(int file, const void *site) {
   return rf_may_fault(1U << RF_CHOICE_OPEN) && rf_share->job.terms.paths[0] == '\0' &&
-         option_of(file, SO_TYPE) != SOCK_DGRAM && rf_choose(RF_CHOICE_OPEN, 2, site) != 0 &&
+         option_of(file, SO_TYPE) != SOCK_DGRAM && rf_fault(RF_CHOICE_OPEN, 2, site) != 0 &&
          rf_note_failed_call("connect", ECONNREFUSED, "");
 }

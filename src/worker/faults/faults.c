@@ -70,7 +70,7 @@ bool rf_allocation_fails(const char *call, const void *site) {
 bool rf_thread_creation_fails(const void *site) {
   if (!rf_may_fault(1U << RF_CHOICE_THREAD)) return false;
   if (creations_to_fail > 0) return creations_to_fail--;
-  uint32_t outcome = rf_choose(RF_CHOICE_THREAD, 3, site);
+  uint32_t outcome = rf_fault(RF_CHOICE_THREAD, 3, site);
   if (outcome == 2) creations_to_fail = SHORTAGE_CREATIONS - 1;
   return outcome != 0 &&
          rf_note_failed_call("pthread_create", EAGAIN, outcome == 2 ? ", 16 times over" : "");

@@ -14,8 +14,12 @@ static inline bool rf_may_fault(uint32_t kinds) {
   return (rf_fault_kinds & kinds) != 0 && rf_self != NULL && rf_self->observing == 0;
 }
 
+// Runs can share a start-up as far as its first call that could fail. It may return in another run.
+void rf_approach_fault(rf_choice_kind kind, const void *site);
+
 // rf_choose, if this run may meet the kind. After any outcome but 0, call one of the two below.
 static inline uint32_t rf_fault(rf_choice_kind kind, uint32_t outcomes, const void *site) {
+  if (RF_IS_STARTING && outcomes > 1 && rf_may_fault(1U << kind)) rf_approach_fault(kind, site);
   return rf_may_fault(1U << kind) ? rf_choose(kind, outcomes, site) : 0;
 }
 

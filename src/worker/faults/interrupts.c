@@ -61,7 +61,7 @@ static meaning mildest_interruption(bool restarts) {
 bool rf_is_interrupted(const char *call, bool would_wait, bool restarts, const void *site) {
   if (!rf_may_fault(1U << RF_CHOICE_EINTR)) return false;
   meaning mildest = would_wait ? mildest_interruption(restarts) : CANNOT_COME;
-  if (rf_choose(RF_CHOICE_EINTR, mildest != CANNOT_COME ? 2 : 1, site) == 0) return false;
+  if (rf_fault(RF_CHOICE_EINTR, mildest != CANNOT_COME ? 2 : 1, site) == 0) return false;
   if (mildest == ASKS_TO_END) return rf_note_failed_call(call, EINTR, ", as for a request to end");
   rf_note_disturbance(call, "is interrupted, with EINTR");
   errno = EINTR;

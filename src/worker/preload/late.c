@@ -222,9 +222,13 @@ static void become_server(void) {
   rf_serve_from_here();
 }
 
+bool rf_may_start_late(void) {
+  return rf_self != NULL && may_stop && rf_sched.is_starting && rf_self->id == 0;
+}
+
 static void consider_stopping(bool even_if_short) {
+  if (!rf_may_start_late()) return;
   rf_thread *self = rf_self;
-  if (self == NULL || !may_stop || !rf_sched.is_starting || self->id != 0) return;
   if (self->observing != 0 || !rf_is_runs_process() || rf_process.is_loading()) return;
   RF_KEEP_ERRNO;
   rf_sched_leave();

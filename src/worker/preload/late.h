@@ -24,7 +24,9 @@ uint32_t rf_wrappers_passed(void);
 // ---- in a run
 
 void rf_resume_late_start(void);
-// At the end of the start-up, and before each call that would leave the process unfit to fork.
+bool rf_may_start_late(void);
+// At the end of the start-up, and before each call that could fail or would leave the process unfit
+// to fork.
 void rf_consider_starting_late(void);
 // However little has come since the last stop.
 void rf_start_late_if_fit(void);

@@ -48,6 +48,8 @@ void rf_start_up_set_up(void) {
   }
   rf_process.is_loading = is_loading;
   rf_process.end_start_up = rf_end_start_up;
+  rf_process.may_start_late = rf_may_start_late;
+  rf_process.start_late = rf_consider_starting_late;
 }
 
 // Output that is made of random numbers could not be compared.

@@ -8,6 +8,9 @@ typedef struct {
   // Whether the calling thread is inside a library's constructor.
   bool (*is_loading)(void);
   void (*end_start_up)(void);
+  // Whether later runs might yet be forked from this one; and to have them so, if that is worth it.
+  bool (*may_start_late)(void);
+  void (*start_late)(void);
   // An error for pthread_create to give, or 0. `attributes` may be NULL in both.
   int (*check_attributes)(const pthread_attr_t *attributes);
   void (*note_thread)(const rf_thread *created, const pthread_attr_t *attributes);
