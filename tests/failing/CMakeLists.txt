@@ -1,7 +1,8 @@
 # Subjects that mishandle a failed call, each with a twin that does not.
 add_executable(program-failing failing.c)
 add_executable(program-failing-cxx failing.cc)
-foreach(name failing failing-cxx)
+add_executable(program-printing printing.cc)
+foreach(name failing failing-cxx printing)
   rf_configure(program-${name} TEST)
   target_compile_options(program-${name} PRIVATE -O0 -UNDEBUG -U_FORTIFY_SOURCE)
   target_link_libraries(program-${name} PRIVATE Threads::Threads)

@@ -10,6 +10,7 @@ void rf_faults_begin(uint32_t kinds, const rf_aims *aims);
 // Its parts.
 void rf_calls_set_up(void);
 void rf_calls_begin(void);
+void rf_stacks_set_up(void);
 void rf_streams_set_up(void);
 
 #endif

@@ -23,6 +23,7 @@ void rf_faults_begin(uint32_t kinds, const rf_aims *aims) {
   if (kinds == 0) return;
   if (!is_set_up) {
     rf_calls_set_up();
+    rf_stacks_set_up();
     rf_streams_set_up();
   }
   is_set_up = true;

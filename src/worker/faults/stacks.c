@@ -7,6 +7,7 @@
 
 #include "base/random.h"
 #include "base/util.h"
+#include "worker/faults/begin.h"
 #include "worker/harness/run.h"
 #include "worker/sched/real.h"
 
@@ -20,6 +21,14 @@ typedef struct {
   uintptr_t base;
   const char *path;  // empty for code that is in no module
 } frame;
+
+// The C library's two that run exit handlers.
+static uintptr_t exit_function, finalize_function;
+
+void rf_stacks_set_up(void) {
+  exit_function = (uintptr_t)rf_find_next("exit");
+  finalize_function = (uintptr_t)rf_find_next("__cxa_finalize");
+}
 
 static int find_module(struct dl_phdr_info *module, size_t size, void *argument) {
   (void)size;
@@ -88,7 +97,7 @@ typedef struct {
   rf_call_path *path;
   unsigned depth;    // frames from the call's own
   unsigned counted;  // of those, the subject's
-  bool is_wanted;
+  bool is_wanted, is_in_cxx_library;
 } walk;
 
 // Returns whether further frames could matter.
@@ -110,12 +119,32 @@ static bool take_frame(walk *up, uintptr_t address) {
   return ++up->depth < SEARCHED_FRAMES && !(up->is_wanted && up->counted == SITE_FRAMES);
 }
 
+static bool is_cxx_library(uintptr_t address) {
+  frame found = {.address = address, .path = ""};
+  dl_iterate_phdr(find_module, &found);
+  return rf_starts_with_any(basename(found.path), "libstdc++.:libc++.");
+}
+
+// Whether this frame runs an exit handler of the C++ library's own, which is flushing a stream. The
+// frames beyond are the subject's, but none of them could hear of a failure.
+static bool flushes_at_exit(walk *up, struct _Unwind_Context *context) {
+  if (up->choice->kind != RF_CHOICE_WRITE || up->counted > 0) return false;
+  uintptr_t function = _Unwind_GetRegionStart(context);
+  if (function == exit_function || function == finalize_function) return up->is_in_cxx_library;
+  up->is_in_cxx_library |= is_cxx_library(_Unwind_GetIP(context));
+  return false;
+}
+
 static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *argument) {
   walk *up = argument;
   rf_call_path *path = up->path;
   uintptr_t address = _Unwind_GetIP(context);
   if (up->depth == 0 && address != (uintptr_t)up->choice->site) return _URC_NO_REASON;
   if (address == 0) return _URC_END_OF_STACK;
+  if (flushes_at_exit(up, context)) {
+    rf_share->tally.flushed_at_exit = true;
+    return _URC_END_OF_STACK;
+  }
   const uintptr_t *pushed = (const uintptr_t *)_Unwind_GetCFA(context) - 1;
   if (up->depth == path->return_count + 1 && up->counted < SITE_FRAMES &&
       path->return_count < RF_PATH_FRAMES && *pushed == address) {
