@@ -10,6 +10,7 @@ from support import BUILD, ROOT, RiffleTest, fixture
 
 FAILING = BUILD / "fixtures/programs/failing"
 FAILING_CXX = BUILD / "fixtures/programs/failing-cxx"
+PRINTING = BUILD / "fixtures/programs/printing"
 TEXT = "".join(f"line {number}\n" for number in range(40))
 # The subject, the faults that show its bug, and the rule.
 BUGS = [
@@ -99,6 +100,16 @@ class Failures(InjectionTest):
     def test_standard_error_is_left_alone_and_no_fault_at_all_is_not_green(self):
         run = self.search("--faults write", "only_complains", expect=3)
         self.assertIn("made no call", run.result["unjudged"])
+
+    def test_what_the_cxx_library_flushes_at_exit_is_left_alone(self):
+        run = self.search("--faults write", program=PRINTING, expect=3)
+        self.assertIn("made no call", run.result["unjudged"])
+        self.finds("error-lost", "--faults write", "itself", program=PRINTING)
+
+    def test_a_breakpoint_delivers_an_error_as_an_abort_does(self):
+        run = self.search("--faults open", "stops_at_a_breakpoint", "right", expect=0)
+        self.assertGreater(run.result["faults"]["delivered"], 0)
+        self.finds("crash", "--faults open", "stops_at_a_breakpoint")
 
     def test_faults_keep_to_the_library_or_path_that_is_named(self):
         self.finds("error-lost", "--faults write --faults-in failing", "closes")

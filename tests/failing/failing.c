@@ -269,6 +269,11 @@ static void only_complains(void) {
   fputs("a complaint\n", stderr);
 }
 
+// As GLib does at a fatal error. Unless it is right, it does so with no cause.
+static void stops_at_a_breakpoint(void) {
+  if (open(".", O_RDONLY) < 0 || !is_right) raise(SIGTRAP);
+}
+
 #define SUBJECT(name) {#name, name}
 
 int main(int count, char **words) {
@@ -299,7 +304,8 @@ int main(int count, char **words) {
                   SUBJECT(prints_its_id),
                   SUBJECT(rejects_its_input),
                   SUBJECT(floods),
-                  SUBJECT(only_complains)};
+                  SUBJECT(only_complains),
+                  SUBJECT(stops_at_a_breakpoint)};
   is_right = count > 2;
   sem_init(&ready, 0, 0);
   handle();

@@ -162,7 +162,7 @@ static void diagnose_run(rf_shared *shared, int status, const char *output) {
     give_up_with(shared, "crash", "The program's own alarm ended it.");
   } else if (signal == SIGABRT && thrown != NULL) {
     give_up_with(shared, "crash", "%.*s", line_length(thrown), thrown);
-  } else if (signal == SIGABRT && !rf_tells_of_corruption(output)) {
+  } else if (signal == SIGTRAP || (signal == SIGABRT && !rf_tells_of_corruption(output))) {
     give_up_with(shared, "crash", "The process died: %s.", strsignal(signal));
   } else if (signal != 0) {
     end_with(shared, "crash", "The process died: %s.", strsignal(signal));

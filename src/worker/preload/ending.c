@@ -35,11 +35,11 @@ static bool is_expected(int status) {
 }
 
 // Most failed calls end so, and a new worker for each would be slow. SIGPIPE is how a broken pipe
-// is reported by default.
+// is reported by default, and a breakpoint is how some libraries abort.
 static bool gives_up(rf_record *record, int status) {
   int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   bool is_chosen = signal == 0 || (signal == SIGPIPE && record->struck.is_failure) ||
-                   signal == SIGALRM ||
+                   signal == SIGALRM || signal == SIGTRAP ||
                    (signal == SIGABRT && !rf_tells_of_corruption(end_of_errors()));
   return status != 0 && is_chosen && rf_record_excuse(record, "exit-status");
 }
