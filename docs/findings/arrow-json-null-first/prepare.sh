@@ -1,0 +1,4 @@
+# shellcheck shell=bash
+# shellcheck source=docs/findings/arrow.sh
+source "${here:?}/../arrow.sh"
+use_pyarrow "$here/json_null.py"

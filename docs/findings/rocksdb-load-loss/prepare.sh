@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+packages rocksdb-tools
+seq 1000 | sed 's/.*/key& ==> value&/' >pairs
