@@ -237,6 +237,22 @@ class SystemTest(ProgramTest):
             "FAIL dice: exit-status", self.replay(self.finds("exit-status", "./dice")).text
         )
 
+    def test_the_kernels_uuids_vary_replay_and_never_fail(self):
+        (self.dir / "uuid.cc").write_text(
+            "#include <cassert>\n#include <fstream>\n#include <thread>\n"
+            "std::string uuid() {\n  std::string text;\n"
+            '  std::getline(std::ifstream("/proc/sys/kernel/random/uuid"), text);\n'
+            "  assert(text.size() == 36 && text[13] == '-' && text[14] == '4');\n"
+            "  return text;\n}\n"
+            "int main(int count, char **) {\n  std::thread([] {}).join();\n"
+            "  assert(uuid() != uuid());\n"
+            '  return count == 1 && uuid().compare(0, 2, "7a") == 0;\n}\n'
+        )
+        self.command("c++", "-pthread", "uuid.cc", "-o", "uuid", expect=0)
+        self.assertIn("reproduced", self.replay(self.finds("exit-status", "./uuid")).text)
+        run = self.search("./uuid", "any", runs=5, flags=("--faults", "read"), expect=3)
+        self.assertIn("made no call", run.result["unjudged"])
+
 
 class CompressorsTest(ProgramTest):
     def compresses(self, size, *words):

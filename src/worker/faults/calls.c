@@ -71,11 +71,18 @@ static int option_of(int socket, int option) {
   return value;
 }
 
+// As what stands in for a file of /proc or /sys is.
+static bool is_sealed(int file) {
+  int seals = fcntl(file, F_GET_SEALS);
+  return seals > 0 && (seals & F_SEAL_WRITE) != 0;
+}
+
 static bool is_on_a_disk(int file) {
   struct statfs system;
-  return fstatfs(file, &system) == 0 && system.f_type != PROC_SUPER_MAGIC &&
-         system.f_type != SYSFS_MAGIC && system.f_type != CGROUP_SUPER_MAGIC &&
-         system.f_type != CGROUP2_SUPER_MAGIC;
+  if (fstatfs(file, &system) != 0 || (system.f_type == TMPFS_MAGIC && is_sealed(file)))
+    return false;
+  return system.f_type != PROC_SUPER_MAGIC && system.f_type != SYSFS_MAGIC &&
+         system.f_type != CGROUP_SUPER_MAGIC && system.f_type != CGROUP2_SUPER_MAGIC;
 }
 
 static file_kind kind_of(int file, rf_file_id *id) {

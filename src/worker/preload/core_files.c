@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/util.h"
 #include "worker/harness/format.h"
@@ -75,10 +74,9 @@ static const struct {
 int rf_open_core_file(const char *path) {
   for (size_t i = 0; i < RF_COUNT(files) && path != NULL; i++) {
     if (!rf_is_same_text(path, files[i].path) || rf_shown_cores() == 0) continue;
-    int copy = memfd_create("cores", MFD_CLOEXEC);
+    int copy = memfd_create("cores", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (copy < 0) return -1;
     files[i].write(copy, path, rf_shown_cores());
-    lseek(copy, 0, SEEK_SET);
     return copy;
   }
   return -1;

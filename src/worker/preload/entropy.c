@@ -1,11 +1,15 @@
 #include "worker/preload/entropy.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/sysmacros.h>
 
 #include "base/random.h"
+#include "worker/faults/stacks.h"
 #include "worker/sched/core.h"
 #include "worker/sched/real.h"
 
@@ -38,6 +42,22 @@ void rf_fill_with_entropy(void *bytes, size_t size) {
     if (i % 8 == 0) word = rf_hash_number(rf_hash_number(run_seed, id), words_taken[id]++);
     ((uint8_t *)bytes)[i] = (uint8_t)word;
   }
+}
+
+int rf_open_uuid_file(const char *path) {
+  if (rf_self == NULL || path == NULL || strcmp(path, "/proc/sys/kernel/random/uuid") != 0)
+    return -1;
+  RF_UNSEEN;
+  char text[] = "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx\n";
+  uint8_t rolls[sizeof text];
+  rf_fill_with_entropy(rolls, sizeof rolls);
+  for (size_t i = 0; i < sizeof text; i++) {
+    if (text[i] == 'x') text[i] = "0123456789abcdef"[rolls[i] % 16];
+    if (text[i] == 'y') text[i] = "89ab"[rolls[i] % 4];
+  }
+  int copy = memfd_create("uuid", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+  if (copy >= 0) dprintf(copy, "%s", text);
+  return copy;
 }
 
 // The real call comes first, for its errors and so that a sanitizer checks the buffer.

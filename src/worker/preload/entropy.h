@@ -12,5 +12,7 @@ bool rf_has_used_entropy(void);
 bool rf_is_random_device(const struct stat *status);
 // Only a scheduled thread may call it.
 void rf_fill_with_entropy(void *bytes, size_t size);
+// A new descriptor, if a scheduled thread opens the file in which the kernel gives UUIDs; or -1.
+int rf_open_uuid_file(const char *path);
 
 #endif

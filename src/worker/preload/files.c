@@ -9,6 +9,7 @@
 
 #include "worker/faults/faults.h"
 #include "worker/preload/core_files.h"
+#include "worker/preload/entropy.h"
 #include "worker/preload/descriptors.h"
 #include "worker/preload/late.h"
 #include "worker/preload/stamps.h"
@@ -47,10 +48,20 @@ static void stamp_opened(int file, int folder, const char *path, int flags) {
   if ((flags & O_CREAT) != 0) rf_stamp_creation(file, folder, path);
 }
 
+// What riffle shows in place of one of the kernel's files, or -1. The seal keeps faults from it.
+static int open_stand_in(const char *path) {
+  int copy = rf_open_core_file(path);
+  if (copy < 0) copy = rf_open_uuid_file(path);
+  if (copy < 0) return -1;
+  lseek(copy, 0, SEEK_SET);
+  fcntl(copy, F_ADD_SEALS, F_SEAL_WRITE);
+  return copy;
+}
+
 static int open_file(int folder, const char *path, int flags, mode_t mode, const void *site) {
   if ((flags & O_ACCMODE) != O_RDONLY) rf_consider_starting_late();
   point(site);
-  int file = (flags & O_ACCMODE) == O_RDONLY ? rf_open_core_file(path) : -1;
+  int file = (flags & O_ACCMODE) == O_RDONLY ? open_stand_in(path) : -1;
   if (file >= 0) return file;
   if (rf_open_fails("open", folder, path, site)) return -1;
   // A sanitizer may know only the first of these.
@@ -90,7 +101,7 @@ int __openat_2(int folder, const char *path, int flags) {
 RF_INTERPOSE FILE *fopen(const char *restrict path, const char *restrict mode) {
   if (mode[0] != 'r') rf_consider_starting_late();
   point(RF_SITE);
-  int copy = mode[0] == 'r' ? rf_open_core_file(path) : -1;
+  int copy = mode[0] == 'r' ? open_stand_in(path) : -1;
   if (copy >= 0) return fdopen(copy, mode);
   if (rf_open_fails("fopen", AT_FDCWD, path, RF_SITE)) return NULL;
   FILE *stream = RF_REAL(fopen)(path, mode);
