@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+packages librocksdb-dev
+compile rocksdb-updates "${here:?}/../rocksdb-updates-read-loss/updates.cc" -lrocksdb
