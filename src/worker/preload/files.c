@@ -9,8 +9,8 @@
 
 #include "worker/faults/faults.h"
 #include "worker/preload/core_files.h"
-#include "worker/preload/entropy.h"
 #include "worker/preload/descriptors.h"
+#include "worker/preload/entropy.h"
 #include "worker/preload/late.h"
 #include "worker/preload/stamps.h"
 #include "worker/sched/real.h"
