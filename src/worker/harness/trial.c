@@ -49,7 +49,8 @@ static void cross_check(const rf_run_plan *plan) {
   if (again != on_threads) {
     rf_give_up(
         "the subject is not deterministic: the same choices gave different events. It may "
-        "keep state between runs, or depend on addresses, random numbers or real time");
+        "keep state between runs, or depend on addresses, process or thread ids, random numbers or "
+        "real time");
   }
   // The first run may only have met some lazy set-up.
   if (plan->backend == RF_BACKEND_THREADS) return;
