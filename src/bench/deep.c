@@ -14,9 +14,10 @@ static const struct {
 
 // A miss counts as the whole budget, which can only flatter the slower search.
 static double measure(rf_bench *bench, const rf_target *deep, size_t bug, bool has_feedback) {
+  enum { MOST_RUNS = 2000 };
   rf_options options = rf_bench_options(bench, RF_NO_SANITIZER);
   options.workers.no_feedback = !has_feedback;
-  options.budget.runs = rf_bench_scaled(bench, RF_HUNT_RUNS);
+  options.budget.runs = rf_bench_scaled(bench, MOST_RUNS);
   rf_job_kind kind = has_feedback ? RF_JOB_FUZZ : RF_JOB_SEEDS;
   double runs = fmin(rf_hunt_for(bench, deep, bugs[bug].rule, kind, options).runs,
                      (double)options.budget.runs);

@@ -8,9 +8,9 @@
 enum { STRATEGIES = RF_STRATEGY_STEER + 1 };
 
 static const float priors[STRATEGIES] = {
-    [RF_STRATEGY_RANDOM] = 1, [RF_STRATEGY_PCT] = 1,  [RF_STRATEGY_POS] = 1,
+    [RF_STRATEGY_RANDOM] = 3, [RF_STRATEGY_PCT] = 1,  [RF_STRATEGY_POS] = 1,
     [RF_STRATEGY_SURW] = 1,   [RF_STRATEGY_SITE] = 1, [RF_STRATEGY_AMBUSH] = 4,
-    [RF_STRATEGY_STEER] = 7};
+    [RF_STRATEGY_STEER] = 5};
 
 static struct {
   float yield, runs;  // both fade

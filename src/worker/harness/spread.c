@@ -52,18 +52,24 @@ uint32_t rf_spread_draw(rf_spread spread, uint8_t byte, const char *name, uint32
   return drawn < even ? scaled(drawn, even, max) : max;
 }
 
-// A quarter of all runs are calm, with half of the variations off. In the rest, a common one gets
-// two chances. A rare one mostly ends a run early, so it gets a few runs of its own instead.
+static bool is_for_each_item(const char *format) {
+  while (*format != '\0' && *format != '%') format++;
+  return *format == '%';
+}
+
+// A sixth of all runs are calm, with half of the variations off. In the rest, a common one gets two
+// chances, unless it has one for each item already. A rare one mostly ends a run early, so it gets
+// a few runs of its own instead.
 uint32_t rf_spread_rare(rf_spread spread, uint8_t byte, const char *name, const char *format,
                         uint32_t one_in, uint32_t max) {
   enum { COMMON = 6 };
-  bool is_calm = fraction(spread, 0, 0) < ONE / 4;
+  bool is_calm = fraction(spread, 0, 0) < ONE / 6;
   uint32_t luck = fraction(spread, 0, rf_hash_text(2, format));
   uint64_t odds = ONE / MAX(one_in, 1);
   if (is_calm && luck < ONE / 2) return 0;
   if (luck >= ONE - ONE / 16) {
     odds = MAX(odds, MIN(64 * odds, ONE - ONE / 8));
-  } else if (!is_calm && one_in <= COMMON) {
+  } else if (!is_calm && one_in <= COMMON && !is_for_each_item(format)) {
     odds += odds * (ONE - odds) >> 32;
   }
   uint32_t drawn = ~fraction(spread, byte, rf_hash_text(1, name));
