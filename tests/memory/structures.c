@@ -275,7 +275,10 @@ static void *visit(void *unused) {
   for (int i = 0; i < VISITS; i++) {
     int ticket = atomic_fetch_add_explicit(&tickets, 1, RELAXED);
     while (LOAD(&served, ACQUIRE(1)) != ticket) sched_yield();
-    for (int at = 0; at < WORDS; at++) assert(words[at]++ == ticket);
+    for (int at = 0; at < WORDS; at++) {
+      assert(words[at] == ticket);
+      words[at] = ticket + 1;
+    }
     STORE(&served, ticket + 1, RELEASE(2));
   }
   return unused;

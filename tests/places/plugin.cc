@@ -9,7 +9,9 @@ struct LogMessage {
   LogMessage() = default;
   LogMessage(const LogMessage &) = delete;
   LogMessage &operator=(const LogMessage &) = delete;
-  [[gnu::noinline]] ~LogMessage() { std::abort(); }
+  [[gnu::noinline]] ~LogMessage() {
+    std::abort();
+  }
 };
 }  // namespace checks
 

@@ -313,7 +313,7 @@ static void report_crash(int number) {
 }
 
 static void crashes_under_its_own_handler(void) {
-  signal(SIGSEGV, report_crash);
+  sigaction(SIGSEGV, &(struct sigaction){.sa_handler = report_crash}, NULL);
   pthread_join(start(crash, NULL), NULL);
 }
 

@@ -44,14 +44,14 @@ __attribute__((disable_sanitizer_instrumentation)) bool on_report(const void *re
 
 #define ROLL(sides) rf_random_below(dice, sides)
 
-#define READ_OR_WRITE(type, alignment)                               \
-  do {                                                               \
+#define READ_OR_WRITE(type, alignment)                                           \
+  do {                                                                           \
     typedef volatile __typeof__(type) __attribute__((aligned(alignment))) value; \
-    value *there = (value *)(at - (uintptr_t)at % (alignment));      \
-    if (writes)                                                      \
-      *there = 0;                                                    \
-    else                                                             \
-      (void)*there;                                                  \
+    value *there = (value *)(at - (uintptr_t)at % (alignment));                  \
+    if (writes)                                                                  \
+      *there = 0;                                                                \
+    else                                                                         \
+      (void)*there;                                                              \
   } while (0)
 
 static void touch(rf_random *dice, char *bytes, bool writes) {

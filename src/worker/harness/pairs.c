@@ -109,7 +109,8 @@ static void note_shown(const use *first, const use *then, walker *who, uint16_t 
   who->last_seen = pair;
   if (pair->last_run == run_number) return;
   pair->last_run = run_number;
-  news->rarity = MAX(news->rarity, 1.0F / (float)++pair->shown);
+  pair->shown++;
+  news->rarity = MAX(news->rarity, 1.0F / (float)pair->shown);
   if (pair->shown > 1) return;
   pair->witness = witness;
   news->is_new = true;

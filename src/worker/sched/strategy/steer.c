@@ -26,6 +26,7 @@ static uint32_t goal_count;
 static uint32_t give_up_at;
 static uint32_t switch_one_in;
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared
 #define FOR_EACH_GOAL(name) for (goal *name = goals; (name) < goals + goal_count; (name)++)
 
 // An order has dice of its own, so that adding another to an input leaves it as it was.
