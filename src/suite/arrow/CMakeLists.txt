@@ -76,7 +76,7 @@ rf_add_target(arrow-async-producer
 
 # The programs in the manual, which show each finding with no riffle in them.
 if(RIFFLE_TESTS)
-  file(GLOB programs CONFIGURE_DEPENDS ${RIFFLE_SOURCE_DIR}/docs/findings/arrow-*/*_*.cc)
+  file(GLOB programs CONFIGURE_DEPENDS ${RIFFLE_SOURCE_DIR}/docs/findings/arrow-*/*.cc)
   foreach(program IN LISTS programs)
     get_filename_component(name ${program} NAME_WE)
     add_executable(${name} ${program})
