@@ -61,7 +61,8 @@ class DriversTest(ServerTest):
                 )
 
     def test_the_manual_lists_every_case_and_each_opens(self):
-        linked = re.findall(r"\(drivers/(\S+\.case)\)", (ROOT / "docs" / "drivers.md").read_text())
+        page = (ROOT / "docs/findings/searches.md").read_text()
+        linked = re.findall(r"\(\.\./drivers/(\S+\.case)\)", page)
         self.assertCountEqual(linked, [path.name for path in CASES.iterdir()])
         for name in linked:
             self.assertNotIn(
