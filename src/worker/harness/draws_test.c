@@ -91,9 +91,9 @@ static void draw_several(void) {
   odd_runs += large != UINT32_MAX && large % 2 == 1;
 }
 
-Test(draws, the_first_runs_lean_and_leave_no_gap_in_a_large_range) {
-  rf_testing_search(draw_several, 200);
-  cr_assert(odd_runs > 25 && odd_runs < 75, "%u", odd_runs);
+Test(draws, half_of_all_runs_lean_and_leave_no_gap_in_a_large_range) {
+  rf_testing_search(draw_several, 2000);
+  cr_assert(odd_runs > 650 && odd_runs < 850, "%u", odd_runs);
 }
 
 Test(draws, a_long_search_comes_to_every_combination) {

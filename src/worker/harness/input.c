@@ -199,10 +199,10 @@ void rf_input_fork_schedule(rf_random *dice, uint8_t *input) {
   input[FORK_SEED] = (uint8_t)rf_random_next(dice);
 }
 
-// A whole program's draws are all riffle's own, and stress has no runs to save. Leaning makes a
-// mix of many small values very rare, so after the first runs only half do.
+// A whole program's draws are all riffle's own, and stress has no runs to save. Leaning hides what
+// needs a tight limit or many small values, so after the first runs only half do.
 static bool leans(rf_random *dice) {
-  enum { FIRST_RUNS = 256 };
+  enum { FIRST_RUNS = 8 };
   if (rf_run_in_fresh_process != NULL || rf_share->job.kind == RF_JOB_STRESS) return false;
   return rf_share->tally.runs < FIRST_RUNS || rf_random_below(dice, 2) == 0;
 }
