@@ -50,7 +50,10 @@ conda_install() {
   echo "$*" >"$folder/.riffle-packages"
 }
 
-# Puts the toolchain from conda-forge first in PATH, if ci/setup has had to take it.
+# Puts the toolchain and the Node from conda-forge first in PATH, if ci/setup has had to take them.
 use_cached_toolchain() {
-  [[ ! -f "$cache/toolchain/.riffle-packages" ]] || export PATH="$cache/toolchain/bin:$PATH"
+  local name
+  for name in node toolchain; do
+    [[ ! -f "$cache/$name/.riffle-packages" ]] || export PATH="$cache/$name/bin:$PATH"
+  done
 }

@@ -25,6 +25,7 @@ is_present() {
       IFS=, read -ra names <<<"${1#program:}"
       first_of "${names[@]}" >/dev/null
       ;;
+    module:*) python3 -c "import ${1#module:}" 2>/dev/null ;;
     header:*)
       [[ $clang == "${cache:?}"/* && -f "$cache/toolchain/include/${1#header:}" ]] ||
         echo "#include <${1#header:}>" | "$(first_of "$clang" cc | grep -v false || echo cc)" -E - >/dev/null 2>&1
@@ -73,6 +74,14 @@ install_packages() {
     fail 3 "missing, and installing needs root with apt, or micromamba, mamba or conda: ${absent[*]}"
   mapfile -t absent < <(missing "$1")
   ((${#absent[@]} == 0)) || skip "these could not be installed, so what needs them is left out: ${absent[*]}"
+}
+
+# Databricks' driver loads ES modules with `require`, which Debian 12's Node cannot.
+install_node() {
+  [[ $(node --print process.features.require_module 2>/dev/null) == true ]] ||
+    conda_install "$cache/node" nodejs=22 ||
+    skip "Databricks' driver needs Node 20.19 or later, or micromamba, mamba or conda to install it"
+  use_cached_toolchain
 }
 
 # Debian has no ruff or actionlint.

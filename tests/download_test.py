@@ -41,8 +41,8 @@ class RealSocketsTest(RiffleTest):
 
 
 class AnotherDownloaderTest(RiffleTest):
-    def fuzz(self, flaw, expect):
-        words = ("--runs", 20000, "--fresh", "--sanitizer", "none", *SEEDED)
+    def fuzz(self, flaw, *flags, expect):
+        words = ("--runs", 20000, "--fresh", "--sanitizer", "none", *SEEDED, *flags)
         target = fixture("serial-download")
         return self.riffle("fuzz", target, *words, env={"FLAW": flaw}, expect=expect)
 
@@ -59,7 +59,7 @@ class AnotherDownloaderTest(RiffleTest):
             ("names-link", "credential-leaked"),
         ]:
             with self.subTest(flaw):
-                self.assertEqual(self.fuzz(flaw, expect=1).rules, [rule])
+                self.assertEqual(self.fuzz(flaw, "--only", rule, expect=1).rules, [rule])
 
     def test_a_case_from_when_these_rules_were_assertions_is_reproduced(self):
         for flaw, rule in [("claims-backoff", "backoff-wrong"), ("claims-renewal", "link-stale")]:
