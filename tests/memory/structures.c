@@ -64,7 +64,8 @@ void seqlock(void) {
 
 // ---- Locks, round a count that must lose nothing.
 
-static atomic_int wants[2], turn, held;
+atomic_int turn;  // clang 19 drops a static atomic that one place stores to and then loads
+static atomic_int wants[2], held;
 static int count;
 
 static void *count_under_peterson(void *id) {
