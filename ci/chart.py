@@ -1,4 +1,4 @@
-"""Turns `riffle bench bugs --json` into the table and chart of docs/benchmarks.md.
+"""Turns `riffle bench bugs --json` into the chart of docs/benchmarks.md.
 
 usage: riffle bench bugs --json | python3 ci/chart.py docs/bugs.svg
 """
@@ -6,7 +6,6 @@ usage: riffle bench bugs --json | python3 ci/chart.py docs/bugs.svg
 import json
 import math
 import sys
-from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
@@ -15,35 +14,16 @@ MISSED_X = LEFT + DECADES * DECADE + 70
 STYLES = {"mix": 'r="5" fill="#0b61a4"', "stress": 'r="4" fill="#d9730d"'}
 ONE_STRATEGY = 'r="2.5" fill="#9aa5b1"'
 
-
-@dataclass
-class Median:
-    runs: float | None
-    seconds: float | None
-
-
-Rows = dict[str, dict[str, Median]]
+# The median runs of each bug and search; None for a miss.
+Rows = dict[str, dict[str, float | None]]
 
 
 def read_rows() -> Rows:
     rows: Rows = {}
     for line in map(json.loads, sys.stdin):
         if "bug" in line:
-            rows.setdefault(line["bug"], {})[line["search"]] = Median(line["runs"], line["seconds"])
+            rows.setdefault(line["bug"], {})[line["search"]] = line["runs"]
     return rows
-
-
-def cell(median: Median) -> str:
-    if median.runs is None or median.seconds is None:
-        return "–"
-    return f"{median.runs:,.0f} / {median.seconds:.2f}"
-
-
-def table(rows: Rows) -> str:
-    searches = list(next(iter(rows.values())))
-    lines = [["planted bug", *searches], ["---", *["---:"] * len(searches)]]
-    lines += [[f"`{bug}`", *(cell(row[s]) for s in searches)] for bug, row in rows.items()]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def text(x: float, y: float, words: str, anchor: str = "middle") -> str:
@@ -70,11 +50,11 @@ def axes(bottom: int) -> list[str]:
 def chart(rows: Rows) -> str:
     bottom = TOP + ROW * len(rows) - 8
     parts = axes(bottom)
-    for index, bug in enumerate(sorted(rows, key=lambda bug: rows[bug]["mix"].runs or math.inf)):
+    for index, bug in enumerate(sorted(rows, key=lambda bug: rows[bug]["mix"] or math.inf)):
         y = TOP + ROW * index
         parts.append(text(LEFT - 14, y + 4, bug, "end"))
-        for search, median in rows[bug].items():
-            x = LEFT + DECADE * math.log10(median.runs) if median.runs else MISSED_X
+        for search, runs in rows[bug].items():
+            x = LEFT + DECADE * math.log10(runs) if runs else MISSED_X
             parts.append(dot(x, y, search))
     size = f'width="{MISSED_X + 40}" height="{bottom + 48}"'
     head = (
@@ -89,7 +69,6 @@ def main(arguments: list[str]) -> int:
         print(__doc__, file=sys.stderr)
         return 2
     Path(arguments[0]).write_text(chart(rows))
-    print(table(rows))
     return 0
 
 

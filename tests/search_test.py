@@ -176,7 +176,8 @@ class BenchTest(RiffleTest):
             '{"bug":"a<b","search":"mix","runs":1200,"seconds":0.5}\n'
             '{"bug":"a<b","search":"stress","runs":null,"seconds":null}\n'
         )
-        run = self.command(sys.executable, ROOT / "ci/chart.py", "c.svg", input=lines, expect=0)
-        self.assertIn("| `a<b` | 1,200 / 0.50 | – |", run.stdout)
+        self.command(sys.executable, ROOT / "ci/chart.py", "c.svg", input=lines, expect=0)
         chart = xml.dom.minidom.parse(str(self.dir / "c.svg"))
+        places = [int(node.getAttribute("cx")) for node in chart.getElementsByTagName("circle")]
+        self.assertEqual(places[-2:], [589, 870])
         self.assertIn("a<b", [node.firstChild.data for node in chart.getElementsByTagName("text")])
