@@ -3,6 +3,7 @@
 
 #include "base/util.h"
 #include "protocol/preload.h"
+#include "supervisor/search/mismatch.h"
 #include "supervisor/search/shrinker.h"
 
 // From the measure that matters most. Every gain lowers the list, so shrinking ends.
@@ -172,8 +173,8 @@ static bool is_long(const rf_witness *witness) {
 // A whole program's draws are all riffle's own, and seldom make its runs any shorter.
 static bool has_scenario(const rf_case *found) {
   for (uint32_t i = 0; i < found->draw_count; i++) {
-    const char *name = found->draws[i].name;
-    if (strncmp(name, "scheduler.", 10) != 0 && strcmp(name, RF_ENTROPY_DRAW) != 0) return true;
+    const rf_named_draw *draw = &found->draws[i];
+    if (rf_is_own_draw(draw) && strcmp(draw->name, RF_ENTROPY_DRAW) != 0) return true;
   }
   return false;
 }
